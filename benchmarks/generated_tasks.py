@@ -21,14 +21,14 @@ from typing import get_args
 import apsw
 from msgspec.structs import replace
 
-from referee.build.databases import add_file
-from referee.build.tasks import build_task
-from referee.engine.tokens import words
+from referee.engines.tokens import words
 from referee.formats import read_suite, write_suite
 from referee.sandbox import Sandbox
 from referee.spec import Difficulty, SuiteSpec, TaskKind, TaskSpec
 from referee.store import Store
 from referee.synthesis.selection import shape_of, sound_tasks
+from referee.tasks.building import build_task
+from referee.tasks.databases import add_file
 from referee.types import Query, Verdict
 
 QUESTIONS = 100

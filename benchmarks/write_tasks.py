@@ -18,10 +18,9 @@ from sqlglot import exp
 
 from benchmarks.hidden_databases import rewrites
 from benchmarks.hidden_databases.measures import is_correct, share
-from referee.build.databases import add_file
-from referee.build.tasks import build_task
-from referee.engine import Database, QueryFailed
-from referee.engine.tokens import literal, quote
+from referee.engines import QueryFailed
+from referee.engines.sqlite import Database
+from referee.engines.tokens import literal, quote
 from referee.formats import read_suite
 from referee.grading.answer_key import AnswerKey
 from referee.hidden.analysis.syntax import Node, render
@@ -36,6 +35,8 @@ from referee.limits import Limits
 from referee.sandbox import Sandbox
 from referee.store import Store
 from referee.synthesis.selection import Kept, sound_tasks
+from referee.tasks.building import build_task
+from referee.tasks.databases import add_file
 from referee.types import Graded, Query, Verdict
 
 BUILT_IN = Path(__file__).parents[1] / "tasks_app/builtin/sql-writes"

@@ -5,9 +5,9 @@
 """
 
 from referee.api import Outcome, Referee, Task, grade
-from referee.build.result import BuildResult, GoldWarning, Survivor
 from referee.errors import InputError, PlatformError
 from referee.limits import Limits
+from referee.tasks.result import BuildResult, GoldWarning, Survivor
 from referee.types import Counterexample, Difference, Shown, TableRows, Verdict
 
 __all__ = [

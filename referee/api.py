@@ -10,8 +10,6 @@ from typing import Literal, Self, TypedDict, Unpack, get_args
 
 from msgspec import Struct
 
-from referee.build.databases import add_file
-from referee.build.result import BuildResult
 from referee.errors import InputError
 from referee.grading.official import OFFICIAL_RULES
 from referee.limits import Limits
@@ -20,6 +18,8 @@ from referee.rules.rubrics import RUBRICS
 from referee.sandbox import Sandbox
 from referee.spec import DatabaseSpec, Duplicates, TaskKind, TaskSpec
 from referee.store import Store
+from referee.tasks.databases import add_file
+from referee.tasks.result import BuildResult
 from referee.types import Counterexample, Difference, Graded, Query, Shown, Verdict
 
 File = str | PathLike[str]
@@ -119,7 +119,7 @@ class Referee:
         Raises `InputError` if a file cannot be used or a gold fails.
         """
         # Every child imports this module as it starts, and few of them build a task.
-        from referee.build.tasks import build_task
+        from referee.tasks.building import build_task
 
         golds = (gold,) if isinstance(gold, str) else tuple(gold)
         _check(golds, options)

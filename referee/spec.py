@@ -69,6 +69,8 @@ class TaskSpec(Struct, frozen=True, kw_only=True):
     kind: TaskKind = "read"
     expected_results: tuple[ExpectedResult, ...] = ()
     """They decide the verdict if there are no golds. Otherwise only the spider2 rule reads them."""
+    exact_gold: bool = True
+    """Whether any difference from a gold counts. If not, an answer is held to the question."""
 
 
 class Skipped(Struct, frozen=True):

@@ -6,7 +6,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import get_args
 
-from referee.build.databases import add_file
 from referee.errors import InputError
 from referee.formats import read_suite, write_suite
 from referee.sandbox import Sandbox
@@ -14,6 +13,7 @@ from referee.spec import Difficulty, SuiteSpec
 from referee.store import Store
 from referee.synthesis.selection import Report
 from referee.synthesis.suites import MOST_TASKS, Kind, generate_suite, new_seed, repair_suite
+from referee.tasks.databases import add_file
 from sqlarena.client.cli.options import whole_number
 from sqlarena.client.cli.terminal import note, one_line, progress_bar
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.hidden_databases.measures import is_correct, share
-from referee.build.databases import add_script
-from referee.build.tasks import build_task
 from referee.sandbox import Sandbox
 from referee.spec import TaskSpec
 from referee.store import Store
+from referee.tasks.building import build_task
+from referee.tasks.databases import add_script
 from referee.types import Query
 
 

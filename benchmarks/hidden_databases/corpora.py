@@ -9,10 +9,10 @@ from pathlib import Path
 
 import yaml
 
-from referee.build.databases import add_file
 from referee.formats import read_suite
 from referee.sandbox import Sandbox
 from referee.spec import TaskSpec
+from referee.tasks.databases import add_file
 
 BUILT_IN = Path(__file__).parents[2] / "tasks_app" / "builtin"
 SPIDER_SYSTEMS = ("c3", "dail_gpt4", "graphix")

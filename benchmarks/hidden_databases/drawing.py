@@ -7,12 +7,12 @@ from msgspec import Struct
 from benchmarks.hidden_databases.fair_additions import fair_additions
 from benchmarks.hidden_databases.fresh_mutants import fresh_mutants
 from benchmarks.hidden_databases.rewrites import rewrites
-from referee.build.hashing import seed_of
 from referee.grading.answer_key import AnswerKey
 from referee.hidden.mutants.shortcuts import listing
 from referee.hidden.pipeline import analyse
 from referee.spec import TaskSpec
 from referee.store import Store
+from referee.tasks.hashing import seed_of
 
 
 class Drawn(Struct, frozen=True):

@@ -9,8 +9,8 @@ from random import Random
 
 from sqlglot import exp
 
-from referee.engine import Row
-from referee.engine.tokens import literal, quote
+from referee.engines import Row
+from referee.engines.tokens import literal, quote
 from referee.hidden.analysis.syntax import Node, aggregates, raw, render, sources
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.profile.schema import Table

@@ -15,8 +15,8 @@ from random import Random
 
 from sqlglot import exp
 
-from referee.engine import Value
-from referee.engine.tokens import literal
+from referee.engines import Value
+from referee.engines.tokens import literal
 from referee.hidden.analysis.syntax import Node, render, sources
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.profile.values import number_in

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import apsw
 
-from referee.build.tasks import build_task
 from referee.sandbox import Sandbox
 from referee.spec import DatabaseSpec, TaskSpec
 from referee.store import Store
+from referee.tasks.building import build_task
 from referee.types import Query
 
 SCRIPT = """

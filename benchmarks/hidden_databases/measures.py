@@ -7,8 +7,8 @@ from statistics import mean
 from benchmarks.hidden_databases.drawing import Drawn, draw
 from benchmarks.hidden_databases.fresh_mutants import frozen_digests
 from benchmarks.hidden_databases.published import Published
-from referee.build.tasks import build_tasks
 from referee.sandbox import Sandbox
+from referee.tasks.building import build_tasks
 from referee.types import Graded, Verdict
 
 CPU_S = 600

@@ -17,7 +17,7 @@ from typing import Any
 import sqlglot
 from sqlglot import exp
 
-from referee.engine.tokens import literal, quote
+from referee.engines.tokens import literal, quote
 
 ROWS_EDITED = 40
 WORDS = ("Okafor", "Zanzibar", "Quill", "Tamsin Vey")

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.hidden_databases.corpora import CORPORA, Corpus
-from referee.build.result import BuildResult
-from referee.build.tasks import build_tasks
 from referee.sandbox import Sandbox
 from referee.spec import TaskSpec
 from referee.store import Store
+from referee.tasks.building import build_tasks
+from referee.tasks.result import BuildResult
 from referee.types import Graded, Query
 
 

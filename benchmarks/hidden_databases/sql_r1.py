@@ -10,12 +10,12 @@ from statistics import mean
 from pyarrow import parquet
 
 from benchmarks.hidden_databases.measures import share
-from referee.build.databases import add_script
-from referee.build.tasks import build_task
 from referee.errors import InputError
 from referee.sandbox import Sandbox
 from referee.spec import TaskSpec
 from referee.store import Store
+from referee.tasks.building import build_task
+from referee.tasks.databases import add_script
 
 _TABLE = re.compile(r"^CREATE TABLE .*?^\)", re.MULTILINE | re.DOTALL)
 

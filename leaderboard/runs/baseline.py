@@ -10,9 +10,9 @@ from django.db import transaction
 
 from episodes.models import Run
 from leaderboard.runs.replaying import ReplayEpisode, ReplayStep, replay
-from referee.build.databases import tables
-from referee.engine.tokens import quote
+from referee.engines.tokens import quote
 from referee.sandbox import Sandbox
+from referee.tasks.databases import tables
 from tasks_app import files
 from tasks_app.models import SuiteVersion
 from tasks_app.publishing import builtin_suites

@@ -4,7 +4,7 @@ import re
 
 import apsw
 
-from referee.engine.tokens import outermost
+from referee.engines.tokens import outermost
 from referee.limits import Limits
 
 _QUERY = re.compile(

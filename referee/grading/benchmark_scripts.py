@@ -15,7 +15,8 @@ from time import thread_time
 from msgspec import Struct
 from msgspec.structs import replace
 
-from referee.engine import Database, QueryFailed, Result
+from referee.engines import QueryFailed, Result
+from referee.engines.sqlite import Database
 from referee.errors import OutOfTime
 from referee.grading import official
 from referee.limits import Limits

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 
-from referee.engine import Column, QueryFailed, Result, Row
-from referee.grading.compare import Comparison, Expected, as_compared
-from referee.grading.compare.cells import Tolerance
-from referee.grading.compare.guesses import order_if_partly_right
+from referee.compare import Comparison, Expected, as_compared
+from referee.compare.cells import Tolerance
+from referee.compare.guesses import order_if_partly_right
+from referee.engines import Column, QueryFailed, Result, Row
 from referee.grading.shown import show, show_failure
 from referee.limits import Limits
 from referee.types import Contrast, Shown

@@ -14,11 +14,11 @@ from itertools import pairwise
 from math import inf
 from typing import Protocol, Self
 
-from referee.engine import QueryFailed, Result
-from referee.engine.changes import WriteRule
-from referee.engine.tokens import Token, outermost, words
-from referee.grading.compare import Expected, Tie
-from referee.grading.compare.expected import Rows
+from referee.compare import Expected, Tie
+from referee.compare.expected import Rows
+from referee.engines import QueryFailed, Result
+from referee.engines.sqlite.changes import WriteRule
+from referee.engines.tokens import Token, outermost, words
 from referee.spec import DEFAULT_CLOCK, TaskSpec
 from referee.types import Verdict
 

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from referee.engine import Database, QueryFailed, Result
-from referee.engine.tokens import selects_star
+from referee.compare import as_compared, matches, most_rows, shared_rows
+from referee.engines import QueryFailed, Result
+from referee.engines.sqlite import Database
+from referee.engines.tokens import selects_star
 from referee.grading import query_features
 from referee.grading.answer_key import AnswerKey, GoldKey, Read
-from referee.grading.compare import as_compared, matches, most_rows, shared_rows
 from referee.grading.official import OFFICIAL_RULES
 from referee.grading.shown import show, show_failure
 from referee.limits import Limits

@@ -11,10 +11,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, combinations, islice, product
 
-from referee.engine import Database, QueryFailed
-from referee.engine.tokens import Token, literal, outermost, tokens
-from referee.grading.compare import Expected
-from referee.grading.compare.expected import Rows
+from referee.compare import Expected
+from referee.compare.expected import Rows
+from referee.engines import QueryFailed
+from referee.engines.sqlite import Database
+from referee.engines.tokens import Token, literal, outermost, tokens
 from referee.grading.gold import Gold
 
 MOST_CHOICES = 200

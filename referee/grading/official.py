@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Mapping
 
-from referee.engine import Result
+from referee.compare import Comparison, Expected, csv_results, matches
+from referee.compare.expected import Rows
+from referee.engines import Result
 from referee.grading.answer_key import GoldKey
-from referee.grading.compare import Comparison, Expected, csv_results, matches
-from referee.grading.compare.expected import Rows
 
 _EXACTLY = Comparison(exact=True)
 

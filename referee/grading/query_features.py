@@ -10,8 +10,8 @@ from itertools import pairwise
 
 import apsw
 
-from referee.engine import Column, Result
-from referee.engine.tokens import outermost, selects_star, words
+from referee.engines import Column, Result
+from referee.engines.tokens import outermost, selects_star, words
 from referee.grading.answer_key import GoldKey
 from referee.types import QueryFeatures
 

@@ -7,7 +7,7 @@ from typing import cast
 
 from msgspec import json
 
-from referee.engine import QueryFailed, Result, Value
+from referee.engines import QueryFailed, Result, Value
 from referee.limits import Limits
 from referee.types import Cell, Shown
 

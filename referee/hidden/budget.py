@@ -6,8 +6,8 @@ from itertools import count, islice
 
 import apsw
 
-from referee.engine import Row, Value
-from referee.engine.connection import memory_denied, reached_heap_limit
+from referee.engines import Row, Value
+from referee.engines.sqlite.connection import memory_denied, reached_heap_limit
 
 STEPS_A_TICK = 1_000
 MOST_ROWS = 100_000

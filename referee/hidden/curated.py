@@ -1,7 +1,8 @@
 """Checking what a curator wrote by hand: hidden databases and invariants."""
 
-from referee.engine import Database, QueryFailed
-from referee.engine.schema import read_tables
+from referee.engines import QueryFailed
+from referee.engines.sqlite import Database
+from referee.engines.sqlite.schema import read_tables
 from referee.errors import InputError
 from referee.grading.shown import printable
 from referee.limits import Limits

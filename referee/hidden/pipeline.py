@@ -8,10 +8,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from referee.build.cues import cues_of
-from referee.build.hashing import seed_of
-from referee.build.result import BuildResult, GoldWarning, Survivor
-from referee.engine import Database, QueryFailed
+from referee.engines import QueryFailed
+from referee.engines.sqlite import Database
 from referee.grading.answer_key import AnswerKey
 from referee.grading.shown import printable
 from referee.hidden.analysis.task import TaskAnalysis
@@ -28,6 +26,9 @@ from referee.hidden.writes.statements import rule_of
 from referee.limits import Limits
 from referee.spec import TaskSpec
 from referee.store import Store
+from referee.tasks.cues import cues_of
+from referee.tasks.hashing import seed_of
+from referee.tasks.result import BuildResult, GoldWarning, Survivor
 from referee.types import Verdict
 
 VISIBLE_STEPS = 5_000_000

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from msgspec import json, msgpack
 
-from referee.engine.connection import allow_heap, keep_undecodable_text
+from referee.engines.sqlite.connection import allow_heap, keep_undecodable_text
 from referee.errors import InputError, PlatformError
 from referee.limits import Limits
 from referee.sandbox.batches import BatchGrader

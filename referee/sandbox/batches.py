@@ -8,9 +8,10 @@ from time import thread_time
 
 from msgspec.structs import replace
 
-from referee.engine import Database, QueryFailed
-from referee.engine.pool import Pool
-from referee.engine.result import timed_out
+from referee.engines import QueryFailed
+from referee.engines.result import timed_out
+from referee.engines.sqlite import Database
+from referee.engines.sqlite.pool import Pool
 from referee.grading.answer_key import AnswerKey
 from referee.grading.grader import Grading
 from referee.hidden.examine.examiner import Examiner

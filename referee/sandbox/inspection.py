@@ -8,12 +8,13 @@ from time import thread_time
 
 from msgspec.structs import asdict
 
-from referee.engine import Database, QueryFailed, Result
-from referee.engine.changes import WriteRule
-from referee.engine.pool import Pool
+from referee.compare import Expected, matches
+from referee.engines import QueryFailed, Result
+from referee.engines.sqlite import Database
+from referee.engines.sqlite.changes import WriteRule
+from referee.engines.sqlite.pool import Pool
 from referee.errors import InputError
 from referee.grading.answer_key import AnswerKey, Read
-from referee.grading.compare import Expected, matches
 from referee.grading.contrast import contrast
 from referee.grading.shown import show, show_failure
 from referee.hidden.examine.additions import Answer

@@ -4,7 +4,7 @@ from functools import lru_cache
 from pathlib import Path
 from random import Random
 
-from referee.engine.tokens import quote
+from referee.engines.tokens import quote
 from referee.hidden.budget import rows_within
 from referee.hidden.profile.visible import Visible, open_visible
 from referee.spec import TaskKind

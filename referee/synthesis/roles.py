@@ -7,7 +7,7 @@ unknown whole number is never summed or averaged.
 import re
 from enum import Enum, auto
 
-from referee.engine import Value
+from referee.engines import Value
 from referee.hidden.profile.tables import TableProfile
 from referee.hidden.profile.values import Kind
 from referee.synthesis.english import is_plural, names_things, singular, words_of

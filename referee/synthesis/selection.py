@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import count, islice
 
-from referee.build.result import BuildResult
-from referee.build.tasks import build_tasks
-from referee.engine.tokens import words
+from referee.engines.tokens import words
 from referee.sandbox import Sandbox
 from referee.spec import DatabaseSpec, Skipped, TaskKind, TaskSpec
 from referee.synthesis.grammar import Composed
 from referee.synthesis.proposals import propose
+from referee.tasks.building import build_tasks
+from referee.tasks.result import BuildResult
 
 LEAST_STRENGTH = 0.9
 _PROPOSALS_A_CALL = 100

@@ -6,13 +6,13 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from referee.build.tasks import build_tasks
 from referee.errors import InputError
 from referee.hidden.writes.checks import check_size
 from referee.sandbox import Sandbox
 from referee.spec import DatabaseSpec, Skipped, SuiteSpec, TaskSpec
 from referee.synthesis.repairs import repair_task
 from referee.synthesis.selection import Report, sound_tasks
+from referee.tasks.building import build_tasks
 
 Kind = Literal["read", "repair", "write"]
 MOST_TASKS = 100_000

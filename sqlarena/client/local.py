@@ -10,8 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self, Unpack, get_args
 
-from referee.build.databases import schema_text
-from referee.build.tasks import build_task
 from referee.errors import InputError, PlatformError
 from referee.formats import read_suite
 from referee.rules import reset as choosing
@@ -26,6 +24,8 @@ from referee.rules.observation import (
 from referee.sandbox import Sandbox
 from referee.spec import Difficulty, TaskSpec
 from referee.store import Store
+from referee.tasks.building import build_task
+from referee.tasks.databases import schema_text
 from referee.types import Intent, Query
 from sqlarena.client.errors import ArenaError
 from sqlarena.client.requests import Choice, Reset

@@ -17,16 +17,16 @@ from typing import Generic, TypeVar
 
 from msgspec import DecodeError, Struct, msgpack
 
-from referee.build.databases import add_file, add_script
-from referee.build.hashing import seed_of
-from referee.build.result import BuildResult
-from referee.build.tasks import build_task
-from referee.engine.intake import check_file
+from referee.engines.sqlite.intake import check_file
 from referee.errors import InputError
 from referee.limits import Limits
 from referee.sandbox import Sandbox
 from referee.spec import DatabaseSpec, TaskSpec
 from referee.store import Store
+from referee.tasks.building import build_task
+from referee.tasks.databases import add_file, add_script
+from referee.tasks.hashing import seed_of
+from referee.tasks.result import BuildResult
 from referee.version import GRADER_VERSION
 
 Value = TypeVar("Value")

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, Self, TypedDict, Unpack
 
 import msgspec
 
-from referee.engine.clock import julian_ms
+from referee.engines.sqlite.clock import julian_ms
 from referee.errors import InputError, PlatformError
 from referee.formats.columns import check_names
 from referee.formats.replies import extract_sql

@@ -7,11 +7,11 @@ from functools import lru_cache
 from django.conf import settings
 from msgspec.structs import replace
 
-from referee.build import databases
-from referee.engine.tokens import quote
+from referee.engines.tokens import quote
 from referee.sandbox import Sandbox
 from referee.spec import DEFAULT_CLOCK
 from referee.store import Store
+from referee.tasks import databases
 from referee.types import Shown
 from tasks_app import files
 

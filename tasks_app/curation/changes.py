@@ -6,8 +6,8 @@ from django.contrib.auth.models import User
 from django.db.models import Model
 from msgspec import Struct
 
-from referee.build.hashing import content_hash
 from referee.spec import DatabaseSpec, ExpectedResult, TaskSpec
+from referee.tasks.hashing import content_hash
 from referee.version import GENERATOR_VERSION
 from tasks_app.models import Database, Suite, SuiteVersion, Task, TaskVersion
 from tasks_app.models.suite import SCORING_SETTINGS

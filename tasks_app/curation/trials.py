@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from referee.build.hashing import content_hash
-from referee.build.result import BuildResult
 from referee.errors import InputError
 from referee.rules.episode import Rules, Turn, advance
 from referee.spec import Skipped, TaskSpec
 from referee.store import Store
+from referee.tasks.hashing import content_hash
+from referee.tasks.result import BuildResult
 from referee.types import Counterexample, Difference, Intent, Query, Shown, Verdict
 from tasks_app import files
 from tasks_app.models import TaskVersion

@@ -4,11 +4,11 @@ import msgspec
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from referee.build import databases
 from referee.errors import InputError
 from referee.sandbox import Sandbox
 from referee.spec import DatabaseSpec
 from referee.store import Store
+from referee.tasks import databases
 from tasks_app import files, queries
 from tasks_app.curation import browsing, history
 from tasks_app.jobs import publishes, runner, uploads

@@ -4,10 +4,10 @@ import msgspec
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from referee.build.databases import schema_text
-from referee.build.hashing import content_hash
-from referee.build.result import BuildResult
 from referee.spec import DEFAULT_CLOCK, Difficulty, TaskSpec
+from referee.tasks.databases import schema_text
+from referee.tasks.hashing import content_hash
+from referee.tasks.result import BuildResult
 from referee.version import GENERATOR_VERSION
 from tasks_app.models.database import Database
 from tasks_app.models.published import Published

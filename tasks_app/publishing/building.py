@@ -8,11 +8,11 @@ from functools import cache
 import msgspec
 from django.conf import settings
 
-from referee.build.hashing import content_hash
-from referee.build.result import BuildResult
-from referee.build.tasks import Builder
 from referee.spec import Skipped, TaskSpec
 from referee.store import DamagedFile, Store
+from referee.tasks.building import Builder
+from referee.tasks.hashing import content_hash
+from referee.tasks.result import BuildResult
 from tasks_app import files
 from tasks_app.models import TaskVersion
 from tasks_app.models.task import databases_of, files_of

@@ -8,11 +8,11 @@ from io import BytesIO
 import msgspec
 from django.conf import settings
 
-from referee.build.result import BuildResult
 from referee.errors import PlatformError
 from referee.limits import Limits
 from referee.spec import Skipped
 from referee.store import Store
+from referee.tasks.result import BuildResult
 from tasks_app.files import storage
 
 Result = BuildResult | Skipped

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from referee.engine.tokens import literal
+from referee.engines.tokens import literal
 from referee.rules.episode import Rules, Turn, advance
 from referee.rules.rubrics import RUBRICS
 from referee.sandbox import Sandbox

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from referee.build.databases import tables
 from referee.spec import DatabaseSpec, SuiteSpec, TaskSpec
 from referee.store import Store
+from referee.tasks.databases import tables
 from tasks_app import files
 from tasks_app.models import Database
 from tasks_app.models.task import PLAIN_FIELDS

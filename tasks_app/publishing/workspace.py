@@ -20,10 +20,10 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 from msgspec.structs import replace
 
-from referee.build.tasks import Builder
 from referee.errors import InputError
 from referee.spec import TaskSpec
 from referee.store import Store
+from referee.tasks.building import Builder
 from tasks_app import files, queries
 from tasks_app.errors import DraftsChanged
 from tasks_app.files import storage

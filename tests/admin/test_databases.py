@@ -8,8 +8,8 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from msgspec.structs import replace
 
-from referee.build.databases import tables
 from referee.formats import read_suite
+from referee.tasks.databases import tables
 from tasks_app import files, leftovers, signals
 from tasks_app.jobs import runner, uploads
 from tasks_app.models import Database, Job, Suite

@@ -2,7 +2,7 @@
 
 from django.contrib.auth.models import User
 
-from referee.build.hashing import content_hash
+from referee.tasks.hashing import content_hash
 from tasks_app.curation import browsing
 from tasks_app.curation.typos import in_suite, same_question
 from tasks_app.models import Database, Suite, SuiteVersion, Task, TaskVersion, Typo

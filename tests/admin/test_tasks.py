@@ -1,6 +1,6 @@
 from django.db import connection
 
-from referee.build.hashing import content_hash
+from referee.tasks.hashing import content_hash
 from tasks_app.curation import browsing
 from tasks_app.models import Database, Job, Task, TaskVersion
 from tests.admin.conftest import TASKS, last_job, task, task_fields, words

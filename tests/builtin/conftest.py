@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 
 import tasks_app
-from referee.build.tasks import build_task
 from referee.formats import read_suite
 from referee.sandbox import Sandbox
 from referee.store import Store
+from referee.tasks.building import build_task
 from referee.types import Query
 
 FOLDER = Path(tasks_app.__file__).parent / "builtin"

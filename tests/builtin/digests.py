@@ -8,9 +8,9 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from referee.build.hashing import content_hash, seed_of
 from referee.sandbox import Sandbox
 from referee.store import Store
+from referee.tasks.hashing import content_hash, seed_of
 from referee.version import GENERATOR_VERSION
 from tests.builtin.conftest import Builtin
 

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from referee.build import databases
 from referee.rules.episode import Rules, advance
+from referee.tasks import databases
 from tests.builtin import ids
 from tests.builtin.test_writes import RIGHT as RIGHT_WRITES
 

@@ -2,8 +2,8 @@
 
 import msgspec
 
-from referee.build.hashing import content_hash
 from referee.spec import TaskSpec
+from referee.tasks.hashing import content_hash
 from referee.version import GENERATOR_VERSION
 from tests.builtin import ids
 from tests.builtin.digests import digests_of, recorded

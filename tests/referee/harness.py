@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from referee.build.databases import add_script
 from referee.grading.answer_key import AnswerKey
 from referee.spec import TaskSpec
 from referee.store import Store
+from referee.tasks.databases import add_script
 from referee.types import Intent, Query
 
 HARBOUR = """

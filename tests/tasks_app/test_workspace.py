@@ -5,9 +5,9 @@ from datetime import timedelta
 import pytest
 from django.core.management import CommandError
 
-from referee.build.tasks import Builder
 from referee.limits import Limits
 from referee.spec import Skipped
+from referee.tasks.building import Builder
 from tasks_app import files, leftovers
 from tasks_app.files import storage
 from tasks_app.jobs import runner

@@ -1,9 +1,9 @@
 """Papers cite these, so the hashed form must keep giving them."""
 
-from referee.build.hashing import content_hash
 from referee.formats import read_suite
 from referee.sandbox import Sandbox
 from referee.store import Store
+from referee.tasks.hashing import content_hash
 from tasks_app.models import Suite
 from tasks_app.models.suite import SCORING_SETTINGS
 from tasks_app.publishing.versions import fingerprint_of

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from referee.engine.tokens import words
+from referee.engines.tokens import words
 from referee.formats.replies.grammar import Syntax, begins_a_read, serves_a_write_task, syntax
 from referee.formats.replies.statements import (
     among_prose,

@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 import apsw
 
-from referee.engine.tokens import outermost, words
+from referee.engines.tokens import outermost, words
 
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _READS = ("select", "with", "values", "pragma")

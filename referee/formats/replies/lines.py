@@ -6,7 +6,7 @@ Dropping a broken line could turn a wrong query into a right one, so a doubtful 
 import re
 from itertools import groupby
 
-from referee.engine.tokens import words
+from referee.engines.tokens import words
 from referee.formats.replies.grammar import Syntax, meant_keyword, syntax
 
 CLAUSES = (

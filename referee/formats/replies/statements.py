@@ -11,7 +11,7 @@ from enum import IntEnum
 from itertools import islice
 from string import ascii_letters
 
-from referee.engine.tokens import is_blank, words
+from referee.engines.tokens import is_blank, words
 from referee.formats.replies import lines
 from referee.formats.replies.grammar import Syntax, begins_a_read, serves_a_write_task, syntax
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from referee.build import databases
 from referee.errors import InputError
 from referee.formats import files
 from referee.formats.suites import descriptions, spider2
 from referee.sandbox import Sandbox
 from referee.spec import DatabaseSpec, TaskSpec
+from referee.tasks import databases
 
 SUFFIXES = (".sqlite", ".sqlite3", ".db", ".sql")
 

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from referee.build import databases
 from referee.errors import InputError
 from referee.formats import files
 from referee.formats.columns import check_names
@@ -13,6 +12,7 @@ from referee.formats.suites import plain_yaml
 from referee.formats.suites.fields import DatabaseFields, SuiteFields, TaskFields, check_new_id
 from referee.sandbox import Sandbox
 from referee.spec import DatabaseSpec, SuiteSpec, TaskSpec
+from referee.tasks import databases
 
 VERSION = 1
 

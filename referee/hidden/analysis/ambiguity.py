@@ -8,7 +8,7 @@ from enum import Enum, auto
 import apsw
 from sqlglot import exp
 
-from referee.engine import Row
+from referee.engines import Row
 from referee.hidden.analysis.syntax import (
     Node,
     aggregates,

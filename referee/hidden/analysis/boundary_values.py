@@ -2,8 +2,8 @@
 
 from random import Random
 
-from referee.engine import Value
-from referee.engine.tokens import quote
+from referee.engines import Value
+from referee.engines.tokens import quote
 from referee.hidden.analysis.patterns import WILDCARDS, around
 from referee.hidden.analysis.requirements import CONSTANT_STEPS, QueryRequirements
 from referee.hidden.analysis.spellings import in_own_form, spellings

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from referee.engine.tokens import quote
+from referee.engines.tokens import quote
 from referee.hidden.analysis.names import Names
 from referee.hidden.analysis.syntax import (
     Node,

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice, product
 
-from referee.engine import Value
-from referee.engine.tokens import quote
-from referee.grading.compare import Expected
+from referee.compare import Expected
+from referee.engines import Value
+from referee.engines.tokens import quote
 from referee.hidden.analysis.boundary_values import exact_values
 from referee.hidden.analysis.requirements import QueryRequirements
 from referee.hidden.profile.sampling import Record, find

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from random import Random
 
-from referee.engine import Value
+from referee.engines import Value
 from referee.hidden.profile.values import Format, Kind, normalized, number_in, outline
 
 WILDCARDS = re.compile(r"[%*]")

@@ -9,7 +9,7 @@ from itertools import product
 import apsw
 from sqlglot import exp
 
-from referee.engine import Value
+from referee.engines import Value
 from referee.hidden.analysis.names import Names
 from referee.hidden.analysis.syntax import (
     Node,

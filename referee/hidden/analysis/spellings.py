@@ -6,8 +6,8 @@ answer that says `town = 'OBAN'` is right there too.
 
 from collections.abc import Sequence
 
-from referee.engine import Value
-from referee.engine.tokens import quote
+from referee.engines import Value
+from referee.engines.tokens import quote
 from referee.hidden.analysis.requirements import CONSTANT_STEPS, TESTED, TextTest
 from referee.hidden.budget import rows_within
 from referee.hidden.profile.sampling import SEARCH_STEPS

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from referee.engine import Value
-from referee.engine.tokens import words
+from referee.engines import Value
+from referee.engines.tokens import words
 from referee.grading.answer_key import AnswerKey, Read
 from referee.hidden.examine.clauses import SUBQUERY, Clause, read_clauses
 

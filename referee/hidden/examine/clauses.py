@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 import apsw
 
-from referee.engine import Value
-from referee.engine.tokens import constant_in, name_in, quote
+from referee.engines import Value
+from referee.engines.tokens import constant_in, name_in, quote
 
 SUBQUERY = "(subquery)"
 COMPARISONS = frozenset(

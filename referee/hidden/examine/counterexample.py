@@ -9,12 +9,12 @@ from random import Random
 import apsw
 from msgspec.structs import asdict, replace
 
-from referee.build.cues import Cues
-from referee.engine import Column, Database, QueryFailed, Result
-from referee.engine.connection import allow_heap, connect, in_memory
+from referee.compare import Expected, matches
+from referee.engines import Column, QueryFailed, Result
+from referee.engines.sqlite import Database
+from referee.engines.sqlite.connection import allow_heap, connect, in_memory
 from referee.errors import InputError
 from referee.grading.answer_key import AnswerKey, Examination
-from referee.grading.compare import Expected, matches
 from referee.grading.contrast import contrast
 from referee.grading.shown import printable, show
 from referee.hidden.analysis.task import TaskAnalysis
@@ -26,6 +26,7 @@ from referee.hidden.generate.plan import Relaxation
 from referee.hidden.generate.planning import make_plan
 from referee.limits import Limits
 from referee.spec import DatabaseSpec, TaskSpec
+from referee.tasks.cues import Cues
 from referee.types import Counterexample, TableRows, Verdict
 
 ENOUGH_ROWS = 6

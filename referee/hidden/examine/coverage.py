@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from referee.build.hashing import essence
 from referee.grading.answer_key import AnswerKey, Examination
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.examine.plans import small_recipe
 from referee.hidden.examine.spares import Spare, SpareTable, pack
 from referee.hidden.generate.candidates import Candidate, CandidateBuilder
 from referee.hidden.generate.plan import Plan
+from referee.tasks.hashing import essence
 
 SPARES = 3
 SPARE_TRIES = 10

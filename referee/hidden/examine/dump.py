@@ -4,7 +4,7 @@ import re
 
 import apsw
 
-from referee.engine.tokens import literal, quote
+from referee.engines.tokens import literal, quote
 from referee.hidden.profile.schema import Schema, Table
 
 _TRIGGER = re.compile(r"CREATE\s+TRIGGER\b", re.IGNORECASE)

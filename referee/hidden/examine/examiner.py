@@ -3,7 +3,7 @@
 import hashlib
 from collections import OrderedDict
 
-from referee.engine.pool import Pool
+from referee.engines.sqlite.pool import Pool
 from referee.grading.answer_key import AnswerKey
 from referee.grading.grader import Grading
 from referee.hidden.examine import spares

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from random import Random
 
-from referee.engine import Value
+from referee.engines import Value
 from referee.hidden.examine.additions import Answer
 from referee.hidden.examine.targets import Targets
 from referee.hidden.generate.plan import FixedRow, Plan, TablePlan

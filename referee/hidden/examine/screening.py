@@ -10,9 +10,9 @@ from contextlib import closing
 
 import apsw
 
-from referee.engine import Value
-from referee.engine.connection import connect
-from referee.engine.tokens import quote
+from referee.engines import Value
+from referee.engines.sqlite.connection import connect
+from referee.engines.tokens import quote
 from referee.hidden.profile.schema import ColumnRef
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import apsw
 
-from referee.engine.tokens import quote
+from referee.engines.tokens import quote
 from referee.hidden.examine.dump import rowid_of
 from referee.hidden.generate.plan import Plan
 from referee.hidden.generate.repair import restore_consistency

@@ -13,8 +13,9 @@ from itertools import permutations
 from math import inf
 from random import Random
 
-from referee.engine import Database, QueryFailed, Row, Value
-from referee.engine.tokens import literal, quote
+from referee.engines import QueryFailed, Row, Value
+from referee.engines.sqlite import Database
+from referee.engines.tokens import literal, quote
 from referee.hidden.analysis.patterns import around
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.examine.additions import Answer

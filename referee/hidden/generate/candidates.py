@@ -7,8 +7,9 @@ from typing import Self
 
 import apsw
 
-from referee.engine import Column, Database, Result, Row
-from referee.grading.compare import Expected, matches
+from referee.compare import Expected, matches
+from referee.engines import Column, Result, Row
+from referee.engines.sqlite import Database
 from referee.grading.gold import Runner
 from referee.hidden.analysis.ambiguity import Ambiguity
 from referee.hidden.analysis.task import CANDIDATE_STEPS, TaskAnalysis

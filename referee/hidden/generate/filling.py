@@ -7,8 +7,8 @@ from random import Random
 
 import apsw
 
-from referee.engine.connection import connect
-from referee.engine.tokens import quote
+from referee.engines.sqlite.connection import connect
+from referee.engines.tokens import quote
 from referee.hidden.budget import step_limit
 from referee.hidden.generate.plan import Plan, TablePlan
 from referee.hidden.generate.recipes import Recipe, sizes

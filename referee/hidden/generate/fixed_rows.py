@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from referee.engine import Value
+from referee.engines import Value
 from referee.hidden.analysis.named_rows import NamedRow, key_columns, outputs_key, rows_with
 from referee.hidden.analysis.requirements import QueryRequirements
 from referee.hidden.generate.plan import FixedRow, Lookup, Relaxation

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 
-from referee.engine import Value
+from referee.engines import Value
 from referee.hidden.analysis.requirements import QueryRequirements
 from referee.hidden.profile.chronology import Chronology
 from referee.hidden.profile.families import Family

@@ -2,8 +2,8 @@
 
 import apsw
 
-from referee.engine import Row
-from referee.engine.tokens import quote
+from referee.engines import Row
+from referee.engines.tokens import quote
 from referee.hidden.analysis.requirements import columns_read
 from referee.hidden.generate.plan import Plan
 from referee.hidden.profile.schema import ForeignKey, Table

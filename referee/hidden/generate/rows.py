@@ -8,7 +8,7 @@ from operator import itemgetter
 from random import Random
 from typing import Any, TypeVar
 
-from referee.engine import Value
+from referee.engines import Value
 from referee.hidden.generate.chance import QuickRandom
 from referee.hidden.generate.plan import FixedRow, Lookup, Plan, TablePlan
 from referee.hidden.generate.recipes import Recipe, family_sizes, grouping_columns

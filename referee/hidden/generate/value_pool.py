@@ -4,7 +4,7 @@ import string
 from dataclasses import dataclass, field
 from random import Random
 
-from referee.engine import Value
+from referee.engines import Value
 from referee.hidden.generate.fixed_rows import CONVINCING_ROWS
 from referee.hidden.generate.plan import Plan, Relaxation, TablePlan
 from referee.hidden.generate.recipes import Recipe

@@ -9,9 +9,9 @@ from math import inf
 
 import apsw
 
-from referee.engine import Column, QueryFailed, Result, Row
-from referee.engine.changes import WriteRule
-from referee.engine.connection import WORLD
+from referee.engines import Column, QueryFailed, Result, Row
+from referee.engines.sqlite.changes import WriteRule
+from referee.engines.sqlite.connection import WORLD
 from referee.hidden.budget import rows_within
 from referee.spec import DEFAULT_CLOCK
 from referee.types import Verdict

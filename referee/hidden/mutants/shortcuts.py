@@ -5,8 +5,8 @@ from functools import partial
 
 from sqlglot import exp
 
-from referee.engine import Row
-from referee.engine.tokens import literal, quote
+from referee.engines import Row
+from referee.engines.tokens import literal, quote
 from referee.hidden.analysis.syntax import (
     Node,
     aggregates,

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from referee.engine import Value
+from referee.engines import Value
 
 PLAUSIBLE_YEARS = range(1800, 2200)
 CONVINCING_NUMBERS = 3

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from referee.engine import Value
-from referee.engine.tokens import words
+from referee.engines import Value
+from referee.engines.tokens import words
 from referee.hidden.profile.schema import Table
 from referee.hidden.profile.values import number_in
 

@@ -8,7 +8,7 @@ from datetime import MAXYEAR
 from itertools import permutations, product
 from random import Random
 
-from referee.engine import Value
+from referee.engines import Value
 from referee.hidden.profile.sampling import Record
 from referee.hidden.profile.values import day_in, number_in, with_day
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import apsw
 
-from referee.engine import Value
-from referee.engine.tokens import literal, quote
+from referee.engines import Value
+from referee.engines.tokens import literal, quote
 from referee.hidden.budget import rows_within
 from referee.hidden.profile.sampling import SEARCH_STEPS
 from referee.hidden.profile.schema import ForeignKey

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import apsw
 
-from referee.engine import Value
-from referee.engine.tokens import quote
+from referee.engines import Value
+from referee.engines.tokens import quote
 from referee.hidden.budget import rows_within
 from referee.hidden.profile.schema import Table
 

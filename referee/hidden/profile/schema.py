@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import apsw
 
-from referee.engine import Row
-from referee.engine.tokens import quote
+from referee.engines import Row
+from referee.engines.tokens import quote
 
 EXTERNAL_CONTENT = re.compile(r"\bcontent\s*=", re.IGNORECASE)
 

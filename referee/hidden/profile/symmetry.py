@@ -5,7 +5,7 @@ from itertools import combinations
 
 import apsw
 
-from referee.engine.tokens import quote
+from referee.engines.tokens import quote
 from referee.hidden.budget import rows_within
 from referee.hidden.profile.sampling import SEARCH_STEPS, Record
 from referee.hidden.profile.schema import ForeignKey, Table

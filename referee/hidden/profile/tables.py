@@ -14,7 +14,7 @@ from string import ascii_lowercase, ascii_uppercase
 
 import apsw
 
-from referee.engine import Value
+from referee.engines import Value
 from referee.hidden.profile.checks import values_checked
 from referee.hidden.profile.chronology import Chronology, chronology_of
 from referee.hidden.profile.sampling import Record, sample

@@ -5,8 +5,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import combinations
 
-from referee.engine import Value
-from referee.engine.tokens import quote
+from referee.engines import Value
+from referee.engines.tokens import quote
 from referee.hidden.profile.sampling import Record
 from referee.hidden.profile.schema import ColumnRef, ForeignKey
 from referee.hidden.profile.tables import TableProfile

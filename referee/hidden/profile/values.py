@@ -11,7 +11,7 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from random import Random
 
-from referee.engine import Value
+from referee.engines import Value
 from referee.hidden.profile.calendars import Layout, layout_of
 from referee.hidden.profile.text_form import TextForm, text_form_of
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import apsw
 
-from referee.engine.connection import connect
-from referee.engine.tokens import quote
+from referee.engines.sqlite.connection import connect
+from referee.engines.tokens import quote
 from referee.hidden.budget import rows_within
 from referee.hidden.profile.families import Family, find_family
 from referee.hidden.profile.sampling import SEARCH_STEPS

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from referee.build.result import GoldWarning
-from referee.engine.tokens import words
+from referee.engines.tokens import words
 from referee.grading.shown import printable
 from referee.hidden.analysis.ambiguity import Ambiguity, Probe
 from referee.hidden.analysis.names import DOUBLE_QUOTED, Names
@@ -15,6 +14,7 @@ from referee.hidden.analysis.syntax import Node, render, selected
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.profile.values import Kind, number_in
 from referee.hidden.profile.visible import Visible
+from referee.tasks.result import GoldWarning
 
 PROBE_STEPS = 20_000_000
 COLUMN_HOLDERS = (

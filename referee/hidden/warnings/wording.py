@@ -7,9 +7,7 @@ from functools import cached_property
 
 from sqlglot import exp
 
-from referee.build.cues import NUMBER_WORDS
-from referee.build.result import GoldWarning
-from referee.engine.tokens import quote
+from referee.engines.tokens import quote
 from referee.grading.shown import printable
 from referee.hidden.analysis.requirements import INEQUALITIES, QueryRequirements, read_requirements
 from referee.hidden.analysis.spellings import spellings
@@ -21,6 +19,8 @@ from referee.hidden.profile.schema import ColumnRef
 from referee.hidden.profile.values import Kind, number_in
 from referee.hidden.profile.visible import Visible
 from referee.hidden.warnings.bounds import stated_bounds
+from referee.tasks.cues import NUMBER_WORDS
+from referee.tasks.result import GoldWarning
 
 WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+|\d+")
 SHORTEST_VALUE = 3

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from referee.build.cues import Cues
-from referee.engine import Database
-from referee.engine.changes import WriteRule
-from referee.engine.connection import WORLD
+from referee.compare import Comparison
+from referee.engines.sqlite import Database
+from referee.engines.sqlite.changes import WriteRule
+from referee.engines.sqlite.connection import WORLD
 from referee.grading.answer_key import AnswerKey
-from referee.grading.compare import Comparison
 from referee.grading.gold import Gold
 from referee.hidden.analysis.named_rows import NamedRow, named_rows
 from referee.hidden.analysis.syntax import Node, parse, render
@@ -29,6 +28,7 @@ from referee.hidden.writes.statements import (
 )
 from referee.limits import Limits
 from referee.spec import TaskSpec
+from referee.tasks.cues import Cues
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import json
 
-from referee.engine.writing import LARGEST_DATABASE_BYTES
+from referee.engines.sqlite.writing import LARGEST_DATABASE_BYTES
 from referee.errors import InputError
 from referee.grading.answer_key import AnswerKey
 from referee.grading.shown import printable

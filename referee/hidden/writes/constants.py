@@ -10,7 +10,7 @@ from typing import Self
 
 from sqlglot import exp
 
-from referee.engine.tokens import literal, quote
+from referee.engines.tokens import literal, quote
 from referee.hidden.analysis.named_rows import NamedRow
 from referee.hidden.analysis.requirements import QueryRequirements
 from referee.hidden.analysis.syntax import Node, render

@@ -7,9 +7,9 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
-from referee.engine.changes import ALL_COLUMNS, WriteRule, lowered
-from referee.engine.definitions import after, phrase_of
-from referee.engine.tokens import name_in, outermost, tokens, words
+from referee.engines.sqlite.changes import ALL_COLUMNS, WriteRule, lowered
+from referee.engines.sqlite.definitions import after, phrase_of
+from referee.engines.tokens import name_in, outermost, tokens, words
 from referee.hidden.analysis.syntax import Node, render
 
 _TRANSACTIONS = frozenset({"begin", "commit", "end", "savepoint", "release"})

@@ -2,8 +2,8 @@
 
 import re
 
-from referee.engine import Value
-from referee.engine.tokens import literal
+from referee.engines import Value
+from referee.engines.tokens import literal
 from referee.synthesis.english import listed
 from referee.synthesis.grammar.draft import Condition, Term, is_quotable, require, spoken
 from referee.synthesis.grammar.scope import Scope

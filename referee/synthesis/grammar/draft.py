@@ -8,8 +8,8 @@ from typing import TypeVar
 
 import apsw
 
-from referee.engine import Row, Value
-from referee.engine.tokens import quote
+from referee.engines import Row, Value
+from referee.engines.tokens import quote
 from referee.hidden.budget import rows_within
 from referee.synthesis.roles import TIMES, Role
 

@@ -1,6 +1,6 @@
 """Narrowing a scope: by plain conditions, by related rows, or against other rows' values."""
 
-from referee.engine.tokens import literal
+from referee.engines.tokens import literal
 from referee.synthesis.english import counted
 from referee.synthesis.entities import Relation
 from referee.synthesis.grammar.conditions import COMPARISONS, constants, plain_condition, whose

@@ -1,6 +1,6 @@
 """Questions whose answer has a row for each row of a scope, or sums the whole scope up."""
 
-from referee.engine.tokens import literal
+from referee.engines.tokens import literal
 from referee.synthesis.english import ordinal, plural
 from referee.synthesis.grammar.aggregates import aggregates
 from referee.synthesis.grammar.conditions import plain_condition

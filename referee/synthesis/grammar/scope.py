@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from referee.engine import Value
+from referee.engines import Value
 from referee.synthesis.english import listed, words_of
 from referee.synthesis.entities import Attribute, Entity, Reference, Relation
 from referee.synthesis.grammar.draft import Condition, Draft, Term, identifier, require

@@ -1,6 +1,6 @@
 """Requests that change the rows of a scope, or keep them in a new table or view."""
 
-from referee.engine.tokens import literal
+from referee.engines.tokens import literal
 from referee.synthesis.english import listed, words_of
 from referee.synthesis.entities import Relation
 from referee.synthesis.grammar.conditions import constants

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from referee.engine.tokens import outermost, quote
+from referee.engines.tokens import outermost, quote
 from sqlarena.client.llm.agent import Action
 from sqlarena.client.responses import Observation, PastStep
 

@@ -6,7 +6,7 @@ They are read by exploring in practice episodes, so they come from the visible d
 import json
 from collections.abc import Iterator, Sequence
 
-from referee.engine.tokens import quote
+from referee.engines.tokens import quote
 from sqlarena.client.errors import ArenaError
 from sqlarena.client.responses import Observation, Reply, Suite, Task
 from sqlarena.client.transport.http import Client

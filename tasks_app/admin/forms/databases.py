@@ -4,9 +4,9 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 
-from referee.build.databases import TableColumn
 from referee.formats.suites import values
 from referee.spec import DEFAULT_CLOCK
+from referee.tasks.databases import TableColumn
 from tasks_app.admin.editing import EditForm
 from tasks_app.admin.fields import (
     ProseField,

@@ -4,9 +4,9 @@ from collections import Counter
 
 import pytest
 
-from referee.build import databases
 from referee.errors import InputError
 from referee.formats import read_suite
+from referee.tasks import databases
 from tests.public_data import ROOT, needs_public_data
 from tests.referee.formats.conftest import HARBOUR
 

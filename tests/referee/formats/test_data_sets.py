@@ -7,10 +7,10 @@ import tracemalloc
 import pytest
 from msgspec.structs import replace
 
-from referee.build import databases
 from referee.errors import InputError
 from referee.formats import files, parse_columns, read_suite, write_sheet
 from referee.spec import SuiteSpec
+from referee.tasks import databases
 from tests.referee.formats.conftest import HARBOUR, WRITERS, zipped
 
 COUNT, NAMES = "SELECT count(*) FROM boat", "SELECT name FROM boat"

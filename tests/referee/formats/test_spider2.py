@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from referee.build.tasks import build_task
 from referee.errors import InputError
 from referee.formats import read_suite, write_sheet, write_suite
+from referee.tasks.building import build_task
 from referee.types import Query
 from tests.referee.harness import BIG_CREWS, HARBOUR
 

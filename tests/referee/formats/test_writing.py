@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from referee.build import databases
-from referee.build.hashing import content_hash
 from referee.errors import InputError
 from referee.formats import read_suite, write_sheet, write_suite
 from referee.spec import Difficulty, SuiteSpec, TaskSpec
+from referee.tasks import databases
+from referee.tasks.hashing import content_hash
 from tests.public_data import ROOT, needs_public_data
 from tests.referee.formats.conftest import HARBOUR
 

@@ -1,12 +1,12 @@
 import pytest
 
-from referee.build import databases
 from referee.formats import Question, read_answers, read_suite
 from referee.grading.benchmark_scripts import ScriptScores, needs_running, script_scores, spider_ex
 from referee.limits import Limits
 from referee.sandbox import Sandbox
 from referee.spec import TaskSpec
 from referee.store import Store
+from referee.tasks import databases
 from tests.public_data import ROOT, needs_public_data
 
 BOATS = """

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from referee.engine import Column, Result
-from referee.grading.compare import Comparison, Expected, Tie, matches, shared_rows
+from referee.compare import Comparison, Expected, Tie, matches, shared_rows
+from referee.engines import Column, Result
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=250)
 

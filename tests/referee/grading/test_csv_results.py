@@ -1,7 +1,7 @@
 import pytest
 
-from referee.engine import Column, Result
-from referee.grading.compare import Comparison, csv_results, matches
+from referee.compare import Comparison, csv_results, matches
+from referee.engines import Column, Result
 from referee.spec import ExpectedResult
 
 DENSE = [(f"k{n}", n / 100) for n in range(20)]

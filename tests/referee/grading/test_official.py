@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from referee.build.databases import add_file
 from referee.spec import TaskSpec
+from referee.tasks.databases import add_file
 from referee.types import Query
 from tests.public_data import ROOT, needs_public_data
 from tests.referee.harness import save_key

@@ -8,12 +8,12 @@ from random import Random
 import apsw
 from msgspec.structs import replace
 
-from referee.build.databases import add_script
-from referee.build.tasks import build_task
 from referee.grading.answer_key import AnswerKey
 from referee.sandbox import Sandbox
 from referee.spec import TaskSpec
 from referee.store import Store
+from referee.tasks.building import build_task
+from referee.tasks.databases import add_script
 from referee.types import Query
 
 CANDIDATES = 24

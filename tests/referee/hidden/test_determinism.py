@@ -7,8 +7,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from referee.build.hashing import seed_of
-from referee.build.tasks import build_task, build_tasks
+from referee.tasks.building import build_task, build_tasks
+from referee.tasks.hashing import seed_of
 from tests.referee.hidden.harness import BIG_CREWS, HARBOUR
 
 GOLDS = [

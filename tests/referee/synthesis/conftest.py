@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from referee.build.databases import add_file
 from referee.sandbox import Sandbox
 from referee.store import Store
+from referee.tasks.databases import add_file
 
 SHOP = Path(__file__).with_name("shop.sql")
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from referee.build.tasks import build_task
 from referee.formats import read_suite
 from referee.synthesis.repairs import as_typed
 from referee.synthesis.selection import shape_of
+from referee.tasks.building import build_task
 from referee.types import Query, Verdict
 from sqlarena import cli
 from tests.processes import HARBOUR

@@ -1,10 +1,10 @@
 import pytest
 
-from referee.build.databases import add_script
 from referee.hidden.profile.visible import open_visible
 from referee.synthesis.english import noun_of_table, plural, words_of
 from referee.synthesis.entities import read_entities
 from referee.synthesis.roles import Role
+from referee.tasks.databases import add_script
 
 
 @pytest.fixture(scope="module")

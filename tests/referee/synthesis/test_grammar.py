@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from referee.engine.tokens import words
+from referee.engines.tokens import words
 from referee.spec import Difficulty
 from referee.synthesis.proposals import propose
 

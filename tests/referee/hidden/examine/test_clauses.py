@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from referee.engine.tokens import words
+from referee.engines.tokens import words
 from referee.hidden.examine.clauses import read_clauses
 
 

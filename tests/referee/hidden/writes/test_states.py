@@ -2,8 +2,8 @@
 
 import pytest
 
-from referee.build.tasks import build_task
 from referee.spec import TaskSpec
+from referee.tasks.building import build_task
 from referee.types import Query
 
 SCRIPT = """

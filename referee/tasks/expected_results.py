@@ -1,11 +1,11 @@
 """Building a task that has expected results and no gold, so nothing to run on other data."""
 
-from referee.build.result import BuildResult, GoldWarning
+from referee.compare import Comparison, csv_results
 from referee.errors import InputError
 from referee.grading.answer_key import AnswerKey, GoldKey
-from referee.grading.compare import Comparison, csv_results
 from referee.spec import NO_GOLD, TaskSpec
 from referee.store import Store
+from referee.tasks.result import BuildResult, GoldWarning
 
 
 def build_without_gold(task: TaskSpec, store: Store) -> BuildResult:

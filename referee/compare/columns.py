@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-from referee.grading.compare.cells import Clusters, Tolerance, sorted_numbers
-from referee.grading.compare.effort import Effort
-from referee.grading.compare.expected import Expected, Rows
+from referee.compare.cells import Clusters, Tolerance, sorted_numbers
+from referee.compare.effort import Effort
+from referee.compare.expected import Expected, Rows
 
 Mapping = dict[int, int]
 """From a column of the gold to a column of the answer."""

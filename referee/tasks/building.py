@@ -6,15 +6,15 @@ from pathlib import Path
 from queue import LifoQueue
 from typing import Self
 
-from referee.build.expected_results import build_without_gold
-from referee.build.hashing import seed_of
-from referee.build.result import BuildResult
 from referee.cores import cores
 from referee.errors import InputError
 from referee.limits import Limits
 from referee.sandbox import Sandbox
 from referee.spec import Skipped, TaskSpec
 from referee.store import Store
+from referee.tasks.expected_results import build_without_gold
+from referee.tasks.hashing import seed_of
+from referee.tasks.result import BuildResult
 from referee.types import Intent, Query, Verdict
 
 _DEFAULT_LIMITS = Limits()

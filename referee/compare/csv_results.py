@@ -14,9 +14,9 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice, pairwise, repeat
 
-from referee.engine.result import Column, Result, Value
+from referee.compare.expected import Expected, Rows
+from referee.engines.result import Column, Result, Value
 from referee.errors import InputError
-from referee.grading.compare.expected import Expected, Rows
 from referee.spec import ExpectedResult
 
 TOLERANCE = 0.01

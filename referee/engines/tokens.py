@@ -6,7 +6,7 @@ from functools import lru_cache
 from math import isinf
 from typing import NamedTuple
 
-from referee.engine.result import Value
+from referee.engines.result import Value
 
 _BLANK = r"[ \t\n\f\r\ufeff]+|--[^\n]*|/\*.*?(?:\*/|\Z)"
 _ONLY_BLANKS = re.compile(rf"(?>{_BLANK}|;)*+", re.DOTALL)

@@ -15,9 +15,9 @@ from random import Random
 
 import apsw
 
-from referee.engine.definitions import Phrase
-from referee.engine.result import Row, Value
-from referee.engine.tokens import constant_in, literal, name_in, quote
+from referee.engines.result import Row, Value
+from referee.engines.sqlite.definitions import Phrase
+from referee.engines.tokens import constant_in, literal, name_in, quote
 
 _MOST_ROWS = 2_000
 _LONGEST_TEXT = 1_000

@@ -5,7 +5,7 @@ from collections import OrderedDict
 
 import apsw
 
-from referee.engine.database import Database
+from referee.engines.sqlite.database import Database
 from referee.limits import Limits
 from referee.store import Store
 

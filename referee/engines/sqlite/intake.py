@@ -10,10 +10,10 @@ from shutil import disk_usage
 
 import apsw
 
-from referee.engine.connection import WORLD, connect, memory_denied, reached_heap_limit
-from referee.engine.guard import UNSAFE_FUNCTIONS, VIRTUAL_TABLE_PRAGMAS
-from referee.engine.schema import read_statements, statements
-from referee.engine.tokens import is_blank, outermost
+from referee.engines.sqlite.connection import WORLD, connect, memory_denied, reached_heap_limit
+from referee.engines.sqlite.guard import UNSAFE_FUNCTIONS, VIRTUAL_TABLE_PRAGMAS
+from referee.engines.sqlite.schema import read_statements, statements
+from referee.engines.tokens import is_blank, outermost
 from referee.errors import InputError, PlatformError
 from referee.grading.shown import printable
 from referee.limits import Limits

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from referee.grading.compare.cells import Tolerance
-from referee.grading.compare.expected import Expected, Rows
+from referee.compare.cells import Tolerance
+from referee.compare.expected import Expected, Rows
 
 _MOST_LOOKUPS = 1_000_000
 

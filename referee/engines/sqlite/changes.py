@@ -18,9 +18,9 @@ from string import ascii_lowercase, ascii_uppercase
 
 from msgspec import Struct
 
-from referee.engine.declarations import Declarations, is_random
-from referee.engine.result import Column, Row, Value
-from referee.engine.tokens import literal, quote, words
+from referee.engines.result import Column, Row, Value
+from referee.engines.sqlite.declarations import Declarations, is_random
+from referee.engines.tokens import literal, quote, words
 
 COLUMNS = [Column(name, None, None) for name in ("table", "change", "detail")]
 ALL_COLUMNS = "*"

@@ -12,12 +12,12 @@ from typing import Any, Self
 
 import apsw
 
-from referee.engine.changes import WriteRule
-from referee.engine.connection import WORLD, allow_heap, connect
-from referee.engine.guard import Guard, forbidden
-from referee.engine.result import Column, QueryFailed, Result, Row, Value
-from referee.engine.tokens import is_blank, quote
-from referee.engine.writing import write_copy
+from referee.engines.result import Column, QueryFailed, Result, Row, Value
+from referee.engines.sqlite.changes import WriteRule
+from referee.engines.sqlite.connection import WORLD, allow_heap, connect
+from referee.engines.sqlite.guard import Guard, forbidden
+from referee.engines.sqlite.writing import write_copy
+from referee.engines.tokens import is_blank, quote
 from referee.errors import PlatformError
 from referee.limits import Limits
 from referee.spec import DEFAULT_CLOCK

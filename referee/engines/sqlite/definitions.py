@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from referee.engine.tokens import tokens
+from referee.engines.tokens import tokens
 
 Phrase = tuple[str, ...]
 """Tokens as they were written."""

@@ -6,10 +6,17 @@ from functools import cached_property
 
 import apsw
 
-from referee.engine.definitions import Phrase, after, bracketed, index_keys, items, phrase_of
-from referee.engine.formulas import Formulas
-from referee.engine.result import Row, Value
-from referee.engine.tokens import literal, name_in, words
+from referee.engines.result import Row, Value
+from referee.engines.sqlite.definitions import (
+    Phrase,
+    after,
+    bracketed,
+    index_keys,
+    items,
+    phrase_of,
+)
+from referee.engines.sqlite.formulas import Formulas
+from referee.engines.tokens import literal, name_in, words
 
 # The affinity, by SQLite's own rules: VARCHAR(20) and TEXT are one type. SQLite has no date and no
 # truth value, so those count as what they are stored as.

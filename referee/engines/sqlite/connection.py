@@ -7,7 +7,7 @@ from typing import Any
 
 import apsw
 
-from referee.engine.clock import fixed_time_vfs, set_time
+from referee.engines.sqlite.clock import fixed_time_vfs, set_time
 from referee.errors import PlatformError
 
 _ROUNDING_BYTES = 4096

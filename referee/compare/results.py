@@ -7,14 +7,14 @@ from operator import itemgetter
 
 from msgspec.structs import replace
 
-from referee.engine.result import Result
-from referee.grading.compare.cells import Tolerance, sorted_numbers
-from referee.grading.compare.columns import Mapping, MappingSearch
-from referee.grading.compare.csv_results import aligned
-from referee.grading.compare.effort import Effort
-from referee.grading.compare.expected import Comparison, Expected, Rows, Tie
-from referee.grading.compare.guesses import order_if_partly_right, order_if_right
-from referee.grading.compare.multisets import count_shared
+from referee.compare.cells import Tolerance, sorted_numbers
+from referee.compare.columns import Mapping, MappingSearch
+from referee.compare.csv_results import aligned
+from referee.compare.effort import Effort
+from referee.compare.expected import Comparison, Expected, Rows, Tie
+from referee.compare.guesses import order_if_partly_right, order_if_right
+from referee.compare.multisets import count_shared
+from referee.engines.result import Result
 
 _tolerance = cache(Tolerance)
 

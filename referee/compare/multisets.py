@@ -6,9 +6,9 @@ from itertools import chain
 from operator import itemgetter
 from typing import Any
 
-from referee.grading.compare.cells import Clusters, Tolerance
-from referee.grading.compare.effort import Effort
-from referee.grading.compare.expected import Rows
+from referee.compare.cells import Clusters, Tolerance
+from referee.compare.effort import Effort
+from referee.compare.expected import Rows
 
 
 def count_shared(left: Rows, right: Rows, tolerance: Tolerance | None, effort: Effort) -> int:

@@ -5,11 +5,11 @@ from contextlib import closing
 
 import apsw
 
-from referee.engine.changes import COLUMNS, Changes, WriteRule, in_order, lowered
-from referee.engine.connection import allow_heap, connect, in_memory
-from referee.engine.guard import SCHEMA_PRAGMAS, Guard
-from referee.engine.result import QueryFailed, Result, Row
-from referee.engine.tokens import is_blank, words
+from referee.engines.result import QueryFailed, Result, Row
+from referee.engines.sqlite.changes import COLUMNS, Changes, WriteRule, in_order, lowered
+from referee.engines.sqlite.connection import allow_heap, connect, in_memory
+from referee.engines.sqlite.guard import SCHEMA_PRAGMAS, Guard
+from referee.engines.tokens import is_blank, words
 from referee.limits import Limits
 from referee.types import Verdict
 

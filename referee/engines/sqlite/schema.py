@@ -8,7 +8,7 @@ from typing import Any
 import apsw
 from msgspec import Struct
 
-from referee.engine.connection import connect
+from referee.engines.sqlite.connection import connect
 from referee.errors import PlatformError
 from referee.limits import Limits
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from referee.engine import intake
-from referee.engine.schema import Table, TableColumn, read_tables
+from referee.engines.sqlite import intake
+from referee.engines.sqlite.schema import Table, TableColumn, read_tables
 from referee.errors import InputError, OutOfTime
 from referee.sandbox import Sandbox
 from referee.spec import DatabaseSpec

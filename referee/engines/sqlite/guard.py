@@ -4,8 +4,8 @@ import re
 
 import apsw
 
-from referee.engine.connection import memory_denied, reached_heap_limit
-from referee.engine.result import QueryFailed, timed_out
+from referee.engines.result import QueryFailed, timed_out
+from referee.engines.sqlite.connection import memory_denied, reached_heap_limit
 from referee.errors import PlatformError
 from referee.types import Verdict
 
