@@ -18,11 +18,11 @@ from sqlglot import exp
 
 from benchmarks.hidden_databases import rewrites
 from benchmarks.hidden_databases.measures import is_correct, share
+from referee.answer_key import AnswerKey
 from referee.engines import QueryFailed
 from referee.engines.sqlite import Database
 from referee.engines.tokens import literal, quote
 from referee.formats import read_suite
-from referee.grading.answer_key import AnswerKey
 from referee.hidden.analysis.syntax import Node, render
 from referee.hidden.generate.candidates import CandidateBuilder
 from referee.hidden.generate.plan import Relaxation

@@ -7,7 +7,7 @@ from msgspec import Struct
 from benchmarks.hidden_databases.fair_additions import fair_additions
 from benchmarks.hidden_databases.fresh_mutants import fresh_mutants
 from benchmarks.hidden_databases.rewrites import rewrites
-from referee.grading.answer_key import AnswerKey
+from referee.answer_key import AnswerKey
 from referee.hidden.mutants.shortcuts import listing
 from referee.hidden.pipeline import analyse
 from referee.spec import TaskSpec

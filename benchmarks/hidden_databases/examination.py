@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from benchmarks.hidden_databases.measures import is_correct, share
 from benchmarks.hidden_databases.patches import Patch, patches
 from benchmarks.hidden_databases.published import Published
-from referee.grading.answer_key import AnswerKey
+from referee.answer_key import AnswerKey
 from referee.sandbox import Sandbox
 from referee.store import Store
 from referee.types import Graded, Query, Search

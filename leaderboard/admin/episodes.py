@@ -11,7 +11,7 @@ from django.utils.text import Truncator
 from episodes.models import Episode, Run, Step, Usage
 from leaderboard.admin.endless import Endless
 from leaderboard.runs import transcripts
-from referee.grading.shown import legible
+from referee.compare.shown import legible
 from referee.types import Verdict
 from tasks_app.admin.base import ReadOnly
 from tasks_app.models import Suite, SuiteVersion, TaskVersion

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from time import thread_time
 
+from referee.answer_key import AnswerKey
 from referee.engines import QueryFailed
 from referee.engines.sqlite import Database
-from referee.grading.answer_key import AnswerKey
 from referee.limits import Limits
 from referee.store import Store
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Mapping
 
+from referee.answer_key import GoldKey
 from referee.compare import Comparison, Expected, csv_results, matches
 from referee.compare.expected import Rows
 from referee.engines import Result
-from referee.grading.answer_key import GoldKey
 
 _EXACTLY = Comparison(exact=True)
 

@@ -10,9 +10,9 @@ from itertools import pairwise
 
 import apsw
 
+from referee.answer_key import GoldKey
 from referee.engines import Column, Result
 from referee.engines.tokens import outermost, selects_star, words
-from referee.grading.answer_key import GoldKey
 from referee.types import QueryFeatures
 
 _KEYWORDS = frozenset(keyword.lower() for keyword in apsw.keywords)

@@ -1,10 +1,10 @@
 """Checking what a curator wrote by hand: hidden databases and invariants."""
 
+from referee.compare.shown import printable
 from referee.engines import QueryFailed
 from referee.engines.sqlite import Database
 from referee.engines.sqlite.schema import read_tables
 from referee.errors import InputError
-from referee.grading.shown import printable
 from referee.limits import Limits
 from referee.spec import DatabaseSpec, TaskSpec
 from referee.store import Store

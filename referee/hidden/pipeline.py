@@ -8,10 +8,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from referee.answer_key import AnswerKey
+from referee.compare.shown import printable
+from referee.cues import cues_of
 from referee.engines import QueryFailed
 from referee.engines.sqlite import Database
-from referee.grading.answer_key import AnswerKey
-from referee.grading.shown import printable
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.curated import check_curated
 from referee.hidden.examine.coverage import with_examination
@@ -26,7 +27,6 @@ from referee.hidden.writes.statements import rule_of
 from referee.limits import Limits
 from referee.spec import TaskSpec
 from referee.store import Store
-from referee.tasks.cues import cues_of
 from referee.tasks.hashing import seed_of
 from referee.tasks.result import BuildResult, GoldWarning, Survivor
 from referee.types import Verdict

@@ -8,8 +8,8 @@ from random import Random
 from msgspec.structs import replace
 
 from referee.compare import Expected, matches
+from referee.compare.gold import Runner
 from referee.engines import Column, QueryFailed, Result
-from referee.grading.gold import Runner
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.generate.candidates import Candidate, CandidateBuilder
 from referee.hidden.generate.plan import Plan, Relaxation

@@ -8,11 +8,11 @@ from time import thread_time
 
 from msgspec.structs import replace
 
+from referee.answer_key import AnswerKey
 from referee.engines import QueryFailed
 from referee.engines.result import timed_out
 from referee.engines.sqlite import Database
 from referee.engines.sqlite.pool import Pool
-from referee.grading.answer_key import AnswerKey
 from referee.grading.grader import Grading
 from referee.hidden.examine.examiner import Examiner
 from referee.hidden.examine.patience import SEARCH_ANSWER_S, Patience, TooSlow

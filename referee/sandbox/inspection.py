@@ -8,15 +8,15 @@ from time import thread_time
 
 from msgspec.structs import asdict
 
+from referee.answer_key import AnswerKey, Read
 from referee.compare import Expected, matches
+from referee.compare.contrast import contrast
+from referee.compare.shown import show, show_failure
 from referee.engines import QueryFailed, Result
 from referee.engines.sqlite import Database
 from referee.engines.sqlite.changes import WriteRule
 from referee.engines.sqlite.pool import Pool
 from referee.errors import InputError
-from referee.grading.answer_key import AnswerKey, Read
-from referee.grading.contrast import contrast
-from referee.grading.shown import show, show_failure
 from referee.hidden.examine.additions import Answer
 from referee.hidden.examine.examiner import Examiner
 from referee.hidden.examine.patience import SEARCH_ANSWER_S, Patience

@@ -7,8 +7,8 @@ from random import Random
 from msgspec.structs import replace
 from sqlglot import exp
 
+from referee.answer_key import AnswerKey
 from referee.engines.tokens import Token, tokens, words
-from referee.grading.answer_key import AnswerKey
 from referee.hidden.analysis.syntax import parse, render
 from referee.hidden.pipeline import analyse
 from referee.sandbox import Sandbox

@@ -1,8 +1,8 @@
 """Building a task that has expected results and no gold, so nothing to run on other data."""
 
+from referee.answer_key import AnswerKey, GoldKey
 from referee.compare import Comparison, csv_results
 from referee.errors import InputError
-from referee.grading.answer_key import AnswerKey, GoldKey
 from referee.spec import NO_GOLD, TaskSpec
 from referee.store import Store
 from referee.tasks.result import BuildResult, GoldWarning

@@ -12,8 +12,8 @@ from functools import cache
 from msgspec import Struct, json
 from msgspec.structs import fields, replace
 
+from referee.cues import cues_of
 from referee.spec import DatabaseSpec, Difficulty, TaskSpec
-from referee.tasks.cues import cues_of
 from referee.version import GENERATOR_VERSION
 
 _fields_of = cache(fields)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from referee.grading.answer_key import databases_of
+from referee.answer_key import databases_of
 from referee.sandbox import Sandbox
 from referee.store import DamagedFile, Store
 from tasks_app.files import storage, upkeep

@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from referee.grading.shown import legible
+from referee.compare.shown import legible
 
 register = template.Library()
 register.filter(legible)

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from referee.grading.answer_key import AnswerKey
+from referee.answer_key import AnswerKey
 from referee.spec import TaskSpec
 from referee.store import Store
 from referee.tasks.databases import add_script

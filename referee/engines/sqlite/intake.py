@@ -10,12 +10,12 @@ from shutil import disk_usage
 
 import apsw
 
+from referee.compare.shown import printable
 from referee.engines.sqlite.connection import WORLD, connect, memory_denied, reached_heap_limit
 from referee.engines.sqlite.guard import UNSAFE_FUNCTIONS, VIRTUAL_TABLE_PRAGMAS
 from referee.engines.sqlite.schema import read_statements, statements
 from referee.engines.tokens import is_blank, outermost
 from referee.errors import InputError, PlatformError
-from referee.grading.shown import printable
 from referee.limits import Limits
 from referee.spec import DEFAULT_CLOCK
 

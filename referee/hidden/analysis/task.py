@@ -8,9 +8,10 @@ from random import Random
 from msgspec.structs import replace
 
 from referee.compare import Comparison, Expected, matches, most_rows
+from referee.compare.gold import Gold, Runner
+from referee.cues import Cues
 from referee.engines import QueryFailed
 from referee.engines.sqlite.changes import WriteRule
-from referee.grading.gold import Gold, Runner
 from referee.hidden.analysis.ambiguity import Probe, group_size_probes, probes
 from referee.hidden.analysis.families import kept_families
 from referee.hidden.analysis.implicit_constraints import (
@@ -32,7 +33,6 @@ from referee.hidden.profile.sampling import SEARCH_STEPS
 from referee.hidden.profile.schema import ColumnRef, ForeignKey
 from referee.hidden.profile.visible import Visible
 from referee.spec import TaskSpec
-from referee.tasks.cues import Cues
 
 CANDIDATE_STEPS = 2_000_000
 

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from referee.answer_key import AnswerKey, Read
 from referee.engines import Value
 from referee.engines.tokens import words
-from referee.grading.answer_key import AnswerKey, Read
 from referee.hidden.examine.clauses import SUBQUERY, Clause, read_clauses
 
 _Signature = tuple[bool, frozenset[object]]

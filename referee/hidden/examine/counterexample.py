@@ -9,14 +9,15 @@ from random import Random
 import apsw
 from msgspec.structs import asdict, replace
 
+from referee.answer_key import AnswerKey, Examination
 from referee.compare import Expected, matches
+from referee.compare.contrast import contrast
+from referee.compare.shown import printable, show
+from referee.cues import Cues
 from referee.engines import Column, QueryFailed, Result
 from referee.engines.sqlite import Database
 from referee.engines.sqlite.connection import allow_heap, connect, in_memory
 from referee.errors import InputError
-from referee.grading.answer_key import AnswerKey, Examination
-from referee.grading.contrast import contrast
-from referee.grading.shown import printable, show
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.budget import rows_within
 from referee.hidden.examine import dump
@@ -26,7 +27,6 @@ from referee.hidden.generate.plan import Relaxation
 from referee.hidden.generate.planning import make_plan
 from referee.limits import Limits
 from referee.spec import DatabaseSpec, TaskSpec
-from referee.tasks.cues import Cues
 from referee.types import Counterexample, TableRows, Verdict
 
 ENOUGH_ROWS = 6

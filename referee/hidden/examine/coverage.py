@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from referee.grading.answer_key import AnswerKey, Examination
+from referee.answer_key import AnswerKey, Examination
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.examine.plans import small_recipe
 from referee.hidden.examine.spares import Spare, SpareTable, pack

@@ -12,10 +12,10 @@ from random import Random
 
 from msgspec.structs import replace as replace_fields
 
+from referee.answer_key import AnswerKey
 from referee.engines import Value
 from referee.engines.sqlite import Database
 from referee.engines.sqlite.connection import WORLD
-from referee.grading.answer_key import AnswerKey
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.examine import plans
 from referee.hidden.examine.patience import TooSlow

@@ -13,12 +13,12 @@ from typing import Any
 import apsw
 from msgspec import Raw, Struct, msgpack
 
+from referee.answer_key import AnswerKey
 from referee.compare import Expected
 from referee.engines.sqlite import Database
 from referee.engines.sqlite.connection import connect
 from referee.engines.sqlite.pool import Pool
 from referee.engines.tokens import quote
-from referee.grading.answer_key import AnswerKey
 
 
 class SpareTable(Struct, frozen=True, array_like=True):

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from referee.answer_key import AnswerKey
 from referee.compare import Expected, matches, most_rows
 from referee.engines import QueryFailed
 from referee.engines.sqlite import Database
-from referee.grading.answer_key import AnswerKey
 from referee.hidden.examine.additions import Answer
 from referee.hidden.examine.patience import Patience
 from referee.limits import Limits

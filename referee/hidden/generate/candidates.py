@@ -8,9 +8,9 @@ from typing import Self
 import apsw
 
 from referee.compare import Expected, matches
+from referee.compare.gold import Runner
 from referee.engines import Column, Result, Row
 from referee.engines.sqlite import Database
-from referee.grading.gold import Runner
 from referee.hidden.analysis.ambiguity import Ambiguity
 from referee.hidden.analysis.task import CANDIDATE_STEPS, TaskAnalysis
 from referee.hidden.budget import check_memory, rows_within

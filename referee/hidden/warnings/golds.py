@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
+from referee.compare.shown import printable
 from referee.engines.tokens import words
-from referee.grading.shown import printable
 from referee.hidden.analysis.ambiguity import Ambiguity, Probe
 from referee.hidden.analysis.names import DOUBLE_QUOTED, Names
 from referee.hidden.analysis.requirements import INEQUALITIES

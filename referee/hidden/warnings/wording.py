@@ -7,8 +7,9 @@ from functools import cached_property
 
 from sqlglot import exp
 
+from referee.compare.shown import printable
+from referee.cues import NUMBER_WORDS
 from referee.engines.tokens import quote
-from referee.grading.shown import printable
 from referee.hidden.analysis.requirements import INEQUALITIES, QueryRequirements, read_requirements
 from referee.hidden.analysis.spellings import spellings
 from referee.hidden.analysis.syntax import Node, render
@@ -19,7 +20,6 @@ from referee.hidden.profile.schema import ColumnRef
 from referee.hidden.profile.values import Kind, number_in
 from referee.hidden.profile.visible import Visible
 from referee.hidden.warnings.bounds import stated_bounds
-from referee.tasks.cues import NUMBER_WORDS
 from referee.tasks.result import GoldWarning
 
 WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+|\d+")

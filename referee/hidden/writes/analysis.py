@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from referee.answer_key import AnswerKey
 from referee.compare import Comparison
+from referee.compare.gold import Gold
+from referee.cues import Cues
 from referee.engines.sqlite import Database
 from referee.engines.sqlite.changes import WriteRule
 from referee.engines.sqlite.connection import WORLD
-from referee.grading.answer_key import AnswerKey
-from referee.grading.gold import Gold
 from referee.hidden.analysis.named_rows import NamedRow, named_rows
 from referee.hidden.analysis.syntax import Node, parse, render
 from referee.hidden.analysis.task import TaskAnalysis
@@ -28,7 +29,6 @@ from referee.hidden.writes.statements import (
 )
 from referee.limits import Limits
 from referee.spec import TaskSpec
-from referee.tasks.cues import Cues
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@
 
 import json
 
+from referee.answer_key import AnswerKey
+from referee.compare.shown import printable
 from referee.engines.sqlite.writing import LARGEST_DATABASE_BYTES
 from referee.errors import InputError
-from referee.grading.answer_key import AnswerKey
-from referee.grading.shown import printable
 from referee.spec import DatabaseSpec, TaskSpec
 from referee.store import Store
 

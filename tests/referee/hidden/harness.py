@@ -8,7 +8,7 @@ from random import Random
 import apsw
 from msgspec.structs import replace
 
-from referee.grading.answer_key import AnswerKey
+from referee.answer_key import AnswerKey
 from referee.sandbox import Sandbox
 from referee.spec import TaskSpec
 from referee.store import Store

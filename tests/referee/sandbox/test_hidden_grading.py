@@ -3,8 +3,8 @@
 import pytest
 from msgspec.structs import replace
 
+from referee.answer_key import databases_of
 from referee.errors import InputError
-from referee.grading.answer_key import databases_of
 from referee.sandbox import Sandbox
 from referee.types import Graded, Intent, Query, Shown, Ungraded, Verdict
 from tests.referee.harness import BIG_CREWS, COUNT_UP, ENDLESS, HARBOUR, SLOW_MATCH

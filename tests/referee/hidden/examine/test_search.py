@@ -3,9 +3,9 @@
 import pytest
 from msgspec.structs import replace
 
-from referee.grading.answer_key import AnswerKey
+from referee.answer_key import AnswerKey
+from referee.cues import cues_of
 from referee.sandbox import Sandbox
-from referee.tasks.cues import cues_of
 from referee.types import Query, Search, Ungraded
 from tests.referee.harness import ENDLESS
 from tests.referee.hidden.harness import BIG_CREWS, HARBOUR, SHOP

@@ -13,10 +13,10 @@ from itertools import chain, combinations, islice, product
 
 from referee.compare import Expected
 from referee.compare.expected import Rows
+from referee.compare.gold import Gold
 from referee.engines import QueryFailed
 from referee.engines.sqlite import Database
 from referee.engines.tokens import Token, literal, outermost, tokens
-from referee.grading.gold import Gold
 
 MOST_CHOICES = 200
 MOST_ROWS_WRITTEN = 400

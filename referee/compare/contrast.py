@@ -7,8 +7,8 @@ from itertools import islice
 from referee.compare import Comparison, Expected, as_compared
 from referee.compare.cells import Tolerance
 from referee.compare.guesses import order_if_partly_right
+from referee.compare.shown import show, show_failure
 from referee.engines import Column, QueryFailed, Result, Row
-from referee.grading.shown import show, show_failure
 from referee.limits import Limits
 from referee.types import Contrast, Shown
 

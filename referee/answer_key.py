@@ -11,18 +11,18 @@ from msgspec import DecodeError, Struct, msgpack
 from msgspec.structs import replace
 
 from referee.compare import Comparison, Expected, csv_results
+from referee.compare.gold import Gold
+from referee.compare.inner_ties import other_results
+from referee.compare.shown import printable
+from referee.cues import Cues
 from referee.engines import Column, QueryFailed, Result
 from referee.engines.sqlite import Database
 from referee.engines.sqlite.changes import WriteRule
 from referee.engines.sqlite.database import weight
 from referee.errors import InputError, PlatformError
-from referee.grading.gold import Gold
-from referee.grading.inner_ties import other_results
-from referee.grading.shown import printable
 from referee.limits import GoldNeeds, Limits
 from referee.spec import TaskSpec
 from referee.store import Store
-from referee.tasks.cues import Cues
 from referee.types import Verdict
 
 Read = tuple[str, str]
