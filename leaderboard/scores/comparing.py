@@ -9,9 +9,10 @@ from episodes.models import Run
 from leaderboard import access
 from leaderboard.models import Score
 from leaderboard.runs.summaries import Summary, TaskResult, summarise_all
-from leaderboard.scores import boards, statistics
+from leaderboard.scores import boards
 from leaderboard.scores.boards import Entry
 from leaderboard.scores.metrics import Metrics
+from referee.rules import statistics
 from tasks_app.roles import Visitor
 
 

@@ -8,7 +8,7 @@ from typing import Self
 
 from leaderboard.models.score import Totals
 from leaderboard.runs.modes import MAX_SAMPLES
-from leaderboard.scores import statistics
+from referee.rules import statistics
 from referee.spec import Difficulty
 from tasks_app.models import SuiteVersion
 from tasks_app.models.task import BENCHMARKS

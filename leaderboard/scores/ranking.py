@@ -13,7 +13,7 @@ from itertools import combinations, groupby
 
 from leaderboard.models import Ranking
 from leaderboard.models.score import Totals
-from leaderboard.scores import statistics
+from referee.rules import statistics
 
 _METHOD = b"paired test 1"
 """Change it with the test, and every stored result is worked out again."""

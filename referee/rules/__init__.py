@@ -1,1 +1,1 @@
-"""The rules of an episode, as pure functions: rewards, feedback and resets. Start at `episode`."""
+"""Episodes and scores as pure functions: rewards, resets, statistics. Start at `episode`."""

@@ -6,8 +6,8 @@ from statistics import fmean
 
 from msgspec import Struct, structs
 
-from leaderboard.scores.statistics import paired_test, pass_at_k, wilson
 from referee.grading.benchmark_scripts import majority
+from referee.rules.statistics import paired_test, pass_at_k, wilson
 from referee.spec import Difficulty, TaskSpec
 from sqlarena.evaluation.grading import GradedAnswer, GradedTask
 from sqlarena.evaluation.inputs import Benchmark, System

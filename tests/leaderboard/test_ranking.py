@@ -5,8 +5,9 @@ import pytest
 from leaderboard.models import Mark, Ranking
 from leaderboard.models.score import TOTALS, Totals
 from leaderboard.runs.moderating import moderate
-from leaderboard.scores import ranking, statistics
+from leaderboard.scores import ranking
 from leaderboard.scores.ranking import Solves, leads_among
+from referee.rules import statistics
 from tasks_app.signals import suites_loaded
 from tests.leaderboard.conftest import entries, read, solving, stored
 

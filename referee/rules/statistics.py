@@ -1,7 +1,4 @@
-"""The formulas behind every figure. docs/leaderboards.md says how each is used.
-
-`sqlarena eval` uses them too, so nothing here may import Django.
-"""
+"""The formulas behind every figure. docs/leaderboards.md says how each is used."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence

@@ -6,7 +6,7 @@ from statistics import fmean
 
 import pytest
 
-from leaderboard.scores import statistics
+from referee.rules import statistics
 
 stats = pytest.importorskip("scipy.stats", reason="scipy is the independent computation")
 
