@@ -6,6 +6,8 @@ from functools import lru_cache
 from math import isinf
 from typing import NamedTuple
 
+import apsw
+
 from referee.engines.result import Value
 
 _BLANK = r"[ \t\n\f\r\ufeff]+|--[^\n]*|/\*.*?(?:\*/|\Z)"
@@ -52,6 +54,18 @@ def outermost(sql: str) -> Iterator[Token]:
         if depth == 0:
             yield token
         depth += token.text == "("
+
+
+def split_statements(sql: str) -> Iterator[str]:
+    """Each without its semicolon, and without the comments around it."""
+    start, end = None, 0
+    for token in tokens(sql):
+        may_end = ";" in sql[end : token.start]
+        if start is not None and may_end and apsw.complete(sql[start : token.start]):
+            yield sql[start:end]
+            start = None
+        start, end = token.start if start is None else start, token.end
+    yield from () if start is None else [sql[start:end]]
 
 
 def is_blank(sql: str) -> bool:

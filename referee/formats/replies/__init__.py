@@ -2,7 +2,9 @@
 
 Start at `extraction`, which drops the reasoning and looks in tags, code blocks and JSON.
 `statements` finds a query among prose and where it ends, `lines` tells a line of prose from a
-line of SQL, and `grammar` asks SQLite's own parser. `messages` reads a chat's last reply.
+line of SQL, and `grammar` asks SQLite's own parser. `sentences` parts a query from prose on
+its own line, `running_on` drops what a base model adds, and `steps` joins a write's pieces.
+`messages` reads a chat's last reply.
 """
 
 from referee.formats.replies.extraction import extract_sql, without_reasoning

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from referee.engines.tokens import words
+from referee.formats.replies import steps
 from referee.formats.replies.grammar import Syntax, begins_a_read, serves_a_write_task, syntax
+from referee.formats.replies.running_on import before_questions, without_repeats
 from referee.formats.replies.statements import (
     among_prose,
     begins_a_statement,
@@ -15,7 +17,8 @@ from referee.formats.replies.statements import (
     without_terminator,
 )
 
-_ONE_PLAIN_LINE = re.compile(r"(?:SELECT|select) (?:[^\n;:`<{}\[◁]++|<(?=[ =>\d]))*+;?")
+_ONE_PLAIN_LINE = re.compile(r"(?:SELECT|select) (?:[^\n;:`<{}\[◁]++|<(?=[ =>\d]))*+(?<![.!。]);?")
+_PHRASE = re.compile(r" [A-Z][a-z']++(?: [a-z]++){4}")
 
 _ASIDES = (
     r"(?:[a-z]{1,20}[:_-]){0,2}"
@@ -78,21 +81,23 @@ def extract_sql(reply: str, *, writes: bool = False) -> str:
 
     Reasoning is never the answer. Of the rest, the last answer tag counts; else the last code
     block, query tag, tool call or `\\boxed{}`; else the last query among the prose.
-    With `writes`, for a write task, statements that change something count before a query.
+    With `writes`, for a write task, statements that change something count before a query, and
+    a block that goes on from an earlier one is joined to it.
 
     >>> extract_sql("<think>SELECT 1?</think> So:\\nSELECT name FROM boat;\\nVoilà.")
     'SELECT name FROM boat'
     """
     reply = reply.strip().removeprefix("\ufeff")
-    if _ONE_PLAIN_LINE.fullmatch(reply):
+    if _ONE_PLAIN_LINE.fullmatch(reply) and not (reply[:30] in reply[1:] or _PHRASE.search(reply)):
         return reply.removesuffix(";").rstrip()
+    reply = without_repeats(reply)
     if begins_a_statement(reply):
         # Tags and fences inside its strings are then only text.
         sql = leading_statement(reply)
         if sql == without_terminator(reply) and syntax(sql) == Syntax.COMPLETE:
             return sql
     parts, is_cut_off = _outside_reasoning(reply)
-    parts = parts[::-1][:_MOST_TRIES]
+    parts = [_own_answer(part, writes) for part in parts[::-1][:_MOST_TRIES]]
     tagged = (sql for part in parts if (sql := _in_answer_tag(part, writes)))
     untagged = (sql for part in parts if not is_cut_off and (sql := _in_text(part, writes)))
     return next(tagged, "") or next(untagged, "")
@@ -114,6 +119,19 @@ def _outside_reasoning(reply: str) -> tuple[list[str], bool]:
     return (parts if is_inside else [*parts, reply[position:]]), is_inside
 
 
+def _own_answer(text: str, writes: bool) -> str:
+    """Without any question that the model invents after it has answered."""
+    for head in before_questions(text):
+        sql = _in_answer_tag(head, writes) or _in_text(head, writes)
+        if _is_wanted(sql, writes) and syntax(sql) == Syntax.COMPLETE:
+            return head
+    return text
+
+
+def _is_wanted(sql: str, writes: bool) -> bool:
+    return serves_a_write_task(sql) if writes else begins_a_read(sql)
+
+
 def _in_answer_tag(text: str, writes: bool) -> str:
     for tag in list(_unquoted(_ANSWER_OPENS, text))[::-1][:_MOST_TRIES]:
         rest = text[tag.end() :]
@@ -126,12 +144,11 @@ def _in_answer_tag(text: str, writes: bool) -> str:
 def _in_text(text: str, writes: bool) -> str:
     marked = [*_code_blocks(text), *_after_marks(text), *_in_json(text, writes)]
     marked += _after_label(text) if marked else ()
-    is_wanted = serves_a_write_task if writes else begins_a_read
-    queries = [(position, sql) for position, sql in marked if is_wanted(sql)]
+    queries = [(position, sql) for position, sql in marked if _is_wanted(sql, writes)]
     if queries:
-        return max(queries)[1]
+        return steps.joined(text, queries) if writes else max(queries)[1]
     unmarked = among_prose(text, writes=writes)
-    return max(marked)[1] if marked and not is_wanted(unmarked) else unmarked
+    return max(marked)[1] if marked and not _is_wanted(unmarked, writes) else unmarked
 
 
 def _code_blocks(text: str) -> Iterator[tuple[int, str]]:

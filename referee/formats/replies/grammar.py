@@ -12,6 +12,7 @@ from referee.engines.tokens import outermost, words
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _READS = ("select", "with", "values", "pragma")
 _WRITES = {"into", "update", "delete", "create", "drop", "alter"}
+_ALTERED = re.compile(r"\s*+alter\s++table\s.{1,200}?\s(?=add\b)", re.IGNORECASE | re.DOTALL)
 _EXPLORES = re.compile(r"\s*--\s*explore[ \t]*\r?\n", re.IGNORECASE)
 
 
@@ -25,7 +26,12 @@ class Syntax(Enum):
 def syntax(sql: str) -> Syntax:
     """Of the text's first statement."""
     with closing(apsw.Connection(":memory:", statementcachesize=0)) as connection:
-        connection.authorizer = lambda *_: apsw.SQLITE_DENY
+        # The parser stops at the first error of any kind, and these two would come too early:
+        # a table to alter that is missing, and a refusal to create one.
+        if altered := _ALTERED.match(sql):
+            connection.execute("CREATE TABLE t(a)")
+            sql = f"ALTER TABLE t {sql[altered.end() :]}"
+        connection.authorizer = lambda *_: apsw.SQLITE_IGNORE
         connection.exec_trace = lambda *_: False
         try:
             connection.execute(_NOT_TEXT.sub("_", sql))

@@ -1,6 +1,6 @@
 """Where a query begins and ends in text that does not mark it off.
 
-A query is cut only at a semicolon, at a closing delimiter or at the end of a line.
+A query is cut only at a semicolon, at a closing delimiter, at the end of a line or at a sentence.
 """
 
 import ast
@@ -12,8 +12,9 @@ from itertools import islice
 from string import ascii_letters
 
 from referee.engines.tokens import is_blank, words
-from referee.formats.replies import lines
+from referee.formats.replies import lines, steps
 from referee.formats.replies.grammar import Syntax, begins_a_read, serves_a_write_task, syntax
+from referee.formats.replies.sentences import without_sentence
 
 _COMMENTS = r"(?:\s|--[^\n]*+|/\*(?s:.*?)(?:\*/|\Z))*+"
 _NAME = r"""(?:\w++|"[^"\n]*+"|`[^`\n]*+`|\[[^\[\]\n]*+\])"""
@@ -32,7 +33,7 @@ _OPENING = (
 )
 _FURTHER_WRITE = re.compile(rf"{_WRITE}|(?:COMMIT|ROLLBACK)\b|END\s*+(?:;|TRANSACTION)", re.I)
 # Not \b, since some scripts put no space before a Latin word.
-_OPENER = re.compile(rf"(?<![A-Za-z0-9_]){_OPENING}", re.I)
+OPENER = re.compile(rf"(?<![A-Za-z0-9_]){_OPENING}", re.I)
 _LEADING_OPENER = re.compile(rf"{_COMMENTS}[(\s]*+{_OPENING}", re.I)
 _BLANKS = re.compile(_COMMENTS)
 # A fence; a closing tag, also a miswritten one; the end of LaTeX; a token that ends a model's turn.
@@ -79,9 +80,10 @@ def begins_a_statement(text: str) -> bool:
 def among_prose(text: str, *, writes: bool) -> str:
     """The last query that stands alone; else the last in a sentence; else the first fragment."""
     best, surest, position = "", _Certainty.NONE, 0
+    pieces: list[tuple[int, str]] = []
     unread = _MOST_READINGS * len(text) + 10_000
     for _ in range(_MOST_OPENERS):
-        if unread < 0 or not (opener := _OPENER.search(text, position)):
+        if unread < 0 or not (opener := OPENER.search(text, position)):
             break
         start = opener.start()
         if surest == _Certainty.STANDS_ALONE and _NEXT_QUESTION.search(text, position, start):
@@ -97,10 +99,12 @@ def among_prose(text: str, *, writes: bool) -> str:
             certainty = min(certainty, _Certainty.FRAGMENT)
         if certainty > surest or certainty == surest >= _Certainty.IN_A_SENTENCE:
             best, surest = sql, certainty
+        if writes and certainty == _Certainty.STANDS_ALONE:
+            pieces.append((start, sql))
         position = end if certainty > _Certainty.DESCRIPTION else opener.end()
     if surest < _Certainty.STANDS_ALONE and _is_misspelt_query(text):
         return leading_statement(text)
-    return best
+    return steps.joined(text, pieces) if pieces else best
 
 
 def leading_statement(text: str) -> str:
@@ -124,11 +128,7 @@ def in_a_block(code: str, *, is_closed: bool) -> str:
     if ";" in code.rstrip(";\n ") and begins_a_statement(code):
         sql, end = _unquoted(code, 0)
         rest = code[end:]
-        if (
-            rest.startswith(";")
-            and not _OPENER.search(rest)
-            and lines.is_prose(rest[1:500].strip())
-        ):
+        if rest.startswith(";") and not OPENER.search(rest) and lines.is_prose(rest[1:500].strip()):
             return sql
     return without_terminator(code)
 
@@ -147,7 +147,8 @@ def _enclosed(text: str, start: int, before: str) -> tuple[str, int]:
     unpaired = sql.count(closer) % 2 if opener == closer else sql.count(closer) - sql.count(opener)
     if closer and unpaired > 0 and inner.endswith(closer * unpaired):
         sql = inner.removesuffix(closer * unpaired).rstrip()
-    return sql, end
+    query = without_sentence(sql, is_in_a_sentence=not _STANDS_ALONE.search(before))
+    return query, end if query == sql else start + len(query)
 
 
 def _end(text: str, start: int) -> int:
@@ -180,7 +181,7 @@ def _is_second_statement(text: str, position: int) -> bool:
     start = _after_blanks(text, position)
     line = _line_at(text, start)
     first = (line.split() or [""])[0]
-    is_sql = _OPENER.match(text, start) or (first.isupper() and first.lower() in lines.CLAUSES)
+    is_sql = OPENER.match(text, start) or (first.isupper() and first.lower() in lines.CLAUSES)
     return _is_write(text, start) or (bool(is_sql) and not lines.is_description(line))
 
 

@@ -1,15 +1,14 @@
 """A gold's statements as trees, the query inside each, and what they leave to SQLite."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-import apsw
 import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
 from referee.engines.sqlite.changes import ALL_COLUMNS, WriteRule, lowered
 from referee.engines.sqlite.definitions import after, phrase_of
-from referee.engines.tokens import name_in, outermost, tokens, words
+from referee.engines.tokens import name_in, outermost, split_statements, words
 from referee.hidden.analysis.syntax import Node, render
 
 _TRANSACTIONS = frozenset({"begin", "commit", "end", "savepoint", "release"})
@@ -17,20 +16,9 @@ _TRANSACTIONS = frozenset({"begin", "commit", "end", "savepoint", "release"})
 
 def parse_statements(sql: str) -> list[Node]:
     """None at all, if sqlglot cannot read every one. A transaction's own are left out."""
-    texts = [text for text in _split(sql) if words(text)[0] not in _TRANSACTIONS]
+    texts = [text for text in split_statements(sql) if words(text)[0] not in _TRANSACTIONS]
     trees = [tree for text in texts if (tree := _parsed(text))]
     return trees if len(trees) == len(texts) else []
-
-
-def _split(sql: str) -> Iterator[str]:
-    start, end = None, 0
-    for token in tokens(sql):
-        may_end = ";" in sql[end : token.start]
-        if start is not None and may_end and apsw.complete(sql[start : token.start]):
-            yield sql[start:end]
-            start = None
-        start, end = token.start if start is None else start, token.end
-    yield from () if start is None else [sql[start:end]]
 
 
 def _parsed(sql: str) -> Node | None:
@@ -130,7 +118,7 @@ def conflict_query(statement: Node) -> exp.Query | None:
 
 def rule_of(golds: Sequence[str], decimals: int | None) -> WriteRule:
     parsed = [parse_statements(sql) for sql in golds]
-    texts = [text for sql in golds for text in _split(sql)]
+    texts = [text for sql in golds for text in split_statements(sql)]
     definitions = tuple(filter(_is_definition, texts))
     made = (phrase_of(text) for text in texts if words(text)[0] == "create")
     names = (phrase[-len(query) - 2] for phrase in made if (query := after(phrase, "as")))

@@ -159,6 +159,21 @@ WRAPPINGS = [
     "{}\n\n*Note*: big boats",
     "First we SELECT name FROM the boat table and filter.\n\n{}",
     "SELECT 0 FROM t;\nNo, that is wrong. Corrected:\n{};",
+    # Prose on the query's own line.
+    "{}  This query lists the big boats.",
+    "{} It lists the big boats, and that's all.",
+    "{} Explanation: it filters",
+    "{} 这会列出所有的船。",
+    "The query is {}.",
+    "The query is {}. It lists the big boats.",
+    # A base model that runs on.
+    "{0};\n{0};\n{0};\nSEL",
+    "{0}\n\n{0}\n\n{0}",
+    "Here:\n```sql\n{0}\n```\n```sql\n{0}\n```\n```sql\nSEL",
+    "{}\n\n### Question\nList the ports.\n\n### SQL\nSELECT town FROM port\n\n### Question",
+    "```sql\n{}\n```\n**Question 2:** List the ports.\n```sql\nSELECT town FROM port\n```",
+    "### Question\nWhich boats?\n### SQL\n{}",
+    "Sub question 1: Which?\n```sql\nSELECT 0\n```\nSub question 2: And?\n```sql\n{}\n```",
 ]
 
 
@@ -171,6 +186,10 @@ def test_the_query_is_found_however_it_is_wrapped(wrapping):
     ("reply", "sql"),
     [
         ("SELECT 1; That's it.", "SELECT 1"),
+        ("It is SELECT a FROM t WHERE b > 10.", "SELECT a FROM t WHERE b > 10"),
+        ("SELECT a FROM t This lists all of them", "SELECT a FROM t"),
+        ("SELECT t.a FROM t.", "SELECT t.a FROM t"),
+        ("SELECT name FROM boat SELECT name FROM boat SELECT name FROM b", "SELECT name FROM boat"),
         ("Try this:\nSELECT 1;\nThis gives one.", "SELECT 1"),
         ("the query: select a from t", "select a from t"),
         ("Select the names.\nSELECT name FROM boat", "SELECT name FROM boat"),
@@ -226,6 +245,12 @@ def test_prose_is_dropped_and_the_sql_is_not_corrected(reply, sql):
         "SELECT 1; SELECT 2",
         "SELECT 1; DROP TABLE boat",
         "SLECT a FROM t",
+        "SELECT k.a FROM t k ORDER BY k.",
+        "SELECT a / 2.",
+        "SELECT a FROM t WHERE This is the filter.",
+        "SELECT a FROM t WHERE b > 1 Ordr by a desc.",
+        "SELECT a FROM t ORDER BY Free Meal Count desc.",
+        "SELECT a FROM t UNION ALL\nSELECT a FROM t UNION ALL\nSELECT a FROM t",
         "select a form t",
         "select 1",
         "with\n-- first\na as (\nSELECT 1)\nSELECT * FROM a",
@@ -335,12 +360,21 @@ CHANGES = [
     "BEGIN;\nCREATE TABLE old (name TEXT);\n\nDROP TABLE boat;\nCOMMIT",
     "alter table boat add column home town;\nalter table port add column depth real",
     "WITH a AS (SELECT 1) DELETE FROM boat WHERE crew IN a",
+    "create table port (\n  id integer primary key,\n  town text\n)",
+    "create table port\n(\n  town text not null,\n  depth real\n)\nwithout rowid",
+    "alter table boat\n  add column town text\n  references port (\n  town\n)",
+    "create unique index crews\non boat (\n  crew desc\n)",
+    "create view big as\nselect name\nfrom boat",
+    "insert into boat (\n  name,\n  crew\n)\nvalues ('Auk', 1)\non conflict do nothing",
+    "update boat\nset crew = 1\nwhere name is null",
+    "UPDATE boat SET crew = crew + 1;\nUPDATE boat SET crew = crew + 1",
 ]
 
 
 @pytest.mark.parametrize(
     "wrapping",
     [
+        "{}",
         "{};",
         "Do this:\n{};\nThat changes the boats.",
         "{};\nTo check it:\nSELECT * FROM boat;",
@@ -352,6 +386,35 @@ CHANGES = [
 )
 def test_a_write_tasks_statements_are_taken_whole_and_before_a_check(wrapping):
     assert [extract_sql(wrapping.format(sql), writes=True) for sql in CHANGES] == CHANGES
+
+
+COPY, CLEAR = "INSERT INTO old SELECT * FROM boat", "DELETE FROM boat"
+CREW, TONS = "UPDATE boat SET crew = 1", "UPDATE boat SET tons = 2"
+TABLE = "CREATE TABLE old (name TEXT)"
+
+
+@pytest.mark.parametrize("wrapping", ["```sql\n{};\n```", "<sql>{}</sql>", "{};"])
+@pytest.mark.parametrize(
+    ("parts", "kept"),
+    [
+        (["First:", COPY, "Then:", CLEAR], [COPY, CLEAR]),
+        (["Zuerst:", TABLE, "Dann:", COPY, "Zuletzt:", CLEAR], [TABLE, COPY, CLEAR]),
+        (["Crews:", CREW, "Weights:", TONS], [CREW, TONS]),
+        (["First:", CREW, "Next:", f"{CREW}0 WHERE id = 2"], [CREW, f"{CREW}0 WHERE id = 2"]),
+        (["Try:", CREW, "With a filter:", f"{CREW} WHERE id = 2"], [f"{CREW} WHERE id = 2"]),
+        (["Try:", CLEAR, "Or, if the table is to go:", "DROP TABLE boat"], ["DROP TABLE boat"]),
+        (["First:", COPY, "Then:", CLEAR, "In all:", f"{COPY};\n{CLEAR}"], [COPY, CLEAR]),
+        (["Given this table:", TABLE, "Run this:", COPY], [COPY]),
+        (["Run this:", TABLE, "To undo it:", "DROP TABLE old"], [TABLE]),
+    ],
+)
+def test_a_write_in_pieces_is_joined_unless_the_later_one_revises(wrapping, parts, kept):
+    reply = "\n".join(wrapping.format(part) if n % 2 else part for n, part in enumerate(parts))
+    assert extract_sql(reply, writes=True) == ";\n".join(kept)
+
+
+def test_a_write_that_runs_on_counts_once():
+    assert extract_sql(f"{COPY};\n{CLEAR};\n" * 3 + "INS", writes=True) == f"{COPY};\n{CLEAR}"
 
 
 @pytest.mark.parametrize(
