@@ -167,9 +167,6 @@ WRAPPINGS = [
     "The query is {}.",
     "The query is {}. It lists the big boats.",
     # A base model that runs on.
-    "{0};\n{0};\n{0};\nSEL",
-    "{0}\n\n{0}\n\n{0}",
-    "Here:\n```sql\n{0}\n```\n```sql\n{0}\n```\n```sql\nSEL",
     "{}\n\n### Question\nList the ports.\n\n### SQL\nSELECT town FROM port\n\n### Question",
     "```sql\n{}\n```\n**Question 2:** List the ports.\n```sql\nSELECT town FROM port\n```",
     "### Question\nWhich boats?\n### SQL\n{}",
@@ -411,6 +408,18 @@ TABLE = "CREATE TABLE old (name TEXT)"
 def test_a_write_in_pieces_is_joined_unless_the_later_one_revises(wrapping, parts, kept):
     reply = "\n".join(wrapping.format(part) if n % 2 else part for n, part in enumerate(parts))
     assert extract_sql(reply, writes=True) == ";\n".join(kept)
+
+
+@pytest.mark.parametrize(
+    "wrapping",
+    [
+        "{0};\n{0};\nSEL",
+        "{0}\n\n{0}\n\n{0}",
+        "So:\n```sql\n{0}\n```\n```sql\n{0}\n```\n```sql\nSEL",
+    ],
+)
+def test_a_query_that_is_repeated_until_the_token_limit_counts_once(wrapping):
+    assert extract_sql(wrapping.format(SQL)) == SQL
 
 
 def test_a_write_that_runs_on_counts_once():
