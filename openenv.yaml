@@ -8,8 +8,8 @@ app: sqlarena.asgi:application
 port: 8000
 validation:
   reward:
-    # An episode's return is its best reward, not the sum. If your trainer sums rewards, reset with
-    # "rewards": "gain". The range is over all rubrics. A correct first attempt earns at least 0.9.
+    # An episode's return is its best attempt's reward. With "rewards": "gain" in the reset, it is
+    # the sum under every rubric. The range is over all rubrics. A correct first attempt earns at least 0.9.
     range: [-0.1, 1.0]
     oracle_tolerance: 0.1
     floor_margin: 0.1

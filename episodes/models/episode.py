@@ -64,9 +64,10 @@ class Episode(models.Model):
     rewards = models.CharField(
         max_length=4,
         choices=[(name, name) for name in get_args(Rewards)],
-        default="step",
+        blank=True,
+        default="",
         db_default="step",
-        help_text="What its replies give as the reward. A step always stores its own.",
+        help_text="What its replies give as the reward, if not the rubric's default.",
     )
 
     name = models.CharField(max_length=255, blank=True, help_text="The caller's own id for it.")
@@ -164,7 +165,7 @@ class Episode(models.Model):
             self.blind,
             self.hints,
             self.held_out,
-            cast(Rewards, self.rewards),
+            cast(Rewards, self.rewards) or None,
         )
 
     @property

@@ -107,7 +107,7 @@ class Step(models.Model):
 
     @property
     def report(self) -> StepReport:
-        return StepReport(self.details, self.verdict or None, self.official)
+        return StepReport(self.details, self.verdict or None, self.official, self.reward)
 
     @property
     def past(self) -> PastStep:

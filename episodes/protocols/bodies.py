@@ -20,8 +20,9 @@ from referee.spec import Difficulty
 MAX_BATCH = 1024
 MAX_TOKENS = 2**31 - 1
 GAIN = (
-    "An episode's return is its best reward, not the sum. If your trainer sums rewards, reset "
-    'with "rewards": "gain": each step then earns what it adds to the best so far.'
+    "An episode's return is its best attempt's reward. Under `gain` a step earns what it adds to "
+    "the best so far, for a trainer that sums rewards; under `step` it earns its own. The default "
+    "is `gain`, but `step` under the rubrics of the three public environments."
 )
 
 Name = Annotated[

@@ -2,6 +2,7 @@
 
 from typing_extensions import TypedDict
 
+from referee.rules.clock import visible_clock
 from referee.rules.observation import visible_hint, visible_schema
 from tasks_app.models import SuiteVersion, TaskVersion
 from tasks_app.snapshots import SuiteSnapshot
@@ -42,6 +43,7 @@ class TaskCard(TypedDict):
     hint: str | None
     schema: str | None
     broken_query: str | None
+    clock: str | None
 
 
 def suite_card(version: SuiteVersion) -> SuiteCard:
@@ -84,4 +86,5 @@ def task_card(snapshot: SuiteSnapshot, task: TaskVersion, *, hints: bool = True)
         "hint": visible_hint(spec, blind=spec.blind, hints=hints),
         "schema": visible_schema(task, blind=spec.blind),
         "broken_query": spec.broken_query or None,
+        "clock": visible_clock(spec),
     }

@@ -15,6 +15,7 @@ _FROM_THE_CARD = (
     "schema",
     "hint",
     "broken_query",
+    "clock",
     "difficulty",
     "blind",
     "kind",

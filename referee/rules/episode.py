@@ -41,12 +41,18 @@ class Rules(Struct, frozen=True):
     blind: bool = False
     hints: bool = True
     held_out: bool = False
-    rewards: Rewards = "step"
+    rewards: Rewards | None = None
+    """What the player asked for. None is the rubric's default."""
+
+    @property
+    def pays_gain(self) -> bool:
+        return self.rewards == "gain" if self.rewards else RUBRICS[self.rubric].pays_gain
 
     def is_feedback(self, refusal: Refused) -> bool:
         """Whether a refusal is sent as an ordinary reply, which earns 0, and not as an error.
 
-        The trainers that sum rewards also end a rollout at its first error.
+        The trainers that sum rewards also end a rollout at its first error. Only a player that
+        asks for `gain` is spared it: any other might explore for ever.
         """
         return self.rewards == "gain" and isinstance(refusal, CannotExplore)
 
@@ -95,7 +101,7 @@ class Progress(Struct, frozen=True):
             explorations=explorations,
             attempts_remaining=max(0, rules.max_attempts - len(rewards)),
             explorations_remaining=max(0, rules.max_explorations - explorations),
-            accumulated_reward=best if rules.rewards == "gain" else round(sum(rewards, 0.0), 6),
+            accumulated_reward=best if rules.pays_gain else round(sum(rewards, 0.0), 6),
             best_reward=best,
             solved=solved,
             done=solved or len(rewards) >= rules.max_attempts,
@@ -108,7 +114,7 @@ def paid_rewards(rules: Rules, history: Sequence[PastStep]) -> list[float]:
     Attempts that earn 0.3, 0.1 and 1 are paid 0.3, 0 and 0.7 under `gain`, which sum to the
     episode's return.
     """
-    if rules.rewards == "step":
+    if not rules.pays_gain:
         return [step.reward for step in history]
     paid, best = [], None
     for step in history:

@@ -10,6 +10,7 @@ from typing import Protocol, Self
 from msgspec import Struct
 from typing_extensions import TypedDict
 
+from referee.rules.clock import visible_clock
 from referee.rules.episode import PastStep, Progress, Rules, paid_rewards
 from referee.spec import NO_GOLD, TaskSpec
 from referee.types import Cell, Shown
@@ -42,6 +43,7 @@ class StepReport(Struct, frozen=True):
     details: StepDetails
     verdict: str | None = None
     official: bool | None = None
+    reward: float | None = None
 
     @classmethod
     def saying(cls, feedback: str) -> Self:
@@ -61,6 +63,7 @@ class Observation(TypedDict):
     hint: str | None
     schema: str | None
     broken_query: str | None
+    clock: str | None
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     rows_truncated: bool
@@ -69,6 +72,7 @@ class Observation(TypedDict):
     solved: bool | None
     official: bool | None
     feedback: str
+    attempt_reward: float | None
     reward_breakdown: dict[str, float]
     attempts_remaining: int
     explorations_remaining: int
@@ -115,6 +119,7 @@ def observe(
         "hint": visible_hint(spec, blind=rules.blind, hints=rules.hints),
         "schema": visible_schema(task, blind=rules.blind),
         "broken_query": spec.broken_query or None,
+        "clock": visible_clock(spec),
         "columns": details.shown.columns,
         "rows": details.shown.rows,
         "rows_truncated": details.shown.truncated,
@@ -123,6 +128,7 @@ def observe(
         "solved": None if rules.held_out else progress.solved,
         "official": step.official,
         "feedback": details.feedback if spec.golds else f"{details.feedback} {NO_GOLD}",
+        "attempt_reward": step.reward if step.verdict else None,
         "reward_breakdown": details.breakdown,
         "attempts_remaining": progress.attempts_remaining,
         "explorations_remaining": progress.explorations_remaining,

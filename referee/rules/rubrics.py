@@ -36,6 +36,8 @@ class Rubric:
     needs: Needs
     lowest: float
     highest: float
+    pays_gain: bool = True
+    """By default. The public environments' rubrics pay each step's own, as the originals do."""
 
 
 def _arena(graded: Graded, _: Sequence[float]) -> Score:
@@ -136,9 +138,9 @@ def _closeness(graded: Graded) -> float:
 
 RUBRICS: Mapping[str, Rubric] = {
     "arena": Rubric(_arena, Needs.NOTHING, 0.0, 1.0),
-    "sql-env": Rubric(_sql_env, Needs.STAR, -0.1, 1.0),
-    "sql-query-env": Rubric(_sql_query_env, Needs.SOURCES, 0.0, 1.0),
-    "sql-correction-env": Rubric(_sql_correction_env, Needs.WORDING, 0.0, 0.99),
+    "sql-env": Rubric(_sql_env, Needs.STAR, -0.1, 1.0, pays_gain=False),
+    "sql-query-env": Rubric(_sql_query_env, Needs.SOURCES, 0.0, 1.0, pays_gain=False),
+    "sql-correction-env": Rubric(_sql_correction_env, Needs.WORDING, 0.0, 0.99, pays_gain=False),
     "binary": Rubric(_binary, Needs.NOTHING, 0.0, 1.0),
     "execution": Rubric(_execution, Needs.NOTHING, 0.0, 1.0),
 }

@@ -99,7 +99,7 @@ class LocalEnvironment:
             self._suite.rubric,
             built.spec.max_attempts or self._suite.max_attempts,
             blind=built.spec.blind if reset.blind is None else reset.blind,
-            rewards=reset.rewards or "step",
+            rewards=reset.rewards,
         )
         episode = _Episode(built, rules)
         self._episodes[episode.id] = episode
@@ -159,7 +159,7 @@ class LocalEnvironment:
         turn = advance(rules, episode.history, graded)
         episode.history.append(PastStep(turn.verdict, turn.reward, turn.base_reward))
         details = StepDetails(graded.shown, turn.feedback, turn.breakdown)
-        return StepReport(details, turn.verdict, graded.official)
+        return StepReport(details, turn.verdict, graded.official, turn.reward)
 
     def _episode(self, episode_id: str | None) -> _Episode:
         if not self._episodes:

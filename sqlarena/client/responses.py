@@ -39,6 +39,10 @@ class Observation(Struct, frozen=True, kw_only=True):
     attempts_remaining: int
     explorations_remaining: int
     kind: str = "read"
+    clock: str | None = None
+    """What 'now' is, if the answer depends on it."""
+    attempt_reward: float | None = None
+    """This attempt's own reward, whatever the reply pays."""
 
 
 class Metadata(Struct, frozen=True, kw_only=True):
@@ -113,6 +117,7 @@ class Task(Struct, frozen=True, kw_only=True):
     schema: str | None
     broken_query: str | None
     kind: str = "read"
+    clock: str | None = None
 
 
 class DifficultyScore(Struct, frozen=True, kw_only=True):

@@ -4,6 +4,7 @@ import msgspec
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from referee.rules.clock import visible_clock
 from referee.spec import DEFAULT_CLOCK, Difficulty, TaskSpec
 from referee.tasks.databases import schema_text
 from referee.tasks.hashing import content_hash
@@ -168,6 +169,10 @@ class TaskVersion(Published):
     @cached_property
     def build(self) -> BuildResult:
         return msgspec.convert(self.built, BuildResult)
+
+    @property
+    def visible_clock(self) -> str | None:
+        return visible_clock(self.spec)
 
     @cached_property
     def schema(self) -> str:

@@ -55,7 +55,11 @@ def test_an_episode_is_played_to_its_solution(player):
     listed = player.step("VALUES ('Tern'), ('Skua')")
     assert (listed.observation.verdict, listed.observation.attempts_remaining) == ("wrong", 2)
     solved = player.step(BIG_CREWS)
-    assert (solved.reward, solved.done, solved.metadata.best_reward) == (1.0, True, 1.0)
+    assert (solved.observation.attempt_reward, solved.done, solved.metadata.best_reward) == (
+        1.0,
+        True,
+        1.0,
+    )
     state = player.state()
     assert (state.step_count, state.attempts, state.is_solved) == (3, 2, True)
     with pytest.raises(ArenaError, match="done") as refusal:

@@ -1,6 +1,5 @@
 """Warnings about a gold on its visible database."""
 
-import re
 from collections.abc import Iterator
 
 from sqlglot import exp
@@ -14,18 +13,13 @@ from referee.hidden.analysis.syntax import Node, render, selected
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.profile.values import Kind, number_in
 from referee.hidden.profile.visible import Visible
+from referee.rules.clock import reads_clock
 from referee.tasks.result import GoldWarning
 
 PROBE_STEPS = 20_000_000
 COLUMN_HOLDERS = (
     *(exp.Select, exp.Alias, exp.Group, exp.Ordered, exp.Distinct, exp.AggFunc, exp.Cast),
     *(exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Round),
-)
-# Matched against the gold's tokens, one to a line.
-CLOCK = re.compile(
-    r"""^[(,]\n(['"])now\1$|^current_(date|time|timestamp)$"""
-    r"|^(date|time|datetime|julianday|unixepoch)\n\(\n\)$|^strftime\n\(\n'.*'\n\)$",
-    re.IGNORECASE | re.MULTILINE,
 )
 
 EMPTY_ANSWER = GoldWarning(
@@ -85,8 +79,8 @@ def weak_databases(
 
 
 def _clock(sql: str, clock: str) -> Iterator[GoldWarning]:
-    if CLOCK.search("\n".join(words(sql))):
-        message = f"The gold reads the clock, which stands at {clock}. Say so in the question."
+    if reads_clock(" ".join(words(sql))):
+        message = f"The gold reads the clock, which stands at {clock}. Agents are told that."
         yield GoldWarning("uses-clock", message)
 
 

@@ -8,6 +8,7 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
+from referee.rules.clock import clock_sentence
 from referee.rules.observation import NO_EXPLORING
 from referee.types import Cell
 from sqlarena.client.errors import ArenaError
@@ -67,7 +68,7 @@ class Prompter:
     def describe(self, task: Task | Observation) -> str:
         parts = [
             task.schema is not None and f"Schema:\n{self._schema(task)}",
-            f"Question: {task.question}",
+            f"Question: {_question(task)}",
             task.broken_query and _to_repair(task.broken_query),
             task.hint and f"Hint: {task.hint}",
             task.schema is None and (BLIND if _may_explore(task) else NO_EXPLORING),
@@ -82,12 +83,16 @@ class Prompter:
 
     def _filled(self, template: str, task: Task | Observation) -> str:
         """Other braces are text, so a template can show JSON or `\\boxed{}`."""
-        question = task.question
+        question = _question(task)
         if task.broken_query and "{broken_query}" not in template:
             question = f"{question}\n\n{_to_repair(task.broken_query)}"
         values = (self._schema(task), question, task.hint or "", task.broken_query or "")
         by_name = dict(zip(PLACEHOLDERS, values, strict=True))
         return re.sub(r"\{(\w+)\}", lambda found: by_name.get(found[1], found[0]), template)
+
+
+def _question(task: Task | Observation) -> str:
+    return f"{task.question}\n{clock_sentence(task.clock)}" if task.clock else task.question
 
 
 def _to_repair(sql: str) -> str:

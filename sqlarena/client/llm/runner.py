@@ -121,7 +121,7 @@ def _past_step(sql: str, reply: Reply) -> PastStep:
     return PastStep(
         sql_query=sql,
         verdict=seen.verdict,
-        reward=reply.reward,
+        reward=seen.attempt_reward if seen.verdict else reply.reward,
         feedback=seen.feedback,
         columns=seen.columns,
         rows=seen.rows,

@@ -1,4 +1,4 @@
-"""A reset with "rewards": "gain", after which the rewards sum to the episode's return."""
+"""`gain`, the default under our own rubrics: rewards that sum to the episode's return."""
 
 import pytest
 
@@ -13,10 +13,12 @@ OVERLAP = 0.1 + 0.4 * (2 * 2 / (4 + 2))
 
 
 def test_each_attempt_earns_what_it_adds_and_is_stored_with_its_own_reward(api, harbour):
-    episode = reset(api, rewards="gain")
+    episode = reset(api)
     queries = [WRONG, CATALOGUE, "SELEC", GOLD]
     replies = [step(api, episode, sql, request_id=sql).json() for sql in queries]
     assert [r["reward"] for r in replies] == pytest.approx([OVERLAP, 0, 0, 1 - OVERLAP], abs=1e-6)
+    own = [r["observation"]["attempt_reward"] for r in replies]
+    assert own == pytest.approx([OVERLAP, None, 0, 1], abs=1e-6)
     assert step(api, episode, GOLD, request_id=GOLD).json() == replies[-1]
     assert api.get("/state").json()["accumulated_reward"] == 1.0
     assert Step.objects.get(done=True).reward == 1.0
@@ -30,6 +32,12 @@ def test_a_negative_first_reward_is_paid_and_later_made_up(api, publish):
     first, second, third = (reply["reward"] for reply in replies)
     assert (first, second) == (-0.05, 0)
     assert first + third == pytest.approx(replies[-1]["metadata"]["best_reward"])
+
+
+def test_a_public_environments_rubric_pays_each_attempt_its_own(api, publish):
+    publish("sql-env")
+    episode = api.post("/reset", {"suite": "sql-env"}).json()
+    assert [step(api, episode, "SELEC").json()["reward"] for _ in range(2)] == [-0.05, -0.05]
 
 
 def test_a_batch_pays_gains_too(api, harbour):
@@ -72,6 +80,10 @@ def test_a_local_environment_pays_and_refuses_as_a_server_does():
         assert [len(look.observation.rows) for look in looks] == [2] * 10 + [0]
         paid = [local.step(sql).reward for sql in (WRONG, WRONG, GOLD)]
         assert paid == pytest.approx([OVERLAP, 0, 1 - OVERLAP], abs=1e-6)
+        local.reset(task="big_crews")
+        replies = [local.step(WRONG) for _ in range(2)]
+        assert [r.reward for r in replies] == pytest.approx([OVERLAP, 0], abs=1e-6)
+        assert replies[1].observation.attempt_reward == pytest.approx(OVERLAP, abs=1e-6)
         for bad in ({"rewards": "sum"}, {"difficulty": "trivial"}, {"index": -1}):
             with pytest.raises(ArenaError) as refusal:
                 local.reset(**bad)

@@ -24,7 +24,7 @@ def test_the_best_reward_is_the_best_attempts_even_below_zero():
         PastStep(Verdict.ERROR, -0.05, -0.05),
     ]
     progress = Progress.of(RULES, history)
-    assert (progress.best_reward, progress.accumulated_reward) == (-0.05, -0.15)
+    assert (progress.best_reward, progress.accumulated_reward) == (-0.05, -0.05)
     assert Progress.of(RULES, [EXPLORED]).best_reward == 0
 
 

@@ -38,12 +38,12 @@ function offerEvidence(why, episodeId, number) {
 export function drawStep({ action, reply }, number, hasPublicGolds) {
   const step = document.getElementById("step").content.firstElementChild.cloneNode(true);
   const write = (selector, text) => (step.querySelector(selector).textContent = text);
-  const { observation, reward } = reply;
+  const { observation } = reply;
   const { verdict, rows, rows_truncated, columns } = observation;
   write("h3", `Step ${number}`);
   write(".verdict", verdict?.replace("_", " ") ?? "explored");
   step.querySelector(".verdict").classList.add(verdict ?? "explored");
-  write(".reward", verdict ? `reward ${rounded(reward)}` : "");
+  write(".reward", verdict ? `reward ${rounded(observation.attempt_reward)}` : "");
   write("pre", action.sql_query);
   write(".feedback", observation.feedback);
   fillTable(step.querySelector("table"), observation);
