@@ -30,6 +30,7 @@ USUAL_NAMES: Mapping[str, tuple[str, ...]] = {
         *("extra_info.evidence", "extra_info.external_knowledge"),
     ),
     "difficulty": ("sql_complexity", "hardness"),
+    "exact_gold": ("extra_info.exact_gold", "reward_model.ground_truth.exact_gold"),
 }
 
 

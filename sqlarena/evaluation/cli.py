@@ -50,6 +50,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="NAME=THEIRS",
         help="which column holds sql (the answer), question, gold_sql and so on; may be repeated",
     )
+    add("--exact-golds", action="store_true", help="any difference from a gold counts")
     add("--replies", action="store_true", help="the answers are a model's whole replies")
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--json", action="store_true", help="print one object for each file")
@@ -71,7 +72,11 @@ def execute(options: Namespace) -> None:
         path = stack.enter_context(unzipped(options.benchmark, cache.store))
         with pool.borrow() as sandbox:
             benchmark = inputs.benchmark(
-                path, sandbox, format=options.format, database=options.database
+                path,
+                sandbox,
+                format=options.format,
+                database=options.database,
+                exact_golds=options.exact_golds,
             )
         suite = benchmark.suite
         if suite.name == path.name and path != options.benchmark:

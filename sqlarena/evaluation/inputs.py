@@ -63,7 +63,13 @@ class Inputs:
         self._missing: dict[str, MissingColumn] = {}
 
     def benchmark(
-        self, path: Path, sandbox: Sandbox, *, format: str | None, database: Path | None
+        self,
+        path: Path,
+        sandbox: Sandbox,
+        *,
+        format: str | None,
+        database: Path | None,
+        exact_golds: bool = False,
     ) -> Benchmark:
         test_suites: dict[str, list[Path]] = {}
 
@@ -74,7 +80,13 @@ class Inputs:
 
         def read(columns: Columns) -> SuiteSpec:
             return read_suite(
-                path, sandbox, format=format, database=database, columns=columns, on_file=note_file
+                path,
+                sandbox,
+                format=format,
+                database=database,
+                columns=columns,
+                exact_golds=exact_golds,
+                on_file=note_file,
             )
 
         # A benchmark cannot do without a question or a database, so a blank one is not about it.

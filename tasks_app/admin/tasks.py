@@ -56,7 +56,18 @@ class TaskAdmin(Draft[Task]):
     form = TaskForm
     change_form_template = "admin/workbench/task.html"
     fieldsets = [
-        (None, {"fields": [("slug", "database", "difficulty"), "question", "kind", "golds"]}),
+        (
+            None,
+            {
+                "fields": [
+                    ("slug", "database", "difficulty"),
+                    "question",
+                    "kind",
+                    "golds",
+                    "exact_gold",
+                ]
+            },
+        ),
         _folded("Hint, repair and labels", "hint", "broken_query", "blind", ("split", "tags")),
         _folded(
             "Comparing results", "ordered", "column_order", "duplicates", "decimals", "official"
@@ -95,7 +106,14 @@ class TaskAdmin(Draft[Task]):
     def get_fieldsets(self, request: HttpRequest, obj: Task | None = None) -> Any:
         if not (obj and _newest(obj) and self.has_change_permission(request, obj)):
             return self.fieldsets
-        first = [("slug", "database", "difficulty"), "question", "typo", "kind", "golds"]
+        first = [
+            ("slug", "database", "difficulty"),
+            "question",
+            "typo",
+            "kind",
+            "golds",
+            "exact_gold",
+        ]
         return [(None, {"fields": first}), *self.fieldsets[1:]]
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:

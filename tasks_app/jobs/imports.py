@@ -40,6 +40,7 @@ class JobArguments(msgspec.Struct, frozen=True, kw_only=True):
     format: str | None = None
     database: int | Upload | None = None
     columns: dict[str, str] = {}
+    exact_golds: bool = False
     rubric: str | None = None
     max_attempts: int | None = None
     held_out: bool = False
@@ -165,6 +166,7 @@ def _read(arguments: JobArguments, before: Drafts, staging: Store) -> SuiteSpec:
             format=arguments.format,
             database=_database(arguments, stack),
             columns=arguments.columns,
+            exact_golds=arguments.exact_golds,
             confined=True,
         )
     # A suite file that gives no name takes its folder's, which here is a temporary one.

@@ -38,6 +38,7 @@ PLAIN_FIELDS = (
     "official",
     "duplicates",
     "kind",
+    "exact_gold",
 )
 
 
@@ -59,6 +60,11 @@ class Task(models.Model):
     database = models.ForeignKey(Database, models.PROTECT, related_name="tasks")
     kind = models.CharField(max_length=10, choices=KINDS, default="read")
     golds = models.JSONField(default=list)
+    exact_gold = models.BooleanField(
+        default=True,
+        help_text="The gold is right on any data, so any difference from it counts. Unticked, "
+        "an answer is held only to what the question says. A write is always exact.",
+    )
     expected_results = models.JSONField(default=list, blank=True, editable=False)
     difficulty = models.CharField(max_length=10, choices=DIFFICULTIES, default="medium")
     split = models.CharField(max_length=50, default="test")

@@ -93,6 +93,7 @@ def read(
     format: str | None = None,
     database: Path | DatabaseSpec | None = None,
     columns: Mapping[str, str] | None = None,
+    exact_golds: bool = False,
     confined: bool = False,
 ) -> SuiteSpec:
     """A sheet may name stored databases: the suite's own first, then any with a name of its own."""
@@ -105,6 +106,7 @@ def read(
             format=format,
             database=database,
             columns=columns or {},
+            exact_golds=exact_golds,
             existing=before.specs,
             stored=_StoredDatabases(),
             confined=confined,

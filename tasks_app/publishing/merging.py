@@ -30,6 +30,8 @@ def merged(spec: SuiteSpec, drafts: Mapping[str, TaskSpec], staging: Store) -> l
         if draft and "hidden_databases" not in spec.given and draft.database.ddl == database.ddl:
             hidden = draft.hidden_databases
         values = {name: getattr(draft, name) for name in kept} if draft else {}
+        if values.get("kind") == "write":
+            values["exact_gold"] = True
         tasks.append(replace(task, database=database, hidden_databases=hidden, **values))
     return [_with_hidden_in_order(task) for task in tasks]
 

@@ -44,6 +44,7 @@ def task_fields(**changes):
         "database": Database.objects.earliest("pk").pk,
         "question": "Name the boats with a crew of under five.",
         "golds": ["SELECT name FROM boat WHERE crew < 5"],
+        "exact_gold": "on",
         "difficulty": "easy",
         "split": "test",
         "clock": "2025-01-01T00:00:00Z",

@@ -191,3 +191,19 @@ def test_an_import_does_not_undo_an_edit_made_while_it_was_building(harbour, mon
     with pytest.raises(CommandError, match="was edited after this import had read it"):
         run("import_suite", HARBOUR, "--slug=harbour")
     assert Task.objects.get(slug="fleet_size").hint == "Typed meanwhile."
+
+
+def test_a_sheet_imported_again_keeps_the_standard_that_a_curator_set(tmp_path):
+    (tmp_path / "pets.sql").write_text("CREATE TABLE pet (age); INSERT INTO pet VALUES (3);")
+    sheet = tmp_path / "o.csv"
+
+    def imported(own, *options):
+        rows = [f"{id},Ages?,SELECT age FROM pet,pets,{own.get(id, '')}" for id in "ab"]
+        sheet.write_text("\n".join(["id,question,gold_sql,database,exact_gold", *rows]))
+        run("import_suite", sheet, "--slug=lab", *options)
+        return dict(Task.objects.values_list("slug", "exact_gold"))
+
+    assert imported({}) == {"a": False, "b": False}
+    Task.objects.filter(slug="a").update(exact_gold=True)
+    assert imported({}) == {"a": True, "b": False}
+    assert imported({"a": "no"}, "--exact-golds") == {"a": False, "b": True}

@@ -78,6 +78,7 @@ class TaskFields(Fields):
     database: values.Name
     gold_sql: values.Queries = ()
     kind: values.Kind = "read"
+    exact_gold: bool | None = None
     difficulty: values.Level = Difficulty.MEDIUM
     split: values.Label = "test"
     tags: values.Tags = ()
@@ -104,16 +105,23 @@ class TaskFields(Fields):
         return task
 
     def spec(
-        self, database: DatabaseSpec, hidden: Iterable[DatabaseSpec] = (), *, official: str = ""
+        self,
+        database: DatabaseSpec,
+        hidden: Iterable[DatabaseSpec] = (),
+        *,
+        official: str = "",
+        exact_gold: bool = True,
     ) -> TaskSpec:
-        """`official` is the suite's, for a task that names none."""
-        others = {"database", "gold_sql", "hidden_databases", "official"}
+        """`official` and `exact_gold` are for a task that does not give its own."""
+        others = {"database", "gold_sql", "hidden_databases", "official", "exact_gold"}
+        is_exact = exact_gold if self.exact_gold is None else self.exact_gold
         plain = {name: value for name, value in self if name not in others}
         return TaskSpec(
             database=database,
             golds=self.gold_sql,
             hidden_databases=tuple(hidden),
             official=official if self.official is None else self.official,
+            exact_gold=is_exact or self.kind == "write",
             **plain,
         )
 

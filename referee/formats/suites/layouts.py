@@ -131,7 +131,7 @@ class Benchmark(DataSet):
     @staticmethod
     def keys(official: str) -> dict[str, str]:
         gold_key = BENCHMARKS[official].gold_key
-        optional = {"hint": "evidence", "difficulty": "difficulty"}
+        optional = {"hint": "evidence", "difficulty": "difficulty", "exact_gold": "exact_gold"}
         return {"question": "question", "database": "db_id", "gold_sql": gold_key, **optional}
 
     def column(self, row: Record, field: str) -> str | None:
@@ -191,11 +191,12 @@ def check_spelling(row: Record, columns: Columns) -> None:
 
 @lru_cache(maxsize=64)
 def _typo(names: frozenset[str], chosen: frozenset[str]) -> tuple[str, str] | None:
-    # Curators have columns such as `is_duplicate` of their own.
+    # Curators have columns such as `is_duplicate` and `alt_gold` of their own.
     unchecked = {*names, *chosen, "duplicates", "kind", "expected_results"}
     absent = [field for field in TaskFields.model_fields if field not in unchecked]
     for name in sorted(names.difference(FIELDS, chosen, _USUAL)):
-        if close := get_close_matches(name[:100], absent, n=1, cutoff=0.75):
+        close = get_close_matches(name[:100], absent, n=1, cutoff=0.75)
+        if close and (close != ["exact_gold"] or name.startswith("exact")):
             return name, close[0]
     return None
 

@@ -42,6 +42,7 @@ def read_suite(
     format: str | None = None,
     database: Path | DatabaseSpec | None = None,
     columns: Columns = NO_COLUMNS,
+    exact_golds: bool = False,
     existing: Mapping[str, TaskSpec] = _NONE,
     stored: Mapping[str, DatabaseSpec] = _NONE,
     confined: bool = False,
@@ -53,6 +54,9 @@ def read_suite(
     of the `existing` tasks, or failing that the `stored` ones; neither kind is opened. `confined`
     keeps the search for databases inside the file's own folder, and a suite file small, as an
     upload needs. `on_file` is told of each database file that was found.
+
+    A record that does not give `exact_gold` has it with `exact_golds`, or else as the `existing`
+    task of its id has it, or else not at all.
     """
     if format is not None and format not in FORMATS:
         raise InputError(f"Unknown format {format!r}. Known: {listing(FORMATS)}.")
@@ -74,7 +78,13 @@ def read_suite(
         outer_folder = main.absolute().parent.parent if may_go_up else None
         sources = Sources(database, existing, stored, outer_folder, on_file)
         return record_files.read(
-            main, sandbox, kind=kind, format=format or kind, columns=columns, sources=sources
+            main,
+            sandbox,
+            kind=kind,
+            format=format or kind,
+            columns=columns,
+            sources=sources,
+            exact_golds=exact_golds,
         )
 
 

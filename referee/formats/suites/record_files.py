@@ -1,6 +1,6 @@
 """A suite from a file with a task in each record: a sheet, a benchmark or any other data set."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -32,7 +32,14 @@ _SPEC_FIELDS = {"gold_sql": "golds", "database_sql": "database"}
 
 
 def read(
-    path: Path, sandbox: Sandbox, *, kind: str, format: str, columns: Columns, sources: Sources
+    path: Path,
+    sandbox: Sandbox,
+    *,
+    kind: str,
+    format: str,
+    columns: Columns,
+    sources: Sources,
+    exact_golds: bool,
 ) -> SuiteSpec:
     """`kind` is the kind of file. `format` is the same, or the benchmark that the user named."""
     check_names(columns, layouts.FIELDS, "--column", kind="field")
@@ -64,17 +71,28 @@ def read(
         )
         has_ids = any(row.names and layout.column(row, "id") for row in first)
         databases = DatabaseFiles(path, sandbox, sources, is_sheet=layout.is_sheet)
-        reader = _Reader(path, layout, databases, has_ids=has_ids)
+
+        def is_exact(id: str) -> bool:
+            return exact_golds or (id in sources.existing and sources.existing[id].exact_gold)
+
+        reader = _Reader(path, layout, databases, is_exact, has_ids=has_ids)
         return reader.suite(chain(first, rows))
 
 
 class _Reader:
     def __init__(
-        self, path: Path, layout: layouts.DataSet, databases: DatabaseFiles, *, has_ids: bool
+        self,
+        path: Path,
+        layout: layouts.DataSet,
+        databases: DatabaseFiles,
+        is_exact: Callable[[str], bool],
+        *,
+        has_ids: bool,
     ) -> None:
         self._path = path
         self._layout = layout
         self._databases = databases
+        self._is_exact = is_exact
         self._has_ids = has_ids
         self._given = {"id", *(field for field, value in layout.defaults.items() if value)}
         self._id_places: dict[str, str] = {}
@@ -94,7 +112,10 @@ class _Reader:
                 f"{self._path.name}: none of its {len(outcomes):,} questions can be used. "
                 f"The first: {skipped[0].reason}"
             )
-        given = {_SPEC_FIELDS.get(field, field) for field in self._given} | {"database"}
+        given = {_SPEC_FIELDS.get(field, field) for field in self._given} | {
+            "database",
+            "exact_gold",
+        }
         if any(task.database.notes for task in tasks):
             given.add("notes")
         suite = SuiteSpec(
@@ -143,7 +164,9 @@ class _Reader:
         try:
             database = self._database(task, script, row)
             hidden = self._databases.hidden(list(map(str, task.hidden_databases)), task_id=task.id)
-            return task.spec(database, hidden, official=self._layout.official)
+            return task.spec(
+                database, hidden, official=self._layout.official, exact_gold=self._is_exact(task.id)
+            )
         except InputError as error:
             return Skipped(
                 task.id, str(error) if self._layout.official else f"{row.place}: {error}"

@@ -37,6 +37,12 @@ class ImportForm(forms.Form):
         required=False,
         help_text="If the file has other names: NAME=THEIRS on each line, as gold_sql=answer.",
     )
+    exact_golds = forms.BooleanField(
+        label="Exact golds: any difference from a gold counts",
+        required=False,
+        help_text="For a sheet or a benchmark whose golds are right on any data. Otherwise its "
+        "new tasks hold an answer only to what the question says.",
+    )
     rubric = forms.ChoiceField(
         choices=lambda: [("", "As the file says; for a sheet, the suite's own"), *rubric_choices()],
         required=False,
@@ -62,7 +68,7 @@ class ImportForm(forms.Form):
         names = {
             "": ["file", "slug"],
             "For a sheet: the database that its tasks are about": ["database", "database_file"],
-            "Options": ["format", "columns", "rubric", "max_attempts", "strict"],
+            "Options": ["format", "columns", "exact_golds", "rubric", "max_attempts", "strict"],
             "Who may play": ["held_out", "private", "public_golds", "entrants"],
         }
         return [(heading, [self[name] for name in group]) for heading, group in names.items()]
@@ -90,6 +96,7 @@ class ImportForm(forms.Form):
             rubric=data["rubric"] or None,
             entrants=tuple(user.pk for user in data["entrants"]),
             columns=data["columns"],
+            exact_golds=data["exact_golds"],
             public_golds=data["public_golds"],
             **{key: data[key] for key in ("slug", "max_attempts", "held_out", "private", "strict")},
         )

@@ -90,6 +90,8 @@ class TaskForm(EditForm[Task]):
         for name in {"question", "golds", "hint", "broken_query", "tags"} & data.keys():
             if self.instance.pk and name not in self.changed_data:
                 data[name] = self.initial[name]
+        if data.get("kind") == "write":
+            data["exact_gold"] = True
         if data.get("broken_query") in data.get("golds", []):
             self.add_error("broken_query", "This is the gold, so there is nothing to repair.")
         if {"database", "kind", "golds", "clock", "timeout_s"} <= data.keys():

@@ -32,6 +32,7 @@ class Command(ArenaCommand):
             "--database", type=Path, help="a sheet's SQLite file or SQL script, or a folder of them"
         )
         add("--column", metavar="NAME=THEIRS", help="the column that holds a field", **repeated)
+        add("--exact-golds", action="store_true", help="any difference from a gold counts")
         add("--rubric", choices=list(RUBRICS))
         add("--max-attempts", type=int)
         add("--held-out", action="store_true", help="take only entrants' ranked runs")
@@ -69,6 +70,7 @@ class Command(ArenaCommand):
             format=options["format"],
             database=options["database"],
             columns=parse_columns(options["column"]),
+            exact_golds=options["exact_golds"],
         )
         with self.progress("Building hidden databases") as report:
             return importing.plan_import(

@@ -195,7 +195,7 @@ def test_a_sheet_in_our_names_takes_no_usual_name_and_says_so(lay_out, sandbox):
     [task] = suite.tasks
     assert (task.golds, task.hint, task.split) == ((NAMES,), "", "test")
     assert "--column hint=evidence" in suite.notes[0]
-    assert suite.given == {"id", "question", "golds", "database", "tags"}
+    assert suite.given == {"id", "question", "golds", "database", "tags", "exact_gold"}
 
 
 def test_a_description_of_no_table_is_reported(lay_out, sandbox, tmp_path):

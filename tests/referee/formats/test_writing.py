@@ -46,6 +46,7 @@ def task(harbour):
         duplicates="ignore",
         clock="2020-02-29T12:00:00Z",
         official="bird",
+        exact_gold=False,
     )
 
 
