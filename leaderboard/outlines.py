@@ -17,6 +17,7 @@ class Outline:
     strength: float
     database: str
     kind: str
+    tags: Sequence[str]
     warnings: Sequence[str]
     """Their codes. A message may quote the gold."""
 
@@ -26,9 +27,10 @@ def outlines(version: SuiteVersion) -> Iterator[Outline]:
     warned = dict(doubtful.values_list("position", "task_version__built__warnings"))
     own = (f"task_version__{name}" for name in ("slug", "question", "difficulty", "strength"))
     name = KeyTextTransform("name", "task_version__authored__database")
-    rows = version.entries.values_list(*own, name, "task_version__authored__kind")
-    for position, (slug, question, difficulty, strength, database, kind) in enumerate(rows):
+    authored = (f"task_version__authored__{key}" for key in ("kind", "tags"))
+    rows = version.entries.values_list(*own, name, *authored)
+    for position, (slug, question, difficulty, strength, database, kind, tags) in enumerate(rows):
         codes = [warning["code"] for warning in warned.get(position, ())]
         # The first release stored no kind.
-        kind = kind or "read"
-        yield Outline(position, slug, question, difficulty, strength, database, kind, codes)
+        kind, tags = kind or "read", tags or ()
+        yield Outline(position, slug, question, difficulty, strength, database, kind, tags, codes)

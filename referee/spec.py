@@ -91,7 +91,7 @@ class SuiteSpec(Struct, frozen=True, kw_only=True):
     source_length: int | None = None
     """How many questions the benchmark's own file holds, skipped ones included."""
     source_ids: tuple[str, ...] = ()
-    """The `question_id` at each position of that file, if any is not the position."""
+    """The file's own id at each position, skipped ones included, unless all are positions."""
     skipped: tuple[Skipped, ...] = ()
     tasks_only: bool = False
     """A sheet says nothing of its suite, so the other fields are only defaults for a new one."""

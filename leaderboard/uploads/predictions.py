@@ -48,7 +48,9 @@ def read(version: SuiteVersion, file: File) -> Predictions:
     predictions = read_answers(
         file.content,
         filename=file.name,
-        questions=[Question(t.slug, t.question, t.database, t.kind) for t in outlines(version)],
+        questions=[
+            Question(t.slug, t.question, t.database, t.kind, t.tags) for t in outlines(version)
+        ],
         source_length=version.source_length,
         source_ids=version.source_ids(),
         held_out=version.suite.held_out,

@@ -17,7 +17,7 @@ NO_COLUMNS: Columns = MappingProxyType({})
 USUAL_NAMES: Mapping[str, tuple[str, ...]] = {
     "question": ("nlq", "nl_question", "utterance", "sql_prompt", "extra_info.question"),
     "gold_sql": (
-        *("gold", "gold_query", "ground_truth", "query", "sql", "sql_query"),
+        *("gold", "gold_query", "ground_truth", "gt_sql", "query", "sql", "sql_query"),
         *("reward_model.ground_truth", "reward_model.ground_truth.sql", "reward_spec.ground_truth"),
     ),
     "database": (
@@ -95,6 +95,11 @@ def column_of(row: Record, field: str, columns: Columns) -> str | None:
             f"Say which, as in --column {field}={filled[0]}."
         )
     return next(iter(filled or found), None)
+
+
+def hint_of(knowledge: Iterable[object]) -> str:
+    """Knowledge may be a list of sentences. LiveSQLBench's holds only their ids."""
+    return "\n".join(item for item in knowledge if isinstance(item, str))
 
 
 def check_names(names: Iterable[str], known: Collection[str], place: str, *, kind: str) -> None:

@@ -98,7 +98,9 @@ class Inputs:
         return Benchmark(self._read(read, own), test_suites)
 
     def systems(self, files: Sequence[str], suite: SuiteSpec, *, replies: bool) -> list[System]:
-        questions = [Question(t.id, t.question, t.database.name, t.kind) for t in suite.tasks]
+        questions = [
+            Question(t.id, t.question, t.database.name, t.kind, t.tags) for t in suite.tasks
+        ]
         own = {f: c for f, c in self._columns.items() if f in (*ANSWER_FIELDS, *SHARED_FIELDS)}
 
         def predictions(file: str) -> Predictions:

@@ -20,6 +20,8 @@ _FORMATS = {
 }
 STYLES = (*_FORMATS, "csv")
 _SHOWN_K = (2, 4, 8, 16, 32, 64)
+# LaTeX would take these for options of the line break, or of the rule, that comes before.
+_AFTER_A_BREAK = re.compile(r"^( *)(?=[\[*])", re.MULTILINE)
 _MARKDOWN_MARKS = re.compile(r"[\\|*`<\[&$~]|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -115,6 +117,8 @@ def _render(table: Table, style: str) -> str:
         colalign=["left" if n < table.labels else "right" for n in range(len(table.headings))],
         disable_numparse=True,
     )
+    if style == "latex":
+        body = _AFTER_A_BREAK.sub(r"\1{}", body)
     footnote = table.footnote and f"\n\n{'% ' * (style == 'latex')}{table.footnote}"
     return title_format.format(text(table.title)) + body + footnote
 

@@ -205,7 +205,7 @@ def record_import(
         if reworded.slug in to.typos:
             typos.mark(by_slug[reworded.slug].pk, reworded.before, reworded.after, to.by)
     version = versions.record_suite_version(suite, tasks, built, to.by)
-    if spec.source_length:
+    if spec.source_length or (spec.source_ids and not version.source_length):
         SourceIds.objects.update_or_create(version=version, defaults={"ids": spec.source_ids})
     return version, version != previous
 

@@ -99,6 +99,13 @@ def test_files_are_compared_in_each_style(evaluate, two_files, style, cells):
     assert [cell for cell in cells if cell not in printed] == []
 
 
+def test_no_row_of_latex_begins_like_an_option_of_the_line_break(evaluate, benchmark):
+    names = write("[a].json", FLAWED), write("*b.json", FLAWED)
+    printed = evaluate(*names, "--benchmark", benchmark, "--table", "latex").stdout
+    starts = {line.split()[0] for line in printed.splitlines() if line.endswith("\\\\")}
+    assert starts == {"File", "{}[a]", "{}*b", "Difficulty", "medium", "Database", "harbour"}
+
+
 def test_csv_is_one_table_and_holds_no_formula(evaluate, two_files):
     rows = list(csv.DictReader(io.StringIO(evaluate(*two_files, "--table", "csv").stdout)))
     assert [

@@ -26,6 +26,7 @@ class Question:
     text: str
     database: str
     kind: str = "read"
+    tags: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -55,12 +56,12 @@ class Matcher:
         held_out: bool,
     ) -> None:
         self._name = name
-        self._source_ids = source_ids
+        self._source_ids = source_ids if source_length else ()
         self._held_out = held_out
         self.tasks = {question.id: question for question in questions}
         self.databases = set() if held_out else {question.database for question in questions}
         self.positions = list(map(str, range(source_length)) if source_length else self.tasks)
-        self._known = {*self.tasks, *self.positions}
+        self._known = {*self.tasks, *self.positions, *(() if source_length else source_ids)}
         self._skipped = [position for position in self.positions if position not in self.tasks]
         # A suite keeps only the SQLite tasks of Spider 2.0, whose answers come with the others'.
         self._is_spider2 = all(map(_SPIDER2_ID.fullmatch, self.tasks))
@@ -91,6 +92,10 @@ class Matcher:
             unknown = [entry for entry, id in zip(entries, ids, strict=True) if id is None]
             if not unknown:
                 self._check_keyed(entries, ids)
+                return ids
+            if ids := self._by_source_id([entry.id or "" for entry in entries]):
+                self._check_keyed(entries, ids)
+                self.notes.append("The answers were matched by the benchmark's own ids.")
                 return ids
             if not has_questions:
                 raise InputError(
@@ -125,7 +130,7 @@ class Matcher:
         numbers = [self._as_known(entry.number) for entry in entries]
         count, tasks = len(entries), len(self.tasks)
         is_theirs = None in numbers or any(e.number_name == "question_id" for e in entries[:1])
-        if is_theirs and (ids := self._by_source_id(entries)):
+        if is_theirs and (ids := self._by_source_id([entry.number for entry in entries])):
             yield ids, "The records were matched by the benchmark's own question_id."
         # One entry for each task may be numbered by a count that leaves out the skipped ones.
         if None not in numbers and (
@@ -150,13 +155,13 @@ class Matcher:
         if count == len(self.positions):
             yield [self.positions[rank] for rank in ranks], f"{skipped}. Their answers are ignored."
 
-    def _by_source_id(self, entries: Sequence[Entry]) -> list[str | None]:
+    def _by_source_id(self, given: Sequence[str]) -> list[str | None]:
         """Empty unless every number is one. Mini-dev has two twice, which are answered in turn."""
         positions = defaultdict(list)
         for position, id in enumerate(self._source_ids):
             positions[id].append(str(position))
         turns = {id: cycle(found) for id, found in positions.items() if id}
-        numbers = [_whole(entry.number) for entry in entries]
+        numbers = list(map(_whole, given))
         return [next(turns[n]) for n in numbers] if turns.keys() >= set(numbers) else []
 
     def _ranks_as_they_stand(self, entries: Sequence[Entry]) -> list[int]:

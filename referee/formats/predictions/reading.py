@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from referee.errors import InputError
-from referee.formats import files
+from referee.formats import ehrsql, files
 from referee.formats.columns import NO_COLUMNS, Columns, check_names
 from referee.formats.predictions.entries import FIELDS, EntryReader, check_answer_count
 from referee.formats.predictions.matching import Entry, Matcher, Question
@@ -61,7 +61,8 @@ def read_answers(
         raise InputError(f"{name}: answers none of the suite's {len(questions):,} tasks.")
     _check_queries([entry for group in answered.values() for entry in group])
     answers = {
-        id: [sql for entry in group for sql in entry.answers] for id, group in answered.items()
+        id: [_as_sqlite(sql, matcher.tasks[id]) for entry in group for sql in entry.answers]
+        for id, group in answered.items()
     }
     return _with_equal_samples(answers, [*matcher.notes, *_likely_damage(answers)], name)
 
@@ -85,6 +86,10 @@ def _by_task(entries: Sequence[Entry], ids: Sequence[str | None]) -> dict[str, l
 def _extracted(entries: Sequence[Entry], task: Question) -> list[Entry]:
     extract = partial(extract_sql, writes=task.kind == "write")
     return [replace(entry, answers=tuple(map(extract, entry.answers))) for entry in entries]
+
+
+def _as_sqlite(sql: str, task: Question) -> str:
+    return ehrsql.as_sqlite(sql) if ehrsql.TAG in task.tags else sql
 
 
 def _check_queries(entries: Sequence[Entry]) -> None:

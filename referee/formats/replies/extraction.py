@@ -94,7 +94,8 @@ def extract_sql(reply: str, *, writes: bool = False) -> str:
     if begins_a_statement(reply):
         # Tags and fences inside its strings are then only text.
         sql = leading_statement(reply)
-        if sql == without_terminator(reply) and syntax(sql) == Syntax.COMPLETE:
+        is_all = sql == without_terminator(reply) and not sql.endswith("。")
+        if is_all and syntax(sql) == Syntax.COMPLETE:
             return sql
     parts, is_cut_off = _outside_reasoning(reply)
     parts = [_own_answer(part, writes) for part in parts[::-1][:_MOST_TRIES]]

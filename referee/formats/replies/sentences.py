@@ -24,9 +24,10 @@ def without_sentence(sql: str, *, is_in_a_sentence: bool) -> str:
     """
     if not (sql[:4].isupper() or (sql[:4].islower() and _SIGN_OF_SQL.search(sql))):
         return sql
-    if syntax(sql) == Syntax.COMPLETE:
+    # A Chinese sentence is one word to the parser, and so an alias.
+    if syntax(sql) == Syntax.COMPLETE and not sql.endswith("。"):
         # `10.` is a number.
-        return sql.removesuffix(".") if is_in_a_sentence and not _ends_in_comment(sql) else sql
+        return sql if _ends_in_comment(sql) or not is_in_a_sentence else _without_full_stop(sql)
     starts = (token.start for token in tokens(sql) if sql[token.start - 1].isspace())
     sentences = (start for start in starts if _SENTENCE.match(sql, start, start + 500))
     for end in (*islice(sentences, _MOST_TRIES), len(sql)):

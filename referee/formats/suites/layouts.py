@@ -11,7 +11,8 @@ from typing import Any, get_args
 
 from referee.cues import asks_for_distinct
 from referee.errors import InputError
-from referee.formats.columns import USUAL_NAMES, Columns, column_of, listing
+from referee.formats import ehrsql
+from referee.formats.columns import USUAL_NAMES, Columns, column_of, hint_of, listing
 from referee.formats.records import Record, key_name
 from referee.formats.suites import spider_hardness, values
 from referee.formats.suites.fields import TaskFields
@@ -52,6 +53,14 @@ class DataSet:
         written = {field: row.get(name) for field, name in names.items()}
         if row.header:
             written |= {f: _listed(written[f], f, row.place) for f in LIST_FIELDS if f in written}
+        if isinstance(knowledge := written.get("hint"), list):
+            written["hint"] = hint_of(knowledge)
+            if not all(isinstance(item, str) for item in knowledge):
+                self.notes.setdefault(
+                    "hint",
+                    f"{row.place}: {names['hint']} lists ids or objects, which are left out of "
+                    "the hints. Put their text in a column, and add --column hint=NAME.",
+                )
         if "question" not in written and (prompt := _last_user_message(row)):
             written["question"] = prompt
         # Curators have columns of their own under these names.
@@ -150,10 +159,28 @@ class Benchmark(DataSet):
         return written
 
 
+class Ehrsql(Benchmark):
+    """Spider's keys, with golds that mean what EHRSQL's script makes of them."""
+
+    def __init__(self, path: Path, columns: Columns) -> None:
+        super().__init__(path, columns, "spider")
+        self.defaults |= {"clock": ehrsql.CLOCK, "tags": [ehrsql.TAG]}
+
+    def written(self, row: Record) -> dict[str, Any]:
+        written = super().written(row)
+        if str(row.get(ehrsql.OWN_KEY)).lower() == "true":
+            raise InputError(f"{row.place}: EHRSQL marks it as having no answer.")
+        if isinstance(gold := written.get("gold_sql"), str):
+            written["gold_sql"] = ehrsql.as_sqlite(gold)
+        return written
+
+
 def identify(
     rows: Sequence[Record], path: Path, columns: Columns, *, format: str, has_database: bool
 ) -> DataSet:
     """The layout of a file that starts with `rows`."""
+    if any(row.has(ehrsql.OWN_KEY) and _fits(row, Benchmark.keys("spider")) for row in rows):
+        return Ehrsql(path, columns)
     if format in BENCHMARKS:
         if not any(_fits(row, {**Benchmark.keys(format), **columns}) for row in rows):
             raise InputError(

@@ -21,13 +21,16 @@ from referee.formats.columns import (
 from referee.formats.records import NoHeader, Record, read_records
 from referee.formats.statements import split_golds
 from referee.formats.suites import layouts
-from referee.formats.suites.database_files import DatabaseFiles, Sources
+from referee.formats.suites.database_files import DatabaseFiles, NotFound, Sources
 from referee.formats.suites.fields import TaskFields, check_new_id
 from referee.formats.suites.spider2 import Spider2
 from referee.sandbox import Sandbox
 from referee.spec import DatabaseSpec, Skipped, SuiteSpec, TaskSpec
 
 RECORDS_THAT_TELL_THE_LAYOUT = 1000
+_GIVEN = "(given)"
+"""In place of a name, for a database that is not looked for."""
+_OWN_IDS = ("question_id", "id")
 _SPEC_FIELDS = {"gold_sql": "golds", "database_sql": "database"}
 
 
@@ -102,7 +105,7 @@ class _Reader:
         outcomes, own_ids = [], []
         for position, row in enumerate(rows):
             outcomes.append(self._task(row, position))
-            own_ids.append("" if (id := row.get("question_id")) is None else str(id))
+            own_ids.append(self._own_id(row))
         are_positions = all(id in ("", str(position)) for position, id in enumerate(own_ids))
         tasks = tuple(outcome for outcome in outcomes if isinstance(outcome, TaskSpec))
         skipped = tuple(outcome for outcome in outcomes if isinstance(outcome, Skipped))
@@ -122,13 +125,17 @@ class _Reader:
             name=self._path.stem[:100],
             tasks=tasks,
             source_length=None if self._has_ids else len(outcomes),
-            source_ids=() if self._has_ids or are_positions else tuple(own_ids),
+            source_ids=() if are_positions and not self._has_ids else tuple(own_ids),
             skipped=skipped,
             tasks_only=True,
             notes=(*self._layout.notes.values(), *self._databases.problems),
             given=frozenset(given),
         )
         return self._as_benchmark(suite) if self._layout.official else suite
+
+    def _own_id(self, row: Record) -> str:
+        names = [self._layout.column(row, "id")] if self._has_ids and row.names else _OWN_IDS
+        return next((str(id).strip() for name in names if (id := row.get(name)) is not None), "")
 
     def _as_benchmark(self, suite: SuiteSpec) -> SuiteSpec:
         official = self._layout.official
@@ -178,8 +185,8 @@ class _Reader:
         filled = {field: value for field, value in written.items() if value not in (None, "")}
         if self._databases.only and "database" in filled:
             self._database_names.add(normalize("NFC", str(filled["database"]).strip().lower()))
-        if self._databases.only or has_script:
-            filled["database"] = "given"
+        if self._databases.only or (has_script and not self._may_be_named(filled)):
+            filled["database"] = _GIVEN
         elif "database" not in filled:
             raise InputError(
                 f"{place}: the task has no database. Give one for the whole sheet, "
@@ -196,11 +203,24 @@ class _Reader:
     def _database(self, task: TaskFields, script: object, row: Record) -> DatabaseSpec:
         if self._databases.only:
             return self._databases.only
-        if script:
+        if script and task.database == _GIVEN:
             return self._databases.scripted(str(script))
         data_set = row.written.get("data") or row.written.get("data_source")
         data_set = data_set if isinstance(data_set, str) else ""
-        return self._databases.named(task.database, task_id=task.id, data_set=data_set)
+        try:
+            return self._databases.named(task.database, task_id=task.id, data_set=data_set)
+        except NotFound as error:
+            if not script:
+                raise
+            self._layout.notes.setdefault(
+                "database_sql", f"{row.place}: {error} Such tasks use their own scripts."
+            )
+            return self._databases.scripted(str(script))
+
+    def _may_be_named(self, filled: dict[str, Any]) -> bool:
+        """A script beside a database's name is often shortened, and only for the prompt."""
+        chosen = self._layout.columns
+        return "database" in filled and ("database" in chosen or not chosen.get("database_sql"))
 
     def _check_one_database(self) -> None:
         if len(names := sorted(self._database_names)) > 1:

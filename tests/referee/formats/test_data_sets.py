@@ -7,8 +7,10 @@ import tracemalloc
 import pytest
 from msgspec.structs import replace
 
+from referee.engines.sqlite import Database
 from referee.errors import InputError
-from referee.formats import files, parse_columns, read_suite, write_sheet
+from referee.formats import Question, files, parse_columns, read_answers, read_suite, write_sheet
+from referee.limits import Limits
 from referee.spec import SuiteSpec
 from referee.tasks import databases
 from tests.referee.formats.conftest import HARBOUR, WRITERS, zipped
@@ -127,6 +129,40 @@ def test_a_row_may_bring_a_script_and_one_that_fails_skips_only_its_task(lay_out
     assert "'aggregation' under sql_complexity" in suite.notes[0]
 
 
+@pytest.mark.parametrize("name", ["harbour", "absent"])
+def test_a_named_database_wins_over_a_shortened_script(lay_out, sandbox, harbour, name):
+    record = {"question": "How many?", "gt_sql": COUNT, "db_id": name}
+    record["sql_context"] = "CREATE TABLE boat (name TEXT)"
+    suite = read_suite(lay_out("example.jsonl", [record]), sandbox)
+    assert (suite.tasks[0].database == harbour) == (name == "harbour")
+    assert any("use their own scripts" in note for note in suite.notes) == (name == "absent")
+
+
+@pytest.mark.parametrize(("knowledge", "hint"), [(["A.", "B."], "A.\nB."), ([4, 11], ""), ([], "")])
+def test_knowledge_may_be_a_list(lay_out, sandbox, knowledge, hint):
+    path = lay_out("tasks.jsonl", [SYNSQL | {"external_knowledge": knowledge}])
+    suite = read_suite(path, sandbox)
+    assert suite.tasks[0].hint == hint
+    assert bool(suite.notes) == (4 in knowledge)
+
+
+def test_ehrsqls_golds_and_predictions_mean_what_its_script_makes_of_them(lay_out, sandbox):
+    gold = "select strftime('%y', current_time), strftime('%j', current_time) > 366, sao2_lower"
+    records = [
+        SPIDER | {"query": "null", "is_impossible": True},
+        SPIDER | {"query": gold, "is_impossible": False},
+    ]
+    suite = read_suite(lay_out("valid.json", records), sandbox)
+    [task], [skipped] = suite.tasks, suite.skipped
+    assert "no answer" in skipped.reason
+    with Database.empty(Limits()) as database:
+        assert database.run(task.golds[0], clock=task.clock).rows == [("2105", 1, 95.0)]
+    question = Question(task.id, task.question, "harbour", tags=task.tags)
+    content = json.dumps({"1": gold}).encode()
+    read = read_answers(content, filename="a.json", questions=[question], source_length=2)
+    assert read.answers == {"1": task.golds}
+
+
 def test_a_sheets_missing_database_skips_only_its_tasks(lay_out, sandbox):
     rows = [
         {"id": name, "question": "How many?", "gold_sql": COUNT, "database": name}
@@ -238,3 +274,19 @@ def test_a_damaged_file_is_refused_with_its_kind(lay_out, sandbox, suffix, cause
     path.write_bytes(path.read_bytes()[:-100])
     with pytest.raises(InputError, match=f"^data{suffix}: not .*{cause}"):
         read_suite(path, sandbox)
+
+
+@pytest.mark.parametrize(("columns", "id"), [({}, "1"), ({"id": "id"}, "b7")])
+def test_answers_may_be_keyed_by_a_benchmarks_own_ids_skipped_ones_too(
+    lay_out, sandbox, columns, id
+):
+    records = [SPIDER | {"id": "a7", "db_id": "absent"}, SPIDER | {"id": "b7"}]
+    suite = read_suite(lay_out("valid.json", records), sandbox, columns=columns)
+    read = read_answers(
+        json.dumps({"a7": "null", "b7": COUNT}).encode(),
+        filename="a.json",
+        questions=[Question(id, "How many?", "harbour")],
+        source_length=suite.source_length,
+        source_ids=suite.source_ids,
+    )
+    assert read.answers == {id: (COUNT,)}

@@ -415,7 +415,7 @@ def test_a_write_in_pieces_is_joined_unless_the_later_one_revises(wrapping, part
     [
         "{0};\n{0};\nSEL",
         "{0}\n\n{0}\n\n{0}",
-        "So:\n```sql\n{0}\n```\n```sql\n{0}\n```\n```sql\nSEL",
+        "```sql\n{0}\n```\n```sql\n{0}\n```\n```sql\nSEL",
     ],
 )
 def test_a_query_that_is_repeated_until_the_token_limit_counts_once(wrapping):
