@@ -16,9 +16,9 @@ from referee.compare.inner_ties import other_results
 from referee.compare.shown import printable
 from referee.cues import Cues
 from referee.engines import Column, QueryFailed, Result
+from referee.engines.result import weight
 from referee.engines.sqlite import Database
 from referee.engines.sqlite.changes import WriteRule
-from referee.engines.sqlite.database import weight
 from referee.errors import InputError, PlatformError
 from referee.limits import GoldNeeds, Limits
 from referee.spec import TaskSpec

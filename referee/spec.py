@@ -7,6 +7,8 @@ from msgspec import Struct
 
 DEFAULT_CLOCK = "2025-01-01T00:00:00Z"
 
+Dialect = Literal["sqlite", "postgres"]
+"""The engine that a database is for, and so the SQL of its tasks."""
 Duplicates = Literal["count", "ignore"]
 """Whether repeated rows matter when results are compared."""
 TaskKind = Literal["read", "write"]
@@ -26,13 +28,14 @@ class Difficulty(StrEnum):
 
 
 class DatabaseSpec(Struct, frozen=True, kw_only=True):
-    """A SQLite file in a store. `notes` is keyed by `table.column`."""
+    """A database in a store. `notes` is keyed by `table.column`."""
 
     name: str
     sha256: str
     ddl: str
     notes: dict[str, str] = {}
     invariants: tuple[str, ...] = ()
+    dialect: Dialect = "sqlite"
 
 
 class ExpectedResult(Struct, frozen=True, forbid_unknown_fields=True):

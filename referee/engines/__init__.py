@@ -1,8 +1,52 @@
 """The database engines that run SQL, and what they have in common.
 
-`result` is how running a query ends, and `tokens` reads and writes SQL's words.
+Start at `base`, which says what an engine must do. A new one is a folder here and a line in
+`engine_for`. `schema` is what a database declares, `result` how running a query ends, and `tokens`
+reads and writes SQL's words.
 """
 
-from referee.engines.result import Column, QueryFailed, Result, Row, Value
+from pathlib import Path
 
-__all__ = ["Column", "QueryFailed", "Result", "Row", "Value"]
+from referee.engines.base import Database, Engine, Scratch
+from referee.engines.cpu import cpu_time
+from referee.engines.result import Column, QueryFailed, Result, Row, Value
+from referee.engines.schema import ForeignKey, Kind, Schema, Table, TableColumn
+from referee.limits import Limits
+from referee.spec import Dialect
+
+__all__ = [
+    "Column",
+    "Database",
+    "Engine",
+    "ForeignKey",
+    "Kind",
+    "QueryFailed",
+    "Result",
+    "Row",
+    "Schema",
+    "Scratch",
+    "Table",
+    "TableColumn",
+    "Value",
+    "cpu_time",
+    "engine_for",
+    "engine_of",
+    "open_database",
+]
+
+
+def engine_for(dialect: Dialect) -> Engine:
+    """An engine's driver is imported only when it is asked for."""
+    from referee.engines.sqlite.engine import SQLITE
+
+    return SQLITE
+
+
+def engine_of(path: Path) -> Engine:
+    """The engine of a stored database."""
+    return engine_for("sqlite")
+
+
+def open_database(path: Path, limits: Limits) -> Database:
+    """Open a stored database, whichever engine it is for."""
+    return engine_of(path).open(path, limits)

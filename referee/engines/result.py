@@ -1,5 +1,7 @@
 """How running a query ends: with a result or with a failure."""
 
+import marshal
+
 from msgspec import Struct
 
 from referee.types import Verdict
@@ -32,6 +34,11 @@ class QueryFailed(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+def weight(row: Row) -> int:
+    """The quickest way to weigh a row: text by its UTF-8 bytes, an integer at eight."""
+    return len(marshal.dumps(row, 2)) + 3 * len(row)
 
 
 def timed_out() -> QueryFailed:

@@ -1,9 +1,7 @@
 """Checking what a curator wrote by hand: hidden databases and invariants."""
 
 from referee.compare.shown import printable
-from referee.engines import QueryFailed
-from referee.engines.sqlite import Database
-from referee.engines.sqlite.schema import read_tables
+from referee.engines import Database, QueryFailed, open_database
 from referee.errors import InputError
 from referee.limits import Limits
 from referee.spec import DatabaseSpec, TaskSpec
@@ -15,7 +13,7 @@ INVARIANT_STEPS = 50_000_000
 
 def check_curated(task: TaskSpec, store: Store, limits: Limits) -> None:
     for database in task.hidden_databases:
-        if _shape(store, database) != _shape(store, task.database):
+        if _shape(store, database, limits) != _shape(store, task.database, limits):
             raise InputError(
                 f"hidden database {database.name} has another schema."
                 f" Give it the tables and columns of {task.database.name}"
@@ -23,7 +21,7 @@ def check_curated(task: TaskSpec, store: Store, limits: Limits) -> None:
     if not task.database.invariants:
         return
     # A hand-written hidden database is the curator's own word, and may break a rule on purpose.
-    with Database.open(store.path(task.database.sha256), limits) as visible:
+    with open_database(store.path(task.database.sha256), limits) as visible:
         for number, sql in enumerate(task.database.invariants, 1):
             if fault := _fault(visible, sql, task.clock):
                 raise InputError(f"invariant {number} of {task.database.name} {fault}")
@@ -39,8 +37,9 @@ def _fault(visible: Database, invariant: str, clock: str) -> str | None:
     return None
 
 
-def _shape(store: Store, database: DatabaseSpec) -> dict[str, list[str]]:
-    return {
-        table.name.lower(): [column.name.lower() for column in table.columns]
-        for table in read_tables(store.path(database.sha256))
-    }
+def _shape(store: Store, database: DatabaseSpec, limits: Limits) -> dict[str, list[str]]:
+    with open_database(store.path(database.sha256), limits) as opened:
+        return {
+            name.lower(): [column.name.lower() for column in table.columns]
+            for name, table in opened.schema.tables.items()
+        }

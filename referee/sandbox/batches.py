@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from referee.answer_key import AnswerKey
 from referee.engines import QueryFailed
+from referee.engines.pool import Pool
 from referee.engines.result import timed_out
 from referee.engines.sqlite import Database
-from referee.engines.sqlite.pool import Pool
 from referee.grading.grader import Grading
 from referee.hidden.examine.examiner import Examiner
 from referee.hidden.examine.patience import SEARCH_ANSWER_S, Patience, TooSlow

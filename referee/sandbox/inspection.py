@@ -13,9 +13,9 @@ from referee.compare import Expected, matches
 from referee.compare.contrast import contrast
 from referee.compare.shown import show, show_failure
 from referee.engines import QueryFailed, Result
+from referee.engines.pool import Pool
 from referee.engines.sqlite import Database
 from referee.engines.sqlite.changes import WriteRule
-from referee.engines.sqlite.pool import Pool
 from referee.errors import InputError
 from referee.hidden.examine.additions import Answer
 from referee.hidden.examine.examiner import Examiner

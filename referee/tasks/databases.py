@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from referee.engines import Schema, Table, TableColumn, open_database
 from referee.engines.sqlite import intake
-from referee.engines.sqlite.schema import Table, TableColumn, read_tables
 from referee.errors import InputError, OutOfTime
+from referee.limits import Limits
 from referee.sandbox import Sandbox
 from referee.spec import DatabaseSpec
 
@@ -48,7 +49,8 @@ def add_script(
 def tables(sandbox: Sandbox, database: str, *, views: bool = False) -> tuple[Table, ...]:
     """A stored database's tables, and its views if asked, in the order of its schema."""
     path = sandbox.store.path(database)
-    return sandbox.call(read_tables, path, views, cpu_s=sandbox.limits.cpu_s + 10)
+    schema = sandbox.call(_read_schema, path, sandbox.limits, cpu_s=sandbox.limits.cpu_s + 10)
+    return tuple(table for table in schema.relations if views or not table.is_view)
 
 
 def schema_text(database: DatabaseSpec) -> str:
@@ -57,6 +59,11 @@ def schema_text(database: DatabaseSpec) -> str:
         " ".join(f"-- {column}: {note}".split()) for column, note in database.notes.items() if note
     ]
     return "\n".join([database.ddl, "", *notes]) if notes else database.ddl
+
+
+def _read_schema(path: Path, limits: Limits) -> Schema:
+    with open_database(path, limits) as database:
+        return database.schema
 
 
 @contextmanager

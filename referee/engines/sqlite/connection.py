@@ -29,8 +29,8 @@ def keep_undecodable_text() -> None:
     codecs.register_error("strict", codecs.lookup_error("surrogateescape"))
 
 
-class _World:
-    """All that a query can learn from outside its database."""
+class _Repeatable:
+    """The clock and the random numbers: all that a query can learn outside its database."""
 
     def __init__(self) -> None:
         self._random: Random | None = None
@@ -57,7 +57,7 @@ class _World:
         return self._random
 
 
-WORLD = _World()
+REPEATABLE = _Repeatable()
 
 
 def connect(
@@ -73,10 +73,10 @@ def connect(
     for setting, value in _SETTINGS.items():
         connection.config(setting, value)
     connection.drop_modules(_SAFE_MODULES)
-    connection.create_scalar_function("random", WORLD.random, 0, flags=apsw.SQLITE_INNOCUOUS)
+    connection.create_scalar_function("random", REPEATABLE.random, 0, flags=apsw.SQLITE_INNOCUOUS)
     connection.create_scalar_function(
         "randomblob",
-        lambda *size: WORLD.random_bytes(size[0], value_bytes),
+        lambda *size: REPEATABLE.random_bytes(size[0], value_bytes),
         1,
         flags=apsw.SQLITE_INNOCUOUS,
     )
@@ -86,6 +86,11 @@ def connect(
 def in_memory(content: bytes) -> bytes:
     """A file's bytes 18 and 19 may ask for a write-ahead log, which memory cannot have."""
     return content if content[18:20] == b"\1\1" else content[:18] + b"\1\1" + content[20:]
+
+
+def heap_in_use() -> int:
+    """What all of this process's connections hold, in bytes."""
+    return apsw.memory_used()
 
 
 def allow_heap(size: int) -> None:

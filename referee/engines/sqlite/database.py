@@ -1,21 +1,23 @@
 """A read-only database that runs one untrusted statement at a time, within limits."""
 
-import marshal
 import re
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from math import inf
 from pathlib import Path
-from time import thread_time
 from typing import Any, Self
 
 import apsw
 
-from referee.engines.result import Column, QueryFailed, Result, Row, Value
+from referee.engines import base, cpu_time, engine_for
+from referee.engines.result import Column, QueryFailed, Result, Row, weight
+from referee.engines.schema import Schema
+from referee.engines.sqlite import rows as stored_rows
 from referee.engines.sqlite.changes import WriteRule
-from referee.engines.sqlite.connection import WORLD, allow_heap, connect
+from referee.engines.sqlite.connection import REPEATABLE, allow_heap, connect
 from referee.engines.sqlite.guard import Guard, forbidden
+from referee.engines.sqlite.schema import read_schema
 from referee.engines.sqlite.writing import write_copy
 from referee.engines.tokens import is_blank, quote
 from referee.errors import PlatformError
@@ -29,7 +31,7 @@ _OPENS_TABLE = ("OpenRead", "ReopenIdx")
 _ROOT_PAGES = "SELECT rootpage, tbl_name FROM sqlite_master WHERE type IN ('table', 'index')"
 
 
-class Database:
+class Database(base.Database):
     def __init__(
         self,
         connection: apsw.Connection,
@@ -44,6 +46,7 @@ class Database:
         self._limits = limits
         self._deadline = self._steps_left = inf
         self._unread = ""
+        self._heap_before = 0
         self._columns: list[Column] = []
         connection.execute("PRAGMA temp_store = MEMORY; PRAGMA query_only = ON")
         self._pages: list[tuple[Any, ...]] = connection.execute(_ROOT_PAGES).fetchall()
@@ -88,12 +91,6 @@ class Database:
     def close(self) -> None:
         self._connection.close()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
     def run(
         self,
         sql: str,
@@ -105,20 +102,14 @@ class Database:
         limits: Limits | None = None,
         write: WriteRule | None = None,
     ) -> Result:
-        """Run one statement, or raise `QueryFailed`.
-
-        `deadline` is a reading of `time.thread_time`. `steps` counts SQLite's instructions, for
-        a budget that runs out at the same point on every machine. `limits` gives the statement
-        another heap and size of result than the database was opened with. With `write`, the
-        statements run on a private copy, and the result is what they changed.
-        """
         self._guard.reset()
         if _NOT_TEXT.search(sql):
             raise QueryFailed(Verdict.ERROR, "the query holds a NUL or a lone surrogate", False)
         self._deadline, self._steps_left = deadline, steps
         self._unread, self._columns = sql, []
-        WORLD.restart(clock)
+        REPEATABLE.restart(clock)
         limits = limits or self._limits
+        self._heap_before = apsw.memory_used()
         if write:
             return self._write(sql, write, limits)
         allow_heap(limits.heap_bytes)
@@ -144,10 +135,57 @@ class Database:
             self.content, sql, rule, limits, prepare=prepare, fetch=fetch, reads=self._guard.reads
         )
 
-    def values(self, table: str, column: str) -> list[Value]:
-        """The different values of a column."""
-        rows = self.run(f"SELECT DISTINCT {quote(column)} FROM {quote(table)}").rows
-        return [value for (value,) in rows]
+    @property
+    def engine(self) -> base.Engine:
+        return engine_for("sqlite")
+
+    @cached_property
+    def schema(self) -> Schema:
+        with self._reading() as connection:
+            return read_schema(connection)
+
+    def sample(self, table: str, most: int) -> list[Row]:
+        found = self.schema.tables[table]
+        with self._reading() as connection, suppress(apsw.SQLError, apsw.TooBigError):
+            return stored_rows.sample(connection, found, most)
+        return []
+
+    def dump(self) -> str:
+        schema = self.schema
+        with self._reading() as connection:
+            return stored_rows.dump(connection, schema)
+
+    def scratch(self) -> base.Scratch:
+        from referee.engines.sqlite.scratch import Scratch
+
+        with self._reading() as connection:
+            encoding = connection.pragma("encoding")
+        return Scratch(self.schema, encoding, self._limits)
+
+    @contextmanager
+    def _reading(self) -> Iterator[apsw.Connection]:
+        try:
+            with self._unguarded() as connection:
+                yield connection
+        except apsw.Error as error:
+            raise PlatformError(f"a stored database cannot be read: {error}") from error
+
+    @contextmanager
+    def _unguarded(self, steps: float = inf) -> Iterator[apsw.Connection]:
+        """The connection, for statements of our own."""
+        connection = self._connection
+        allow_heap(self._limits.heap_bytes)
+        self._deadline, self._steps_left = inf, steps
+        self._guard.refused = False
+        connection.authorizer = connection.exec_trace = None
+        try:
+            yield connection
+        finally:
+            connection.authorizer, connection.exec_trace = self._guard.authorize, self._admit
+
+    @property
+    def heap_used(self) -> int:
+        return apsw.memory_high_water() - self._heap_before
 
     @property
     def content(self) -> bytes:
@@ -156,22 +194,18 @@ class Database:
 
     @property
     def steps_left(self) -> float:
-        """What the latest statement left of its `steps`."""
         return self._steps_left
 
     @property
     def reads(self) -> list[tuple[str, str]]:
-        """The tables and columns that the latest statement names, in lower case."""
         reads = self._guard.reads
         return [((table or "").lower(), (column or "").lower()) for table, column in reads]
 
     @property
     def saw_catalogue(self) -> bool:
-        """Whether the latest statement named `sqlite_master` or a schema pragma."""
         return self._guard.saw_catalogue
 
     def reads_a_table(self, sql: str) -> bool:
-        """Whether `sql`, the latest statement, reads any table but the catalogue."""
         # What the authorizer saw is free, but it also names CTEs, which may shadow a table.
         if "with" not in sql.lower() and not self._guard.named.isdisjoint(self._table_names):
             return True
@@ -188,7 +222,6 @@ class Database:
         return frozenset(stored | (self._virtual & self._guard.named))
 
     def compiles(self, sql: str) -> bool:
-        """Whether `sql` is allowed and valid. It becomes the latest statement, and does not run."""
         return not _NOT_TEXT.search(sql) and bool(self._program(sql))
 
     def _program(self, sql: str) -> list[Any]:
@@ -227,12 +260,7 @@ class Database:
 
     def _is_spent(self) -> bool:
         self._steps_left -= _STEPS_BETWEEN_CHECKS
-        return self._steps_left < 0 or thread_time() > self._deadline
-
-
-def weight(row: Row) -> int:
-    """The quickest way to weigh a row: text by its UTF-8 bytes, an integer at eight."""
-    return len(marshal.dumps(row, 2)) + 3 * len(row)
+        return self._steps_left < 0 or cpu_time() > self._deadline
 
 
 def _fetch(cursor: Iterable[Row], max_rows: int, limits: Limits) -> list[Row]:

@@ -11,7 +11,7 @@ from shutil import disk_usage
 import apsw
 
 from referee.compare.shown import printable
-from referee.engines.sqlite.connection import WORLD, connect, memory_denied, reached_heap_limit
+from referee.engines.sqlite.connection import REPEATABLE, connect, memory_denied, reached_heap_limit
 from referee.engines.sqlite.guard import UNSAFE_FUNCTIONS, VIRTUAL_TABLE_PRAGMAS
 from referee.engines.sqlite.schema import read_statements, statements
 from referee.engines.tokens import is_blank, outermost
@@ -51,7 +51,7 @@ def check_file(path: Path, limits: Limits, read_only: bool = False) -> str:
 
 def run_script(script: Path, draft: Path, schema_of: Path | None, limits: Limits) -> str:
     """Run a script into the new file `draft`, one statement at a time, and return its DDL."""
-    WORLD.restart(DEFAULT_CLOCK)
+    REPEATABLE.restart(DEFAULT_CLOCK)
     # A child that died in mid-script may have left part of the file.
     draft.unlink(missing_ok=True)
     with closing(connect(draft.as_uri(), _CREATE, limits.value_bytes)) as connection:

@@ -1,13 +1,13 @@
 """Reading a database's schema."""
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+import re
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
 import apsw
-from msgspec import Struct
 
+from referee.engines.schema import ForeignKey, Kind, Schema, Table, TableColumn
 from referee.engines.sqlite.connection import connect
 from referee.errors import PlatformError
 from referee.limits import Limits
@@ -18,49 +18,71 @@ _OWN_OBJECTS = r"""
       AND m.tbl_name NOT IN (SELECT name FROM pragma_table_list WHERE type = 'shadow')
     ORDER BY m.rowid
 """
+_STORAGE = "SELECT name, type = 'virtual', NOT wr FROM pragma_table_list WHERE schema = 'main'"
 _COLUMNS = 'SELECT name, type, "notnull", pk, hidden FROM pragma_table_xinfo(?) WHERE hidden != 1'
+_UNIQUE = 'SELECT name FROM pragma_index_list(?) WHERE "unique" AND NOT partial ORDER BY name'
+_FOREIGN_KEYS = 'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?) ORDER BY id, seq'
+_EXTERNAL_CONTENT = re.compile(r"\bcontent\s*=", re.IGNORECASE)
+# The first that fits. The middle three are SQLite's own rules of affinity.
+_KINDS = {
+    Kind.BOOLEAN: re.compile(r"^(bool|bit\b)"),
+    Kind.INTEGER: re.compile("int"),
+    Kind.TEXT: re.compile("char|clob|text"),
+    Kind.REAL: re.compile("real|floa|doub|num|dec|money"),
+    Kind.DATE: re.compile("date|timestamp"),
+}
 
 
-class TableColumn(Struct, frozen=True):
-    """`primary_key` is the column's place in the key, from 1, or 0 if it is not in it."""
-
-    name: str
-    type: str
-    not_null: bool
-    primary_key: int
-    generated: bool
-
-
-class Table(Struct, frozen=True):
-    name: str
-    columns: tuple[TableColumn, ...]
-    is_view: bool = False
-
-
-def read_tables(path: Path, views: bool = False) -> tuple[Table, ...]:
-    with _reading(path) as connection:
-        objects: list[Any] = connection.execute(_OWN_OBJECTS).fetchall()
-        return tuple(
-            Table(name, _columns(connection, name), kind == "view")
-            for kind, name, _ in objects
-            if kind == "table" or (views and kind == "view")
-        )
+def read_schema(connection: apsw.Connection) -> Schema:
+    objects: list[Any] = connection.execute(_OWN_OBJECTS).fetchall()
+    storage = {name: flags for name, *flags in connection.execute(_STORAGE)}
+    relations = tuple(
+        Table(name, _columns(connection, name), sql, "view")
+        if kind == "view"
+        else _table(connection, name, sql, *map(bool, storage[name]))
+        for kind, name, sql in objects
+        if kind in ("table", "view")
+    )
+    bare = Schema(relations, (), ())
+    keys = (key for table in bare.tables.values() for key in _foreign_keys(connection, table, bare))
+    return Schema(relations, tuple(dict.fromkeys(keys)), tuple(sql for _, _, sql in objects))
 
 
 def read_statements(path: Path, kinds: tuple[str, ...]) -> list[str]:
-    with _reading(path) as connection:
-        return statements(connection, kinds)
+    uri = f"{path.absolute().as_uri()}?immutable=1"
+    try:
+        with closing(connect(uri, apsw.SQLITE_OPEN_READONLY, Limits().value_bytes)) as connection:
+            return statements(connection, kinds)
+    except apsw.Error as error:
+        raise PlatformError(f"database {path.name} cannot be read: {error}") from error
 
 
 def statements(connection: apsw.Connection, kinds: tuple[str, ...]) -> list[str]:
     """The CREATE statements of the objects of these kinds, each with its semicolon."""
     objects: list[Any] = connection.execute(_OWN_OBJECTS).fetchall()
-    # A view's text keeps a comment at its end, which would swallow the semicolon.
-    return [
-        f"{sql};" if apsw.complete(f"{sql};") else f"{sql}\n;"
-        for kind, _, sql in objects
-        if kind in kinds
-    ]
+    return [terminated(sql) for kind, _, sql in objects if kind in kinds]
+
+
+def terminated(sql: str) -> str:
+    """A view's text keeps a comment at its end, which would swallow the semicolon."""
+    return f"{sql};" if apsw.complete(f"{sql};") else f"{sql}\n;"
+
+
+def _table(connection: apsw.Connection, name: str, sql: str, virtual: bool, rowid: bool) -> Table:
+    indexed = (
+        tuple(key for (key,) in connection.execute("SELECT name FROM pragma_index_info(?)", index))
+        for index in connection.execute(_UNIQUE, (name,)).fetchall()
+    )
+    return Table(
+        name,
+        _columns(connection, name),
+        sql,
+        "text index" if virtual and _EXTERNAL_CONTENT.search(sql) else "table",
+        # An expression in an index has no name.
+        unique=tuple(key for key in indexed if all(key)),
+        has_rowid=rowid,
+        virtual=virtual,
+    )
 
 
 def _columns(connection: apsw.Connection, table: str) -> tuple[TableColumn, ...]:
@@ -69,16 +91,30 @@ def _columns(connection: apsw.Connection, table: str) -> tuple[TableColumn, ...]
     with suppress(apsw.SQLError):
         rows = connection.execute(_COLUMNS, (table,)).fetchall()
     return tuple(
-        TableColumn(name, kind, bool(not_null), key, bool(hidden))
-        for name, kind, not_null, key, hidden in rows
+        TableColumn(name, declared, _kind(declared.lower()), bool(not_null), key, bool(hidden))
+        for name, declared, not_null, key, hidden in rows
     )
 
 
-@contextmanager
-def _reading(path: Path) -> Iterator[apsw.Connection]:
-    uri = f"{path.absolute().as_uri()}?immutable=1"
-    try:
-        with closing(connect(uri, apsw.SQLITE_OPEN_READONLY, Limits().value_bytes)) as connection:
-            yield connection
-    except apsw.Error as error:
-        raise PlatformError(f"database {path.name} cannot be read: {error}") from error
+def _kind(declared: str) -> Kind:
+    return next((kind for kind, words in _KINDS.items() if words.search(declared)), Kind.OTHER)
+
+
+def _foreign_keys(connection: apsw.Connection, child: Table, schema: Schema) -> list[ForeignKey]:
+    """The table's foreign keys, less those that name a table or column that is not there."""
+    parts: dict[tuple[int, str], list[tuple[str, str | None]]] = {}
+    for number, parent_name, column, key in connection.execute(_FOREIGN_KEYS, (child.name,)):
+        parts.setdefault((number, parent_name), []).append((column, key))
+    found = []
+    for (_, parent_name), pairs in parts.items():
+        if parent := schema.table(parent_name):
+            columns = _spelt(child, [column for column, _ in pairs])
+            keys = _spelt(parent, [key for _, key in pairs if key]) if pairs[0][1] else None
+            keys = parent.primary_key if keys is None else keys
+            if len(columns) == len(keys) == len(pairs) and (child, columns) != (parent, keys):
+                found.append(ForeignKey(child.name, columns, parent.name, keys))
+    return found
+
+
+def _spelt(table: Table, names: list[str]) -> tuple[str, ...]:
+    return tuple(column.name for column in map(table.column, names) if column)

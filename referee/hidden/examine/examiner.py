@@ -4,7 +4,7 @@ import hashlib
 from collections import OrderedDict
 
 from referee.answer_key import AnswerKey
-from referee.engines.sqlite.pool import Pool
+from referee.engines.pool import Pool
 from referee.grading.grader import Grading
 from referee.hidden.examine import spares
 from referee.hidden.examine.additions import Answer

@@ -15,7 +15,7 @@ from msgspec.structs import replace as replace_fields
 from referee.answer_key import AnswerKey
 from referee.engines import Value
 from referee.engines.sqlite import Database
-from referee.engines.sqlite.connection import WORLD
+from referee.engines.sqlite.connection import REPEATABLE
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.examine import plans
 from referee.hidden.examine.patience import TooSlow
@@ -89,7 +89,7 @@ def search(trial: Trial, visible: Path) -> None:
 def _planned(key: AnswerKey, visible: Path) -> tuple[TaskAnalysis, list[Plan]]:
     """Kept for the latest few tasks, since a trainer sends many answers to one task together."""
     assert key.examination is not None
-    WORLD.restart(key.clock)
+    REPEATABLE.restart(key.clock)
     name = visible, key.examination.seed
     if name not in _PLANNED:
         analysis = analysis_of(key, visible)

@@ -15,9 +15,9 @@ from msgspec import Raw, Struct, msgpack
 
 from referee.answer_key import AnswerKey
 from referee.compare import Expected
+from referee.engines.pool import Pool
 from referee.engines.sqlite import Database
 from referee.engines.sqlite.connection import connect
-from referee.engines.sqlite.pool import Pool
 from referee.engines.tokens import quote
 
 

@@ -11,7 +11,7 @@ import apsw
 
 from referee.engines import Column, QueryFailed, Result, Row
 from referee.engines.sqlite.changes import WriteRule
-from referee.engines.sqlite.connection import WORLD
+from referee.engines.sqlite.connection import REPEATABLE
 from referee.hidden.budget import rows_within
 from referee.spec import DEFAULT_CLOCK
 from referee.types import Verdict
@@ -35,7 +35,7 @@ class Workspace:
         write: WriteRule | None = None,
     ) -> Result:
         assert write is None and deadline == inf, "a draft's work is counted in steps"
-        WORLD.restart(clock)
+        REPEATABLE.restart(clock)
         rows = rows_within(self._connection, sql, steps=steps)
         if rows is None or (max_rows is not None and len(rows) > max_rows):
             raise QueryFailed(Verdict.ERROR, "the query fails, overruns or has too many rows")

@@ -11,7 +11,7 @@ from referee.compare.gold import Gold
 from referee.cues import Cues
 from referee.engines.sqlite import Database
 from referee.engines.sqlite.changes import WriteRule
-from referee.engines.sqlite.connection import WORLD
+from referee.engines.sqlite.connection import REPEATABLE
 from referee.hidden.analysis.named_rows import NamedRow, named_rows
 from referee.hidden.analysis.syntax import Node, parse, render
 from referee.hidden.analysis.task import TaskAnalysis
@@ -122,6 +122,6 @@ def analysis_for(
     task: TaskSpec, key: AnswerKey, visible: Path, seed: str, cues: Cues
 ) -> TaskAnalysis:
     """Of a task of either kind, with the clock and the random numbers set for it."""
-    WORLD.restart(key.clock)
+    REPEATABLE.restart(key.clock)
     parts = task, open_visible(visible), [gold.expected[0] for gold in key.golds], seed, cues
     return WriteAnalysis(*parts, key) if key.write else TaskAnalysis(*parts)

@@ -3,9 +3,8 @@
 import resource
 from collections import OrderedDict
 
-import apsw
-
-from referee.engines.sqlite.database import Database
+from referee.engines import Database, open_database, sqlite
+from referee.engines.sqlite.connection import heap_in_use
 from referee.limits import Limits
 from referee.store import Store
 
@@ -29,20 +28,18 @@ class Pool:
 
     def open(self, digest: str) -> Database:
         """Open a stored database. This may close any other that was handed out."""
-        return self._keep(digest, Database.open(self.store.path(digest), self.limits))
+        return self._keep(digest, open_database(self.store.path(digest), self.limits))
 
     def load(self, name: str, content: bytes) -> Database:
         """The same for a serialized one. `name` must stand for this content alone."""
-        return self._keep(name, Database.load(content, self.limits))
+        return self._keep(name, sqlite.Database.load(content, self.limits))
 
     def close(self) -> None:
         while self._open:
             self._open.popitem()[1].close()
 
     def _keep(self, name: str, database: Database) -> Database:
-        while self._open and (
-            len(self._open) >= self._capacity or apsw.memory_used() > _MOST_BYTES
-        ):
+        while self._open and (len(self._open) >= self._capacity or heap_in_use() > _MOST_BYTES):
             self._open.popitem(last=False)[1].close()
         self._open[name] = database
         return database

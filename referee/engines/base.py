@@ -1,0 +1,153 @@
+"""What an engine must do. The rest of the referee runs SQL through these three classes alone."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from math import inf
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from referee.engines.result import Result, Row, Value
+from referee.engines.schema import Schema
+from referee.engines.tokens import quote
+from referee.limits import Limits
+from referee.spec import DEFAULT_CLOCK, Dialect
+
+if TYPE_CHECKING:
+    from referee.engines.sqlite.changes import WriteRule
+
+
+class Engine(ABC):
+    dialect: Dialect
+    title: str
+    """Its name in a sentence."""
+    sqlglot_dialect: str
+    counts_steps: bool
+    """Whether `steps` runs out at the same point on every machine. If not, it stands for time."""
+
+    @abstractmethod
+    def run_script(self, script: Path, draft: Path, schema_of: Path | None, limits: Limits) -> str:
+        """Make the file `draft`, which can be stored and opened, and return its DDL.
+
+        A script with no CREATE TABLE fills an empty copy of `schema_of`. Raises `InputError`.
+        """
+
+    @abstractmethod
+    def open(self, path: Path, limits: Limits) -> "Database":
+        """A stored database."""
+
+    @abstractmethod
+    def empty(self, limits: Limits) -> "Database":
+        """A database with no table, for evaluating untrusted expressions."""
+
+    @abstractmethod
+    def literal(self, value: Value) -> str:
+        """A value as SQL that gives it back."""
+
+
+class Database(ABC):
+    """An open database that runs one untrusted statement at a time, within limits."""
+
+    @property
+    @abstractmethod
+    def engine(self) -> Engine: ...
+
+    @abstractmethod
+    def run(
+        self,
+        sql: str,
+        *,
+        clock: str = DEFAULT_CLOCK,
+        deadline: float = inf,
+        steps: float = inf,
+        max_rows: int | None = None,
+        limits: Limits | None = None,
+        write: "WriteRule | None" = None,
+    ) -> Result:
+        """Run one statement, or raise `QueryFailed`.
+
+        `deadline` is a reading of `cpu_time`. `steps` counts SQLite's instructions. `limits`
+        gives the statement another heap and size of result than the database was opened with.
+        With `write`, the statements run on a private copy, and the result is what they changed.
+        """
+
+    @abstractmethod
+    def compiles(self, sql: str) -> bool:
+        """Whether `sql` is allowed and valid. It becomes the latest statement, and does not run."""
+
+    @abstractmethod
+    def tables_read(self, sql: str) -> frozenset[str]:
+        """The tables, in lower case, that a statement reads, through views too."""
+
+    def reads_a_table(self, sql: str) -> bool:
+        """Whether `sql`, the latest statement, reads any table but the catalogue."""
+        return bool(self.tables_read(sql))
+
+    @property
+    @abstractmethod
+    def reads(self) -> list[tuple[str, str]]:
+        """The tables and columns that the latest statement names, in lower case."""
+
+    @property
+    @abstractmethod
+    def saw_catalogue(self) -> bool:
+        """Whether the latest statement read the engine's own description of the schema."""
+
+    @property
+    @abstractmethod
+    def steps_left(self) -> float:
+        """What the latest statement left of its `steps`."""
+
+    @property
+    @abstractmethod
+    def heap_used(self) -> int:
+        """The most memory that the latest statement took, in bytes."""
+
+    @property
+    @abstractmethod
+    def schema(self) -> Schema: ...
+
+    @abstractmethod
+    def sample(self, table: str, most: int) -> list[Row]:
+        """The stored columns of all of a table's rows, or of at most `most` if it has more.
+
+        A large table is read in short runs, evenly spread: neighbours show which values repeat.
+        """
+
+    @abstractmethod
+    def dump(self) -> str:
+        """A script that builds it from nothing. For a small database."""
+
+    @abstractmethod
+    def scratch(self) -> "Scratch":
+        """A private, empty database with the same tables and views. The caller closes it."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def values(self, table: str, column: str) -> list[Value]:
+        """The different values of a column."""
+        found = self.schema.table(table)
+        source = found.sql_name if found else quote(table)
+        return [
+            value for (value,) in self.run(f"SELECT DISTINCT {quote(column)} FROM {source}").rows
+        ]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class Scratch(Database):
+    """It has no triggers, and of its constraints only types and unique keys are enforced.
+
+    Its `schema` is that of the database that it was made from.
+    """
+
+    @abstractmethod
+    def fill(self, table: str, rows: Iterable[Row]) -> None:
+        """Replace a table's rows. Each has the table's stored columns, as `run` returns them.
+
+        Raises `QueryFailed` if the engine refuses any, and the table then stays as it was.
+        """

@@ -1,0 +1,31 @@
+"""SQLite as an `Engine`."""
+
+from pathlib import Path
+
+from referee.engines import tokens
+from referee.engines.base import Database, Engine
+from referee.engines.result import Value
+from referee.engines.sqlite import database, intake
+from referee.limits import Limits
+
+
+class SQLite(Engine):
+    dialect = "sqlite"
+    title = "SQLite"
+    sqlglot_dialect = "sqlite"
+    counts_steps = True
+
+    def run_script(self, script: Path, draft: Path, schema_of: Path | None, limits: Limits) -> str:
+        return intake.run_script(script, draft, schema_of, limits)
+
+    def open(self, path: Path, limits: Limits) -> Database:
+        return database.Database.open(path, limits)
+
+    def empty(self, limits: Limits) -> Database:
+        return database.Database.empty(limits)
+
+    def literal(self, value: Value) -> str:
+        return tokens.literal(value)
+
+
+SQLITE = SQLite()

@@ -1,0 +1,107 @@
+"""A database in memory with another's tables, whose rows can be replaced."""
+
+from collections.abc import Iterable
+from contextlib import closing, suppress
+from functools import lru_cache
+
+import apsw
+
+from referee.engines import base
+from referee.engines.result import QueryFailed, Row
+from referee.engines.schema import Schema
+from referee.engines.sqlite.connection import allow_heap, connect
+from referee.engines.sqlite.database import Database
+from referee.engines.tokens import quote, tokens, words
+from referee.limits import Limits
+from referee.types import Verdict
+
+_PAGE_BYTES = 512
+"""Every table and index takes at least a page, and most hold only a few rows."""
+_FILL_STEPS = 20_000_000
+
+
+class Scratch(Database, base.Scratch):
+    def __init__(self, schema: Schema, encoding: str, limits: Limits) -> None:
+        allow_heap(limits.heap_bytes)
+        connection = connect(":memory:", apsw.SQLITE_OPEN_READWRITE, limits.value_bytes)
+        connection.deserialize("main", _empty_file(schema.statements, encoding))
+        super().__init__(connection, limits)
+        self.schema = schema
+        self._text_indexes = [t.sql_name for t in schema.relations if t.role == "text index"]
+
+    def fill(self, table: str, rows: Iterable[Row]) -> None:
+        found = self.schema.tables[table]
+        listed, marks = ", ".join(map(quote, found.stored)), ", ".join("?" * len(found.stored))
+        # OR ABORT overrides a constraint's own ON CONFLICT, which would drop rows in silence.
+        insert = f"INSERT OR ABORT INTO {found.sql_name} ({listed}) VALUES ({marks})"
+        try:
+            with self._unguarded(_FILL_STEPS) as connection:
+                connection.execute("PRAGMA query_only = OFF")
+                try:
+                    with connection:
+                        connection.execute(f"DELETE FROM {found.sql_name}")
+                        connection.executemany(insert, rows)
+                    for index in self._text_indexes:
+                        with suppress(apsw.SQLError):
+                            connection.execute(f"INSERT INTO {index}({index}) VALUES ('rebuild')")
+                finally:
+                    connection.execute("PRAGMA query_only = ON")
+        except (apsw.Error, MemoryError) as error:
+            raise self._guard.explain(error) from None
+        except OverflowError as error:
+            raise QueryFailed(Verdict.ERROR, str(error)) from None
+
+    @property
+    def content(self) -> bytes:
+        with self._unguarded() as connection:
+            return connection.serialize("main")
+
+
+@lru_cache(maxsize=32)
+def _empty_file(statements: tuple[str, ...], encoding: str) -> bytes:
+    with closing(connect(":memory:", apsw.SQLITE_OPEN_READWRITE, Limits().value_bytes)) as empty:
+        empty.pragma("page_size", _PAGE_BYTES)
+        empty.pragma("encoding", encoding)
+        # A file has no page until something is written to it.
+        empty.pragma("user_version", 0)
+        for sql in statements:
+            kind = words(sql)[1]
+            # What needs an absent module or collation cannot be queried in the original either.
+            with suppress(apsw.SQLError):
+                if kind != "trigger":
+                    empty.execute(_unconstrained(sql) if kind == "table" else sql)
+        return empty.serialize("main")
+
+
+def _unconstrained(sql: str) -> str:
+    """A CREATE TABLE without NOT NULL and CHECK."""
+    found = list(tokens(sql))
+    texts = [token.text for token in found]
+    kept, copied, depth, place = [], 0, 0, 0
+    while place < len(texts):
+        end = _end_of_constraint(texts, place) if depth == 1 else place
+        if end == place:
+            depth += (texts[place] == "(") - (texts[place] == ")")
+            place += 1
+            continue
+        # A table's own constraint takes its comma with it.
+        first = place - (texts[place - 1] == "," and texts[end] in (",", ")"))
+        kept.append(sql[copied : found[first].start].rstrip(" "))
+        copied, place = found[end - 1].end, end
+    return "".join([*kept, sql[copied:]])
+
+
+def _end_of_constraint(texts: list[str], start: int) -> int:
+    """Where the NOT NULLs and CHECKs that begin at `start` end: there, if there are none."""
+    place = start + 2 * (texts[start] == "constraint")
+    if texts[place : place + 2] == ["not", "null"]:
+        place += 2
+    elif texts[place : place + 2] == ["check", "("]:
+        place, depth = place + 2, 1
+        while depth:
+            depth += (texts[place] == "(") - (texts[place] == ")")
+            place += 1
+    else:
+        return start
+    place += 3 * (texts[place : place + 2] == ["on", "conflict"])
+    return _end_of_constraint(texts, place)
