@@ -149,7 +149,8 @@ class SuiteVersion(ScoringSettings, Published):
         imported = SourceIds.objects.filter(
             version__suite=self.suite_id, version__number__lte=self.number
         )
-        last = imported.order_by("version__number").last() if self.source_length else None
+        alike = imported.filter(version__source_length__isnull=not self.source_length)
+        last = alike.order_by("version__number").last()
         return last.ids if last else []
 
 
