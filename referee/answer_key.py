@@ -14,7 +14,6 @@ from referee.compare import Comparison, Expected, csv_results
 from referee.compare.gold import Gold
 from referee.compare.inner_ties import other_results
 from referee.compare.shown import printable
-from referee.cues import Cues
 from referee.engines import Column, QueryFailed, Result
 from referee.engines.result import weight
 from referee.engines.sqlite import Database
@@ -24,6 +23,7 @@ from referee.limits import GoldNeeds, Limits
 from referee.spec import TaskSpec
 from referee.store import Store
 from referee.types import Verdict
+from referee.wording.cues import Cues
 
 Read = tuple[str, str]
 """A table and one of its columns."""

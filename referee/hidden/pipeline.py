@@ -10,7 +10,6 @@ from msgspec.structs import replace
 
 from referee.answer_key import AnswerKey
 from referee.compare.shown import printable
-from referee.cues import cues_of
 from referee.engines import QueryFailed
 from referee.engines.sqlite import Database
 from referee.hidden.analysis.task import TaskAnalysis
@@ -30,6 +29,7 @@ from referee.store import Store
 from referee.tasks.hashing import seed_of
 from referee.tasks.result import BuildResult, GoldWarning, Survivor
 from referee.types import Verdict
+from referee.wording.cues import cues_of
 
 VISIBLE_STEPS = 5_000_000
 ROWS_LISTED = 20

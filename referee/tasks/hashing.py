@@ -12,9 +12,9 @@ from functools import cache
 from msgspec import Struct, json
 from msgspec.structs import fields, replace
 
-from referee.cues import cues_of
 from referee.spec import DatabaseSpec, Difficulty, TaskSpec
 from referee.version import GENERATOR_VERSION
+from referee.wording.cues import cues_of
 
 _fields_of = cache(fields)
 

@@ -9,7 +9,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, get_args
 
-from referee.cues import asks_for_distinct
 from referee.errors import InputError
 from referee.formats import ehrsql
 from referee.formats.columns import USUAL_NAMES, Columns, column_of, hint_of, listing
@@ -17,6 +16,7 @@ from referee.formats.records import Record, key_name
 from referee.formats.suites import spider_hardness, values
 from referee.formats.suites.fields import TaskFields
 from referee.spec import TaskKind
+from referee.wording.cues import asks_for_distinct
 
 FIELDS = (*TaskFields.model_fields, "database_sql")
 LIST_FIELDS = ("gold_sql", "tags", "hidden_databases", "expected_results")

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from referee.compare import Comparison, Expected, matches, most_rows
 from referee.compare.gold import Gold, Runner
-from referee.cues import Cues
 from referee.engines import QueryFailed
 from referee.engines.sqlite.changes import WriteRule
 from referee.hidden.analysis.ambiguity import Probe, group_size_probes, probes
@@ -33,6 +32,7 @@ from referee.hidden.profile.sampling import SEARCH_STEPS
 from referee.hidden.profile.schema import ColumnRef, ForeignKey
 from referee.hidden.profile.visible import Visible
 from referee.spec import TaskSpec
+from referee.wording.cues import Cues
 
 CANDIDATE_STEPS = 2_000_000
 

@@ -13,7 +13,6 @@ from referee.answer_key import AnswerKey, Examination
 from referee.compare import Expected, matches
 from referee.compare.contrast import contrast
 from referee.compare.shown import printable, show
-from referee.cues import Cues
 from referee.engines import Column, QueryFailed, Result
 from referee.engines.sqlite import Database
 from referee.engines.sqlite.connection import allow_heap, connect, in_memory
@@ -28,6 +27,7 @@ from referee.hidden.generate.planning import make_plan
 from referee.limits import Limits
 from referee.spec import DatabaseSpec, TaskSpec
 from referee.types import Counterexample, TableRows, Verdict
+from referee.wording.cues import Cues
 
 ENOUGH_ROWS = 6
 """A counterexample of this size is not worth shrinking another database for."""

@@ -8,7 +8,6 @@ from functools import cached_property
 from sqlglot import exp
 
 from referee.compare.shown import printable
-from referee.cues import NUMBER_WORDS
 from referee.engines.tokens import quote
 from referee.hidden.analysis.requirements import INEQUALITIES, QueryRequirements, read_requirements
 from referee.hidden.analysis.spellings import spellings
@@ -19,8 +18,9 @@ from referee.hidden.profile.sampling import SEARCH_STEPS
 from referee.hidden.profile.schema import ColumnRef
 from referee.hidden.profile.values import Kind, number_in
 from referee.hidden.profile.visible import Visible
-from referee.hidden.warnings.bounds import stated_bounds
 from referee.tasks.result import GoldWarning
+from referee.wording.bounds import stated_bounds
+from referee.wording.cues import NUMBER_WORDS
 
 WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+|\d+")
 SHORTEST_VALUE = 3

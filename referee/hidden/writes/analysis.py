@@ -8,7 +8,6 @@ from pathlib import Path
 from referee.answer_key import AnswerKey
 from referee.compare import Comparison
 from referee.compare.gold import Gold
-from referee.cues import Cues
 from referee.engines.sqlite import Database
 from referee.engines.sqlite.changes import WriteRule
 from referee.engines.sqlite.connection import REPEATABLE
@@ -29,6 +28,7 @@ from referee.hidden.writes.statements import (
 )
 from referee.limits import Limits
 from referee.spec import TaskSpec
+from referee.wording.cues import Cues
 
 
 @dataclass(frozen=True)

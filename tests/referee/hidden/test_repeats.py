@@ -2,7 +2,7 @@
 
 import pytest
 
-from referee.cues import asks_for_distinct
+from referee.wording.cues import asks_for_distinct
 
 CREWS = "SELECT DISTINCT crew FROM boat WHERE port_id > 1"
 WITH_REPEATS = CREWS.replace("DISTINCT ", "")

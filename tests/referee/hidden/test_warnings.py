@@ -1,8 +1,8 @@
 import pytest
 from msgspec.structs import replace
 
-from referee.hidden.warnings.bounds import stated_bounds
 from referee.tasks.building import build_tasks
+from referee.wording.bounds import stated_bounds
 from tests.referee.hidden.harness import BIG_CREWS, HARBOUR
 
 SCRIPT = HARBOUR + (

@@ -4,9 +4,9 @@ import pytest
 from msgspec.structs import replace
 
 from referee.answer_key import AnswerKey
-from referee.cues import cues_of
 from referee.sandbox import Sandbox
 from referee.types import Query, Search, Ungraded
+from referee.wording.cues import cues_of
 from tests.referee.harness import ENDLESS
 from tests.referee.hidden.harness import BIG_CREWS, HARBOUR, SHOP
 

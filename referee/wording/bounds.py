@@ -2,7 +2,7 @@
 
 import re
 
-from referee.cues import NUMBER_WORDS
+from referee.wording.cues import NUMBER_WORDS
 
 _NUMBER = rf"[$€£]?(?P<number>[0-9]+(?:,[0-9]{{3}})*(?:\.[0-9]+)?|{'|'.join(NUMBER_WORDS)})\b"
 _MORE = "(?:more|greater|higher|larger|bigger|longer|older|later|taller|heavier)"
