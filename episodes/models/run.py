@@ -1,5 +1,6 @@
 import secrets
 import uuid
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Self
 
@@ -9,6 +10,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from tasks_app.models import SuiteVersion
+from tasks_app.snapshots import snapshot_of
 
 
 def new_key() -> str:
@@ -63,6 +65,10 @@ class Run(models.Model):
     max_attempts = models.PositiveSmallIntegerField(help_text="A task may allow fewer.")
     explore = models.BooleanField(default=True)
     hints = models.BooleanField(default=True)
+    split = models.CharField(max_length=50, blank=True, db_default="", default="")
+    limit = models.PositiveIntegerField(
+        null=True, blank=True, help_text="Only the first so many tasks of the split are played."
+    )
 
     status = models.CharField(max_length=10, choices=Status, default=Status.OPEN)
     next_position = models.PositiveIntegerField(
@@ -102,6 +108,21 @@ class Run(models.Model):
     def played_id(self) -> uuid.UUID:
         """The id of the run as it was played, which a regrade's is not."""
         return self.regraded_from_id or self.pk
+
+    @property
+    def part(self) -> Sequence[int] | None:
+        """The positions of its tasks, unless it plays the whole suite.
+
+        A regrade on a version that lacks its split has the whole suite.
+        """
+        if not (self.split or self.limit):
+            return None
+        index = snapshot_of(self.suite_version_id).index
+        return index.matching(split=self.split or None)[: self.limit] or None
+
+    @property
+    def positions(self) -> Sequence[int]:
+        return self.part or range(self.suite_version.task_count)
 
     @property
     def is_replayed(self) -> bool:

@@ -19,6 +19,7 @@ class RunAllocator:
     def __init__(self, run: Run, resets: Sequence[Reset]) -> None:
         self.run = run
         self.snapshot = snapshot_of(run.suite_version_id)
+        self._part = run.part
         self._taken: dict[int, set[int]] = {}
         self._made: dict[tuple[int, int], Episode] = {}
         self._admitted = (
@@ -31,8 +32,11 @@ class RunAllocator:
         """A new, unsaved episode, or the open one that the reset names."""
         self._check(reset)
         if (named := self.snapshot.index.named(reset)) is not None:
+            if self._part and named not in self._part:
+                task_id = self.snapshot.index.ids[named]
+                raise NotFound(f"Task {task_id} is outside this run's split or limit.")
             return self._allocate_named(named, 0 if self.run.samples == 1 else reset.sample)
-        for position in self._unfinished(self.snapshot.index.candidates(reset)):
+        for position in self._unfinished(self._candidates(reset)):
             if (sample := self._free_sample(position, reset.sample)) is not None:
                 return self._begin(position, sample)
         raise Conflict("No task is left to begin in this run. Name an open one, or finish the run.")
@@ -48,6 +52,12 @@ class RunAllocator:
             raise NotFound(f"This run plays {version}, not {reset.suite}.")
         if reset.sample is not None and reset.sample >= self.run.samples:
             raise Invalid.at("sample", f"This run's samples are 0 to {self.run.samples - 1}.")
+
+    def _candidates(self, reset: Reset) -> Sequence[int]:
+        if self._part and not (reset.difficulty or reset.split):
+            return self._part
+        candidates = self.snapshot.index.candidates(reset)
+        return sorted(set(self._part).intersection(candidates)) if self._part else candidates
 
     def _allocate_named(self, position: int, sample: int | None) -> Episode:
         self._load([position])
@@ -73,14 +83,16 @@ class RunAllocator:
         return episode
 
     def _unfinished(self, candidates: Sequence[int]) -> Iterator[int]:
+        all_begun = candidates is self._part
         for place in range(bisect_left(candidates, self.run.next_position), len(candidates)):
             position = candidates[place]
             if position not in self._taken:
                 self._load(candidates[place : place + _WINDOW])
             if len(self._taken[position]) < self.run.samples:
+                all_begun = False
                 yield position
-            elif position == self.run.next_position:
-                self.run.next_position += 1
+            elif position == self.run.next_position or all_begun:
+                self.run.next_position = position + 1
 
     def _load(self, positions: Sequence[int]) -> None:
         missing = {self.snapshot.pks[p]: p for p in positions if p not in self._taken}

@@ -28,6 +28,8 @@ class DeclarationSerializer(serializers.Serializer[Declaration]):
     max_attempts = serializers.IntegerField(help_text="The suite's unless given.", **_OPTIONAL)
     explore = serializers.BooleanField(help_text="True unless given.", **_OPTIONAL)
     hints = serializers.BooleanField(help_text="True unless given.", **_OPTIONAL)
+    split = _text(50)
+    limit = serializers.IntegerField(min_value=1, max_value=10**7, **_OPTIONAL)
     organisation = _text(TEXT_LIMITS["organisation"])
     url = _text(TEXT_LIMITS["url"])
     notes = _text(TEXT_LIMITS["notes"])

@@ -110,6 +110,8 @@ class RunSerializer(serializers.Serializer[Summary]):
     max_attempts = serializers.IntegerField(source="run.max_attempts")
     explore = serializers.BooleanField(source="run.explore")
     hints = serializers.BooleanField(source="run.hints")
+    split = serializers.CharField(source="run.split")
+    limit = serializers.IntegerField(source="run.limit", allow_null=True)
     held_out = serializers.BooleanField(source="run.held_out")
     baseline = serializers.BooleanField(source="run.baseline")
     regraded_from = serializers.UUIDField(source="run.regraded_from_id", allow_null=True)

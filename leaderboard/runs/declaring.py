@@ -21,7 +21,7 @@ from episodes.player import Player
 from leaderboard.runs import names
 from leaderboard.runs.modes import MAX_SAMPLES
 from tasks_app.models import Suite, SuiteVersion
-from tasks_app.snapshots import find_version
+from tasks_app.snapshots import find_version, snapshot_of
 
 TEXT_LIMITS = {"model": 200, "organisation": 200, "url": 500, "notes": 10_000}
 
@@ -38,6 +38,8 @@ class Declaration:
     max_attempts: int | None = None
     explore: bool = True
     hints: bool = True
+    split: str = ""
+    limit: int | None = None
     organisation: str = ""
     url: str = ""
     notes: str = ""
@@ -63,6 +65,7 @@ def unsaved_run(owner: User, declaration: Declaration) -> Run:
     """Raises Invalid or Forbidden, and as `find_version` does for a suite the owner cannot see."""
     version = enterable_version(owner, declaration.suite)
     check_samples(declaration.samples, version)
+    _check_part(declaration, version)
     run = Run(
         id=_run_id(owner, declaration.request_id),
         owner=owner,
@@ -74,6 +77,8 @@ def unsaved_run(owner: User, declaration: Declaration) -> Run:
         max_attempts=_attempts(declaration, version),
         explore=declaration.explore and not declaration.predictions,
         hints=declaration.hints,
+        split=declaration.split,
+        limit=declaration.limit,
         **checked_texts({name: getattr(declaration, name) for name in TEXT_LIMITS}),
     )
     if run.held_out and not run.ranked:
@@ -143,6 +148,16 @@ def _attempts(declaration: Declaration, version: SuiteVersion) -> int:
     if not 1 <= attempts <= most:
         raise Invalid.at("max_attempts", f"{rule}.")
     return attempts
+
+
+def _check_part(declaration: Declaration, version: SuiteVersion) -> None:
+    if (declaration.split or declaration.limit) and (declaration.ranked or version.suite.held_out):
+        field = "split" if declaration.split else "limit"
+        raise Invalid.at(field, "A ranked run plays its whole suite.")
+    if declaration.split and declaration.split not in (
+        known := snapshot_of(version.pk).index.splits
+    ):
+        raise Invalid.at("split", f"{version} has no such split. It has: {', '.join(known)}.")
 
 
 def check_samples(samples: int, version: SuiteVersion) -> None:

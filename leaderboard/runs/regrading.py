@@ -36,7 +36,7 @@ MOST_RUNS_AT_START = 20
 """More than these are regraded by a job, so that the server does not start late."""
 _COPIED = (
     *("owner_id", "model", "organisation", "url", "notes", "held_out", "baseline"),
-    *("samples", "predictions", "explore", "hints"),
+    *("samples", "predictions", "explore", "hints", "split", "limit"),
 )
 
 

@@ -19,6 +19,7 @@ from referee.types import Graded, Intent, Query
 from tasks_app import files
 from tasks_app.models import TaskVersion
 from tasks_app.progress import Report, unreported
+from tasks_app.snapshots import snapshot_of
 
 _CHUNK_EPISODES = 100
 _CHUNK_S = 0.5
@@ -50,8 +51,10 @@ def replay(
 ) -> None:
     """Play a run that is being graded, and finish it. Called again, it goes on where it was."""
     stored = _stored(run)
-    waiting = (episode for episode in episodes if (episode.task.pk, episode.sample) not in stored)
-    done, total = len(stored), run.suite_version.task_count * run.samples
+    pks = snapshot_of(run.suite_version_id).pks
+    own = {pks[position] for position in run.positions}
+    waiting = (e for e in episodes if e.task.pk in own and (e.task.pk, e.sample) not in stored)
+    done, total = len(stored), len(own) * run.samples
     report(done, total)
     for chunk in _in_chunks(_play(run, episode, sandbox) for episode in waiting):
         _store(run, chunk)

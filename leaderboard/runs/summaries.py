@@ -1,8 +1,7 @@
 """Runs as their reader may see them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count
 from typing import Self
 from uuid import UUID
 
@@ -63,9 +62,10 @@ class TaskResult:
     samples: tuple[SampleResult, ...]
 
     @classmethod
-    def for_each(cls, version_id: int, samples: Iterable[tuple[SampleResult, ...]]) -> list[Self]:
-        """From each task's samples, in the version's order."""
-        return list(map(cls, count(), snapshot_of(version_id).index.ids, samples))
+    def for_each(cls, run: Run, samples: Sequence[tuple[SampleResult, ...]]) -> list[Self]:
+        """The run's tasks, from the samples of each of the version's."""
+        ids = snapshot_of(run.suite_version_id).index.ids
+        return [cls(at, ids[at], samples[at]) for at in run.positions]
 
     @property
     def solves(self) -> int:
@@ -101,10 +101,10 @@ def summarise_all(user: Visitor, runs: Iterable[Run]) -> list[Summary]:
 
 
 def task_results(user: Visitor, run: Run) -> list[TaskResult]:
-    """Every task in the suite's order. Raises Forbidden unless `access.may_see_tasks`."""
+    """The run's tasks in the suite's order. Raises Forbidden unless `access.may_see_tasks`."""
     access.check_may_see_tasks(user, run)
     score = Score.objects.filter(run=run).first() or scoring.tally(run)
-    return TaskResult.for_each(run.suite_version_id, score.results)
+    return TaskResult.for_each(run, score.results)
 
 
 def shows_progress(run: Run) -> bool:
@@ -133,8 +133,8 @@ def _summaries(user: Visitor, runs: list[Run], running: dict[UUID, Score]) -> li
             mode=Mode.of(run),
             status=FAILED if run.pk in errors else run.status,
             error=errors.get(run.pk),
-            progress=Progress(done.get(run.pk, 0), run.suite_version.task_count * run.samples),
-            score=Metrics.of(run.suite_version, [score.totals]) if score else None,
+            progress=Progress(done.get(run.pk, 0), len(run.positions) * run.samples),
+            score=Metrics.of(run.suite_version, [score.totals], run.part) if score else None,
             changed_tasks=score.changed_tasks if score else 0,
             env_path=f"/r/{run.key}" if run.owner_id == user.pk else None,
             share_path=f"/runs/{run.pk}?share={shares[run.pk]}" if run.pk in shares else None,

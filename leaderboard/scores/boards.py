@@ -18,6 +18,7 @@ from leaderboard.runs.declaring import ranked_runs
 from leaderboard.runs.finishing import settle
 from leaderboard.runs.moderating import Marks, marks_of
 from leaderboard.runs.modes import Mode
+from leaderboard.scores.clusters import clusters_of
 from leaderboard.scores.metrics import Metrics, official_note
 from leaderboard.scores.ranking import Solves, leads_among
 from tasks_app.models import Suite, SuiteVersion
@@ -111,7 +112,7 @@ def board_of(version: SuiteVersion, mode: str = "") -> Board:
     runs = _ranked_on(version.pk)
     settle(runs)
     marks = marks_of(runs)
-    pools, disqualified = _pooled(runs, marks)
+    pools, disqualified = _pooled(version, runs, marks)
     modes = sorted({pool.runs[0].mode for pool in pools})
     wanted = {one for one in modes if mode in ("", one.key, one.kind)}
     shown = [pool for pool in pools if pool.runs[0].mode in wanted]
@@ -121,7 +122,7 @@ def board_of(version: SuiteVersion, mode: str = "") -> Board:
         entries=_entries(version, shown, leads.ranks([pool.solves for pool in shown]), marks),
         modes=tuple(modes),
         disqualified=tuple(disqualified),
-        official_note=official_note(version),
+        official_note=official_note(version, version.task_count),
     )
 
 
@@ -136,7 +137,7 @@ def entry_of(run: Run) -> Entry | None:
 def update_ranking(version_id: int, **_: Any) -> None:
     """Make the paired tests when a run changes, so that no reader of the board waits for them."""
     runs = _ranked_on(version_id)
-    pools, _disqualified = _pooled(runs, marks_of(runs))
+    pools, _disqualified = _pooled(SuiteVersion.objects.get(pk=version_id), runs, marks_of(runs))
     leads_among(version_id, [pool.solves for pool in pools])
 
 
@@ -151,7 +152,7 @@ def _ranked_on(version_id: int) -> RunQuerySet:
 
 
 def _pooled(
-    runs: RunQuerySet, marks: Mapping[UUID, Marks]
+    version: SuiteVersion, runs: RunQuerySet, marks: Mapping[UUID, Marks]
 ) -> tuple[list[_Pool], list[Disqualified]]:
     groups = defaultdict(list)
     disqualified = []
@@ -162,7 +163,10 @@ def _pooled(
             disqualified.append(Disqualified(run.id, run.model, run.owner, reason))
         else:
             groups[run.mode, run.owner_id, names.key(run.model)].append(run)
-    pools = [_Pool(group, Solves([run.totals for run in group])) for group in groups.values()]
+    pools = [
+        _Pool(group, Solves([run.totals for run in group], clusters_of(version)))
+        for group in groups.values()
+    ]
     return pools, disqualified
 
 

@@ -11,6 +11,7 @@ from leaderboard.models import Score
 from leaderboard.runs.summaries import Summary, TaskResult, summarise_all
 from leaderboard.scores import boards
 from leaderboard.scores.boards import Entry
+from leaderboard.scores.clusters import clusters_of
 from leaderboard.scores.metrics import Metrics
 from referee.rules import statistics
 from tasks_app.roles import Visitor
@@ -64,10 +65,11 @@ def compare_sides(user: Visitor, first: Side, second: Side) -> Comparison:
     wins, losses = sum(d > 0 for d in differences), sum(d < 0 for d in differences)
     differing = tuple(pair for pair, gap in zip(pairs, differences, strict=True) if gap)
     detailed = all(access.may_see_tasks(user, run) for run in (*first.runs, *second.runs))
+    clusters = clusters_of(first.summary.run.suite_version)
     return Comparison(
         first=first,
         second=second,
-        test=statistics.paired_test(differences),
+        test=statistics.paired_test(differences, clusters.among(r.position for r in first.results)),
         wins=wins,
         losses=losses,
         ties=len(pairs) - wins - losses,
@@ -85,8 +87,8 @@ def _side(summary: Summary, entries: Sequence[Entry]) -> Side:
     return Side(
         summary,
         [score.run for score in scores],
-        Metrics.of(version, [score.totals for score in scores]),
-        TaskResult.for_each(version.pk, samples),
+        Metrics.of(version, [score.totals for score in scores], named.part),
+        TaskResult.for_each(named, list(samples)),
     )
 
 
@@ -96,6 +98,8 @@ def _check_comparable(first: Run, second: Run) -> None:
             f"These runs played {first.suite_version} and {second.suite_version}. "
             "Compare two runs on the same version of one suite."
         )
+    if list(first.positions) != list(second.positions):
+        raise Conflict("These runs played different tasks. Compare two with one split and limit.")
     for run in (first, second):
         if run.status != Run.Status.FINISHED:
             raise Conflict(f"Run {run.pk} is not finished. Compare it once it is.")

@@ -8,10 +8,12 @@ from typing import Self
 
 from leaderboard.models.score import Totals
 from leaderboard.runs.modes import MAX_SAMPLES
+from leaderboard.scores.clusters import clusters_of
 from referee.rules import statistics
 from referee.spec import Difficulty
 from tasks_app.models import SuiteVersion
 from tasks_app.models.task import BENCHMARKS
+from tasks_app.snapshots import snapshot_of
 
 FEWEST_HELD_OUT = 10
 """A held-out suite is broken down only if each difficulty has this many tasks."""
@@ -74,15 +76,22 @@ class Metrics:
     """Unsolved episodes by their last verdict or `unplayed`, commonest first."""
 
     @classmethod
-    def of(cls, version: SuiteVersion, runs: Sequence[Totals]) -> Self:
-        pool = reduce(_added, runs)
-        tasks, samples = version.task_count, pool.samples
+    def of(
+        cls, version: SuiteVersion, runs: Sequence[Totals], part: Sequence[int] | None = None
+    ) -> Self:
+        """`part` has the positions of the tasks that the runs played, if not all."""
+        pool, clusters = reduce(_added, runs), clusters_of(version)
+        tasks, without_gold, samples = version.task_count, version.tasks_without_gold, pool.samples
+        if part is not None:
+            tasks, clusters = len(part), clusters.among(part)
+            chosen = snapshot_of(version.pk).tasks_at(part) if without_gold else ()
+            without_gold = sum(not task.spec.golds for task in chosen)
         episodes, tokens = tasks * samples, pool.prompt_tokens + pool.completion_tokens
-        interval = statistics.wilson(pool.solved / episodes, tasks)
+        interval = statistics.wilson(pool.solved / episodes, clusters.effective_size)
         spider_ex = pool.spider_ex
         return cls(
             tasks=tasks,
-            tasks_without_gold=version.tasks_without_gold,
+            tasks_without_gold=without_gold,
             samples=samples,
             solved=_per_sample(pool.solved, samples),
             solve_rate=pool.solved / episodes,
@@ -96,23 +105,23 @@ class Metrics:
             tokens_per_episode=tokens / pool.metered if pool.metered else None,
             official_solved=_per_sample(pool.official, samples) if version.official else None,
             official_rate=pool.official / episodes if version.official else None,
-            official_note=official_note(version),
+            official_note=official_note(version, tasks),
             spider_ex_solved=None if spider_ex is None else _per_sample(spider_ex, samples),
             spider_ex_rate=None if spider_ex is None else spider_ex / episodes,
             majority_rate=None if pool.majority is None else pool.majority / tasks,
-            passes=_passes(runs, samples),
+            passes=_passes(runs, samples, tasks),
             by_difficulty=_by_difficulty(pool, version.suite.held_out),
             failures=dict(sorted(pool.failures.items(), key=lambda item: (-item[1], item[0]))),
         )
 
 
-def official_note(version: SuiteVersion) -> str | None:
+def official_note(version: SuiteVersion, tasks: int) -> str | None:
     """Whose rule the official figure follows, and on how much of that benchmark."""
     if not version.official:
         return None
     rule = f"{dict(BENCHMARKS)[version.official]}'s own rule"
-    if version.source_length and version.source_length > version.task_count:
-        rule += f", on {version.task_count:,} of {version.source_length:,} questions"
+    if version.source_length and version.source_length > tasks:
+        rule += f", on {tasks:,} of {version.source_length:,} questions"
     return f"{rule}, with DISTINCT kept" if version.official == "spider" else rule
 
 
@@ -137,10 +146,11 @@ def _per_sample(count: int, samples: int) -> float:
     return count / samples if count % samples else count // samples
 
 
-def _passes(runs: Sequence[Totals], samples: int) -> tuple[PassAtK, ...]:
+def _passes(runs: Sequence[Totals], samples: int, tasks: int) -> tuple[PassAtK, ...]:
     if samples == 1:
         return ()
     by_solves = Counter(map(sum, zip(*(run.solves for run in runs), strict=True)))
+    by_solves[0] -= by_solves.total() - tasks  # Those outside the run's part.
     most = min(samples, MAX_SAMPLES)
     return tuple(
         PassAtK(

@@ -5,7 +5,7 @@ out of date, and a new or changed entry costs one test against each of the other
 """
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -14,8 +14,9 @@ from itertools import combinations, groupby
 from leaderboard.models import Ranking
 from leaderboard.models.score import Totals
 from referee.rules import statistics
+from referee.rules.statistics import Clusters
 
-_METHOD = b"paired test 1"
+_METHOD = b"paired test 2"
 """Change it with the test, and every stored result is worked out again."""
 
 
@@ -24,6 +25,7 @@ class Solves:
     """How many samples of an entry's runs solved each task."""
 
     runs: Sequence[Totals]
+    clusters: Clusters
 
     @cached_property
     def samples(self) -> int:
@@ -44,12 +46,13 @@ class Solves:
         return hashlib.blake2b(content, digest_size=12).hexdigest()
 
     @cached_property
-    def tasks_by_rate(self) -> dict[float, int]:
-        """For each share of solved samples, the tasks that have it, as bits."""
-        tasks = dict.fromkeys(self.by_task, 0)
-        for position, solves in enumerate(self.by_task):
-            tasks[solves] |= 1 << position
-        return {solves / self.samples: bits for solves, bits in tasks.items()}
+    def clusters_by_rate(self) -> dict[int, dict[float, int]]:
+        """For each size and each share of solved samples, the clusters that have them, as bits."""
+        found: defaultdict[int, Counter[float]] = defaultdict(Counter)
+        for number, group in enumerate(self.clusters.groups):
+            solves = sum(self.by_task[position] for position in group)
+            found[len(group)][solves / (self.samples * len(group))] |= 1 << number
+        return {size: dict(by_rate) for size, by_rate in found.items()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,22 +104,24 @@ def _completed(known: Leads, entries: dict[str, Solves]) -> Leads:
         if better in known.bit and worse in known.bit:
             ahead = bool(known.ahead_of[worse] & known.bit[better])
         else:
-            ahead = _is_ahead(_differences(entries[better], entries[worse]))
+            differences = _differences(entries[better], entries[worse])
+            ahead = _is_ahead(differences, entries[better].clusters.largest)
         if ahead:
             ahead_of[worse] |= bit[better]
     return Leads(bit, ahead_of)
 
 
-def _differences(first: Solves, second: Solves) -> frozenset[tuple[float, int]]:
-    """Tasks on which the two tie are left out: they do not bear on who is ahead."""
-    counts: dict[float, int] = {}
-    for rate, tasks in first.tasks_by_rate.items():
-        for other_rate, other_tasks in second.tasks_by_rate.items():
-            if (gap := rate - other_rate) and (both := tasks & other_tasks):
-                counts[gap] = counts.get(gap, 0) + both.bit_count()
+def _differences(first: Solves, second: Solves) -> frozenset[tuple[tuple[float, int], int]]:
+    """Clusters on which the two tie are left out: they do not bear on who is ahead."""
+    counts: dict[tuple[float, int], int] = {}
+    for size, by_rate in first.clusters_by_rate.items():
+        for rate, clusters in by_rate.items():
+            for other_rate, others in second.clusters_by_rate[size].items():
+                if (gap := rate - other_rate) and (both := clusters & others):
+                    counts[gap, size] = counts.get((gap, size), 0) + both.bit_count()
     return frozenset(counts.items())
 
 
 @lru_cache(maxsize=4096)
-def _is_ahead(differences: frozenset[tuple[float, int]]) -> bool:
-    return statistics.is_ahead(dict(differences))
+def _is_ahead(differences: frozenset[tuple[tuple[float, int], int]], largest: int) -> bool:
+    return statistics.is_ahead(dict(differences), largest)

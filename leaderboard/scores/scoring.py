@@ -33,13 +33,13 @@ def tally(run: Run) -> Score:
         tuple(_result(episodes.get((pk, sample), ())) for sample in range(run.samples))
         for pk in snapshot.pks
     ]
-    every = [result for samples in results for result in samples]
+    every = [result for position in run.positions for result in results[position]]
     solves = bytes(sum(result.solved for result in samples) for samples in results)
     steps = [step for episode in episodes.values() for step in episode]
     metered = [s for s in steps if s.prompt_tokens is not None or s.completion_tokens is not None]
     return Score(
         run_id=run.pk,
-        tasks=len(snapshot.tasks),
+        tasks=len(run.positions),
         samples=run.samples,
         changed_tasks=_changed_tasks(run, snapshot),
         played=sum(result.attempts > 0 for result in every),
@@ -52,7 +52,7 @@ def tally(run: Run) -> Score:
         prompt_tokens=sum(step.prompt_tokens or 0 for step in metered),
         completion_tokens=sum(step.completion_tokens or 0 for step in metered),
         failures=dict(Counter(result.verdict for result in every if not result.solved)),
-        difficulties=_difficulties(snapshot, solves),
+        difficulties=_difficulties(snapshot, set(run.positions), solves),
         solves=solves,
         packed_results=_PACK.encode(results),
     )
@@ -76,14 +76,16 @@ def _result(steps: Sequence[_Step]) -> SampleResult:
     return SampleResult(last.verdict, len(attempts), best, last.official, last.episode_id)
 
 
-def _difficulties(snapshot: SuiteSnapshot, solves: bytes) -> dict[str, list[int]]:
-    groups = {name: snapshot.index.matching(name) for name in snapshot.index.difficulties}
-    return {name: [len(of), sum(solves[at] for at in of)] for name, of in groups.items()}
+def _difficulties(snapshot: SuiteSnapshot, own: set[int], solves: bytes) -> dict[str, list[int]]:
+    index = snapshot.index
+    groups = {name: own.intersection(index.matching(name)) for name in index.difficulties}
+    return {name: [len(of), sum(solves[at] for at in of)] for name, of in groups.items() if of}
 
 
 def _changed_tasks(run: Run, snapshot: SuiteSnapshot) -> int:
-    if run.regraded_from is None:
+    if (original := run.regraded_from) is None:
         return 0
-    return len(snapshot.tasks) - len(
-        unchanged_tasks(snapshot_of(run.regraded_from.suite_version_id), snapshot)
-    )
+    old = snapshot_of(original.suite_version_id)
+    successors = unchanged_tasks(old, snapshot)
+    answered = {successors.get(old.pks[position]) for position in original.positions}
+    return sum(snapshot.pks[position] not in answered for position in run.positions)

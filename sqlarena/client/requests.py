@@ -38,6 +38,8 @@ class Declaration(TypedDict, total=False):
     max_attempts: int | None
     explore: bool
     hints: bool
+    split: str | None
+    limit: int | None
     predictions: bool
     organisation: str | None
     url: str | None

@@ -181,6 +181,8 @@ class Run(Struct, frozen=True, kw_only=True):
     """Why its predictions could not be graded, when its status is `failed`."""
     share_url: str | None = None
     former_names: tuple[str, ...] = ()
+    split: str = ""
+    limit: int | None = None
 
 
 class PastStep(Struct, frozen=True, kw_only=True):

@@ -7,7 +7,7 @@ from statistics import fmean
 from msgspec import Struct, structs
 
 from referee.grading.benchmark_scripts import majority
-from referee.rules.statistics import paired_test, pass_at_k, wilson
+from referee.rules.statistics import Clusters, gold_key, paired_test, pass_at_k, wilson
 from referee.spec import Difficulty, TaskSpec
 from sqlarena.evaluation.grading import GradedAnswer, GradedTask
 from sqlarena.evaluation.inputs import Benchmark, System
@@ -73,7 +73,7 @@ def summarise(
 
     def of_file(index: int, system: System) -> FileFigures:
         def figures(tasks: Sequence[GradedTask]) -> Figures:
-            return _figures([task.answers[index] for task in tasks], metrics)
+            return _figures([task.answers[index] for task in tasks], _clusters(tasks), metrics)
 
         return FileFigures(
             **structs.asdict(figures(graded)),
@@ -105,7 +105,13 @@ def _grouped(
     return {name: groups[name] for name in order or sorted(groups, key=str.lower) if groups[name]}
 
 
-def _figures(tasks: Sequence[Sequence[GradedAnswer]], metrics: Sequence[str]) -> Figures:
+def _clusters(graded: Iterable[GradedTask]) -> Clusters:
+    return Clusters.of(gold_key(one.task.database.sha256, one.task.golds) for one in graded)
+
+
+def _figures(
+    tasks: Sequence[Sequence[GradedAnswer]], clusters: Clusters, metrics: Sequence[str]
+) -> Figures:
     samples = len(tasks[0])
     solves = [sum(answer.correct for answer in answers) for answers in tasks]
     solved = sum(solves) / samples
@@ -118,7 +124,7 @@ def _figures(tasks: Sequence[Sequence[GradedAnswer]], metrics: Sequence[str]) ->
         means |= {f"pass@{k}": pass_at_k(by_solves, samples, k) for k in range(1, samples + 1)}
         means["majority"] = fmean(map(_majority_is_correct, tasks))
     rate = solved / len(tasks)
-    interval = wilson(rate, len(tasks))
+    interval = wilson(rate, clusters.effective_size)
     whole = int(solved) if solved.is_integer() else solved
     return Figures(len(tasks), whole, rate, interval.low, interval.high, means)
 
@@ -132,5 +138,6 @@ def _comparison(graded: Sequence[GradedTask], index: int, other: int, against: s
     def rate(answers: Sequence[GradedAnswer]) -> float:
         return fmean(answer.correct for answer in answers)
 
-    test = paired_test(rate(task.answers[index]) - rate(task.answers[other]) for task in graded)
+    differences = [rate(task.answers[index]) - rate(task.answers[other]) for task in graded]
+    test = paired_test(differences, _clusters(graded))
     return Comparison(against, test.difference, test.low, test.high, test.p_value, test.significant)

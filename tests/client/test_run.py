@@ -257,6 +257,7 @@ def test_one_split_or_the_first_tasks_are_played_and_scored_alone(run, model, my
     done = run("--split", "test", "--limit", 1, "--samples", 2)
     [made] = my_runs()
     assert [episode.task_id for episode in client.episodes(made.id)] == ["big_crews"] * 2
+    assert (made.score.tasks, made.score.solve_rate, made.progress.total) == (1, 1, 2)
     assert ("1 of 1" in done.stdout, "100.0%" in done.stdout, made.ranked) == (True, True, False)
 
 

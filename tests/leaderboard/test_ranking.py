@@ -8,13 +8,16 @@ from leaderboard.runs.moderating import moderate
 from leaderboard.scores import ranking
 from leaderboard.scores.ranking import Solves, leads_among
 from referee.rules import statistics
+from referee.rules.statistics import Clusters
 from tasks_app.signals import suites_loaded
 from tests.leaderboard.conftest import entries, read, solving, stored
 
 
-def entry(solves, samples=1):
+def entry(solves, samples=1, keys=None):
     own = {"samples": samples, "solved": sum(solves), "solves": bytes(solves)}
-    return Solves([Totals(**dict.fromkeys(TOTALS) | own)])
+    return Solves(
+        [Totals(**dict.fromkeys(TOTALS) | own)], Clusters.of(keys or [None] * len(solves))
+    )
 
 
 def ranks(suite, board):
@@ -23,7 +26,9 @@ def ranks(suite, board):
 
 def is_ahead(first, second):
     pairs = zip(first.by_task, second.by_task, strict=True)
-    test = statistics.paired_test(a / first.samples - b / second.samples for a, b in pairs)
+    test = statistics.paired_test(
+        [a / first.samples - b / second.samples for a, b in pairs], first.clusters
+    )
     return test.significant and test.difference > 0
 
 

@@ -50,5 +50,5 @@ def _plan(target: str) -> regrading.RegradePlan:
 
 
 def _solved(run: Run) -> str:
-    metrics = Metrics.of(run.suite_version, [run.score.totals])
+    metrics = Metrics.of(run.suite_version, [run.score.totals], run.part)
     return f"{metrics.solved:g} of {metrics.tasks}"

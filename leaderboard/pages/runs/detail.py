@@ -103,7 +103,10 @@ def _rivals(user: Visitor, run: Run) -> list[Run]:
     if run.status != Run.Status.FINISHED:
         return []
     rivals = access.readable_runs(user).filter(
-        suite_version=run.suite_version_id, status=Run.Status.FINISHED
+        suite_version=run.suite_version_id,
+        split=run.split,
+        limit=run.limit,
+        status=Run.Status.FINISHED,
     )
     rivals = rivals.exclude(pk=run.pk).select_related("owner").order_by("-finished_at")
     return list(rivals.only("model", "finished_at", "owner__username")[:MOST_RIVALS])

@@ -92,7 +92,8 @@ def _checkpoints(in_order: Sequence[Summary]) -> list[Checkpoint]:
             estimate = chart.Estimate(
                 summary.run.model, score.solve_rate, score.ci_low, score.ci_high
             )
-            last = points[-1] if points else None
+            alike = (p for p in reversed(points) if p.summary.run.part == summary.run.part)
+            last = next(alike, None)
             change = estimate.value - last.estimate.value if last else None
             points.append(Checkpoint(summary, estimate, last.summary.run if last else None, change))
     return points

@@ -95,7 +95,7 @@ def check_resumed(run: Run, options: Namespace) -> None:
         )
     if options.model not in (None, run.model, *run.former_names):
         raise ArenaError(f"Run {run.id} was declared with model {run.model}, not {options.model}.")
-    for name in ("samples", "max_attempts", "ranked"):
+    for name in ("samples", "max_attempts", "ranked", "split", "limit"):
         declared, given = getattr(run, name), getattr(options, name, None)
         if given not in (None, declared):
             raise ArenaError(f"Run {run.id} was declared with {name} {declared}, not {given}.")

@@ -22,7 +22,7 @@ from sqlarena.client.llm.prompts import Prompter
 from sqlarena.client.llm.providers import CUSTOM, PROVIDERS, find_endpoint
 from sqlarena.client.llm.runner import PlayedEpisode, Runner
 from sqlarena.client.llm.sample_values import MOST_VALUES, read_sample_values
-from sqlarena.client.responses import Run, Suite, Task
+from sqlarena.client.responses import Run, Suite
 from sqlarena.client.transport.address import Address
 from sqlarena.client.transport.http import AsyncClient, Client
 
@@ -31,11 +31,8 @@ BASELINES = {"first-table": FirstTable}
 
 @dataclass(frozen=True)
 class _Plan:
-    """What is to be played. `tasks` is None for the whole suite."""
-
     suite: Suite
     resumed: Run | None
-    tasks: list[Task] | None
     prompter: Prompter
 
 
@@ -142,7 +139,7 @@ def _plan(client: Client, address: Address, options: Namespace) -> _Plan:
     if count := options.sample_values:
         values = read_sample_values(client, suite, tasks or client.tasks(suite.pinned), count)
         prompter = Prompter(options.template, values)
-    return _Plan(suite, run, tasks, prompter)
+    return _Plan(suite, run, prompter)
 
 
 def _resume(client: Client, options: Namespace) -> Run:
@@ -167,12 +164,7 @@ async def _run(address: Address, plan: _Plan, options: Namespace, open_runs: lis
             await _play(client, run, plan, agent, options)
             run = await client.finish_run(run.id)
         output = sys.stderr if options.log_format == "openenv" else sys.stdout
-        if plan.tasks is None:
-            terminal.print_score(run, output)
-        else:
-            ids = {task.id for task in plan.tasks}
-            episodes = [one for one in await client.episodes(run.id) if one.task_id in ids]
-            terminal.print_part(run, episodes, len(ids), output)
+        terminal.print_score(run, output)
 
 
 def _agent(model: str, prompter: Prompter, options: Namespace, stack: AsyncExitStack) -> Agent:
@@ -198,8 +190,7 @@ async def _declare(client: AsyncClient, plan: _Plan, agent: Agent, options: Name
     declaration["ranked"] = bool(options.ranked)
     declaration["samples"] = options.samples
     declaration["max_attempts"] = options.max_attempts or (1 if options.baseline else None)
-    if plan.tasks is not None and not options.notes:
-        declaration["notes"] = f"Only {len(plan.tasks):,} of the suite's tasks were played."
+    declaration["split"], declaration["limit"] = options.split, options.limit
     return await client.create_run(suite, common.model_of(options), **declaration)
 
 
@@ -207,10 +198,8 @@ async def _play(
     client: AsyncClient, run: Run, plan: _Plan, agent: Agent, options: Namespace
 ) -> None:
     terminal.note(f"Run {run.id}: {run.model} on {run.suite}@{run.suite_version}")
-    only = None if plan.tasks is None else [task.id for task in plan.tasks]
-    total = len(only) * run.samples if only else run.progress.total
     with terminal.progress_bar() as bar:
-        playing = bar.add_task("Playing", completed=run.progress.done, total=total)
+        playing = bar.add_task("Playing", completed=run.progress.done, total=run.progress.total)
 
         def report(played: PlayedEpisode) -> None:
             bar.advance(playing)
@@ -222,7 +211,7 @@ async def _play(
                 terminal.note(terminal.summary(played))
 
         runner = Runner(client, run, agent, report)
-        await runner.play(options.concurrency, only)
+        await runner.play(options.concurrency)
     for warning in agent.warnings() if isinstance(agent, ModelAgent) else ():
         terminal.note(f"Warning: {warning}")
     if runner.not_answered:

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from rich.console import Console
@@ -10,7 +10,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 from rich.table import Column, Table
 
 from sqlarena.client.llm.runner import PlayedEpisode
-from sqlarena.client.responses import Episode, Run, Score
+from sqlarena.client.responses import Run, Score
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -58,21 +58,6 @@ def without_gold(count: int, tasks: int) -> str:
         f"{count:,} of the {tasks:,} tasks have an expected result and no gold query, "
         "so no hidden database: any query that returns those rows solves them."
     )
-
-
-def print_part(run: Run, episodes: Sequence[Episode], tasks: int, file: TextIO) -> None:
-    """The score of some of a suite's tasks. The run's own counts all the others as wrong."""
-    heading = f"{run.model} on {tasks:,} of the tasks of {run.suite}@{run.suite_version}"
-    print(one_line(f"{heading}, not ranked"), file=file)
-    solved = sum(episode.solved for episode in episodes) / run.samples
-    reward = sum(episode.best_reward for episode in episodes) / run.samples
-    figures = [
-        ("Solved", _share(solved, tasks)),
-        ("Solve rate", f"{solved / tasks:.1%}"),
-        ("Mean reward", f"{reward / tasks:.3f}"),
-    ]
-    _print_table(figures, file)
-    print(one_line(f"Run: {run.page_url}"), file=file)
 
 
 def _print_table(figures: Iterable[tuple[str, str]], file: TextIO) -> None:

@@ -4,7 +4,6 @@ import asyncio
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import product
 
 from sqlarena.client.errors import ArenaError
 from sqlarena.client.llm.agent import Agent, NotAnswered
@@ -34,18 +33,15 @@ class Runner:
         self._client, self._run, self._agent, self._report = client.inside(run), run, agent, report
         self._begun: dict[tuple[str, int], Begun] = {}
         self._waiting: deque[tuple[str, int]] = deque()
-        self._plays_all, self._answered = True, False
+        self._answered = False
         self.not_answered: list[tuple[str, NotAnswered]] = []
         """By task id, why the agent had no answer. Those episodes are open."""
 
-    async def play(self, concurrency: int, only: Sequence[str] | None = None) -> None:
-        """Play every task, or `only` those with these ids."""
+    async def play(self, concurrency: int) -> None:
         episodes = await self._client.begun(self._run.id)
         self._begun = {(episode.task_id, episode.sample): episode for episode in episodes}
-        self._plays_all = only is None
-        wanted = self._begun if only is None else product(only, range(self._run.samples))
         done = {key for key, episode in self._begun.items() if episode.done}
-        self._waiting.extend(key for key in wanted if key not in done)
+        self._waiting.extend(key for key in self._begun if key not in done)
         self._answered = bool(done)
         try:
             async with asyncio.TaskGroup() as group:
@@ -69,7 +65,7 @@ class Runner:
                     raise
 
     async def _next_episode(self) -> tuple[Reply, Sequence[PastStep]] | None:
-        while self._waiting or self._plays_all:
+        while True:
             key = self._waiting.popleft() if self._waiting else None
             try:
                 if key is None:
@@ -80,8 +76,7 @@ class Runner:
                 if error.status != CONFLICT:
                     raise
                 if key is None:
-                    break
-        return None
+                    return None
 
     async def _past(self, begun: Begun) -> Sequence[PastStep]:
         try:
