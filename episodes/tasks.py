@@ -12,7 +12,6 @@ from kombu import serialization
 
 from episodes.dispatch import replies
 from referee.errors import PlatformError
-from referee.sandbox import Sandbox
 from referee.types import Graded, GradingOutcome, Query, Ungraded
 from referee.version import GRADER_VERSION
 from tasks_app import files
@@ -22,6 +21,8 @@ log = logging.getLogger(__name__)
 QUICK_BUDGET_S = 0.02
 QUICK_OVERRUNS = 2
 PAUSE_WITHOUT_FILES_S = 0.5
+_MOST_SANDBOXES = 1000
+"""The threads that grade are the real limit, and none of them should wait for a sandbox."""
 
 # Celery's JSON would escape the queries' text once more, and cannot carry bytes as they are.
 SERIALIZER = "msgspec"
@@ -38,7 +39,6 @@ class WorkerGrade(msgspec.Struct, frozen=True, array_like=True):
 Result = WorkerGrade | Ungraded
 
 _queries = msgspec.msgpack.Decoder(list[Query])
-_thread = threading.local()
 _found_files, _missed_files = threading.Event(), threading.Event()
 
 
@@ -96,9 +96,7 @@ def _grade(queries: Sequence[Query], quickly: bool) -> list[Result]:
 
 
 def _run(queries: Sequence[Query], quickly: bool) -> Sequence[GradingOutcome]:
-    if not hasattr(_thread, "sandbox"):
-        _thread.sandbox = files.sandbox()
-    sandbox: Sandbox = _thread.sandbox
-    if quickly:
+    with files.pool("quick" if quickly else "full", _MOST_SANDBOXES).borrow() as sandbox:
+        if not quickly:
+            return sandbox.grade(queries)
         return sandbox.grade_within(queries, budget_s=QUICK_BUDGET_S, max_overruns=QUICK_OVERRUNS)
-    return sandbox.grade(queries)

@@ -32,7 +32,7 @@ class DamagedFile(PlatformError):
 
 class Store:
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self.folder = folder.absolute()
         folder.mkdir(parents=True, exist_ok=True)
         self._sound: dict[str, tuple[Path, tuple[int, int, int]]] = {}
 

@@ -33,7 +33,7 @@ class Deployment:
         parts = {
             "web": [psutil.Process(self.site.web.pid)],
             "workers": [supervisor, *workers],
-            "sandboxes": [child for worker in workers for child in worker.children()],
+            "sandboxes": [child for worker in workers for child in worker.children(recursive=True)],
             "Postgres": [postgres, *postgres.children()],
             "Redis": [psutil.Process(self.redis.process.pid)],
             "load": [psutil.Process()],

@@ -1,6 +1,5 @@
 """What a suite with public golds shows of an attempt."""
 
-import threading
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -13,8 +12,8 @@ from referee.types import Counterexample, Difference, Verdict
 from tasks_app import files
 from tasks_app.models import TaskVersion
 
-_SANDBOXES = threading.BoundedSemaphore(2)
-"""Each search starts a process beside the web server."""
+_SEARCHES_AT_ONCE = 2
+"""Each takes a process beside the web server."""
 _WAIT_S = 5
 
 
@@ -54,15 +53,10 @@ def evidence(reader: Player, task: TaskVersion, step: StepRecord) -> Evidence:
 
 @lru_cache(maxsize=64)
 def _search(key: str, sql: str) -> tuple[Difference | None, Counterexample | None]:
-    if not _SANDBOXES.acquire(timeout=_WAIT_S):
-        raise PlatformError("Every sandbox for counterexamples is busy.")
-    try:
+    with files.pool("evidence", _SEARCHES_AT_ONCE).borrow(_WAIT_S) as sandbox:
         files.fetch_key(key)
-        with files.sandbox() as sandbox:
-            difference = sandbox.difference(key, sql)
-            try:
-                return difference, sandbox.counterexample(key, sql)
-            except InputError:
-                return difference, None
-    finally:
-        _SANDBOXES.release()
+        difference = sandbox.difference(key, sql)
+        try:
+            return difference, sandbox.counterexample(key, sql)
+        except InputError:
+            return difference, None

@@ -1,9 +1,11 @@
 """Running untrusted SQL in a child process.
 
-Start at `parent`, the only part that others call. `process` starts the child and `protocol` is what
-the two exchange. In the child, `batches` grades, `inspection` finds evidence, `meter` keeps time.
+Others call `parent`, for one child, and `pool`, for one on each core. `process` has a child made by
+`forkserver`, and `protocol` is what the two exchange. In the child, `batches` grades, `inspection`
+finds evidence, and `meter` keeps time.
 """
 
 from referee.sandbox.parent import Sandbox
+from referee.sandbox.pool import SandboxPool
 
-__all__ = ["Sandbox"]
+__all__ = ["Sandbox", "SandboxPool"]

@@ -1,37 +1,46 @@
-"""The child: it serves one parent's requests, and lives no longer than that parent."""
+"""The child: it serves one parent's requests, and lives no longer than that parent.
+
+Run as a program, this is the fork server, which imports what every child needs.
+"""
 
 import gc
 import os
 import pickle
 import resource
+import signal
 import sys
 import threading
 import time
 import traceback
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
+from typing import BinaryIO
 
 from msgspec import json, msgpack
 
 from referee.engines.sqlite.connection import allow_heap, keep_undecodable_text
 from referee.errors import InputError, PlatformError
 from referee.limits import Limits
+from referee.sandbox import forkserver
 from referee.sandbox.batches import BatchGrader
 from referee.sandbox.meter import die_after, enforce_time
-from referee.sandbox.protocol import FINISHED, WORKING, Call, Grade, append, messages
+from referee.sandbox.protocol import FINISHED, WORKING, Call, Grade, Start, append, messages
 from referee.store import Store
 
 _BEAT_S = 0.25
 _LEAST_PROGRESS_S = 0.002
 _OPEN_FILES = 2048
+_PRELOADED = ("referee.hidden.pipeline", "referee.hidden.examine.search")
+"""What is imported late, to spare the parent: these bring in sqlglot."""
 
 
-def serve(mailbox: int, signals: int, store: Store, limits: Limits) -> None:
+def serve(mailbox: int, signals: BinaryIO, store: Store, limits: Limits) -> None:
     """End the replies to each request with its value and its exception, pickled."""
     grader = BatchGrader(store, limits)
     requests = msgpack.Decoder(Grade | Call)
     encode = msgpack.Encoder().encode
-    while os.read(sys.stdin.fileno(), 1):
+    while signals.read(1):
         request = requests.decode(next(messages(mailbox, 0)))
         try:
             if isinstance(request, Grade):
@@ -44,7 +53,7 @@ def serve(mailbox: int, signals: int, store: Store, limits: Limits) -> None:
         except Exception:
             ending = pickle.dumps((None, PlatformError(traceback.format_exc())))
         append(mailbox, ending)
-        os.write(signals, FINISHED)
+        os.write(signals.fileno(), FINISHED)
 
 
 def _call(call: Call, limits: Limits) -> object:
@@ -57,11 +66,11 @@ def _call(call: Call, limits: Limits) -> object:
         die_after(0)
 
 
-def _watch(parent: int, signals: int) -> None:
-    """Tell the parent for as long as work advances, and exit when the parent is gone."""
+def _watch(server: int, signals: int) -> None:
+    """Tell the parent for as long as work advances, and exit when the server is gone."""
     used = time.process_time()
-    with suppress(BrokenPipeError):
-        while os.getppid() == parent:
+    with suppress(OSError):
+        while os.getppid() == server:
             time.sleep(_BEAT_S)
             before, used = used, time.process_time()
             if used - before > _LEAST_PROGRESS_S:
@@ -77,18 +86,32 @@ def _allow_open_files() -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
-def main() -> None:
-    parent, mailbox, signals = map(int, sys.argv[1:4])
-    folder, limits = sys.argv[4:]
+def _run_child(server: int, mailbox: int, signals: int) -> None:
     enforce_time()
+    threading.Thread(target=_watch, args=(server, signals), daemon=True).start()
+    with suppress(ConnectionError), open(signals, "rb", closefd=False) as heard:
+        if line := heard.readline():
+            start = json.decode(line, type=Start)
+            sys.path += [entry for entry in start.search_path if entry not in sys.path]
+            serve(mailbox, heard, Store(Path(start.folder)), start.limits)
+
+
+def main() -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    # An ignored signal is inherited, and a child's exit status would be lost.
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     _allow_open_files()
+    gc.disable()
+    for module in _PRELOADED:
+        import_module(module)
     keep_undecodable_text()
+    # A child that looked for garbage among these would copy every page that it shares.
+    gc.freeze()
+    gc.enable()
     # At the default of 700, collecting takes a twentieth of the time: every row is a container.
     gc.set_threshold(10_000)
-    threading.Thread(target=_watch, args=(parent, signals), daemon=True).start()
-    with suppress(BrokenPipeError):
-        serve(mailbox, signals, Store(Path(folder)), json.decode(limits, type=Limits))
+    forkserver.serve(int(sys.argv[1]), _run_child)
+    os._exit(0)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError
 from typing import Any, Self, TypeVar, cast
 
 from msgspec import msgpack
@@ -32,6 +33,7 @@ class Sandbox:
         self.limits = limits
         self._stall_s = stall_s
         self._child: Child | None = None
+        self.is_interrupted = False
 
     def __enter__(self) -> Self:
         return self
@@ -43,6 +45,12 @@ class Sandbox:
         child, self._child = self._child, None
         if child:
             child.close()
+
+    def interrupt(self) -> None:
+        """Make the request in hand, and all later ones, raise `CancelledError`. From any thread."""
+        self.is_interrupted = True
+        if child := self._child:
+            child.interrupt()
 
     @property
     def pid(self) -> int | None:
@@ -129,6 +137,8 @@ class Sandbox:
             self.close()
         try:
             self._child = self._child or Child(self.store.folder, self.limits, self._stall_s)
+            if self.is_interrupted:
+                raise CancelledError
             replies = self._child.ask(message)
         except OSError as error:
             self.close()

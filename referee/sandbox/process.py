@@ -1,11 +1,9 @@
 """The child process, as its parent sees it."""
 
 import os
-import select
-import subprocess
-import sys
+import socket
 import tempfile
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,10 +11,10 @@ from msgspec import json
 
 from referee.errors import PlatformError
 from referee.limits import Limits
+from referee.sandbox import forkserver
+from referee.sandbox.forkserver import NUMBER
 from referee.sandbox.meter import OUT_OF_TIME
-from referee.sandbox.protocol import FINISHED, LENGTH, append, messages
-
-_INHERITED = ("DYLD_LIBRARY_PATH", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPYCACHEPREFIX")
+from referee.sandbox.protocol import FINISHED, LENGTH, Start, append, messages
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,30 +28,18 @@ class Child:
     def __init__(self, folder: Path, limits: Limits, stall_s: float) -> None:
         self._stall_s = stall_s
         self._parent = os.getpid()
-        self._mailbox = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-        ours_fd, theirs_fd = os.pipe()
-        self._signals = os.fdopen(ours_fd, "rb", buffering=0)
-        files = (self._mailbox.fileno(), theirs_fd)
-        arguments = (self._parent, *files, folder.absolute(), json.encode(limits).decode())
-        try:
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "referee.sandbox", *map(str, arguments)],
-                bufsize=0,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                pass_fds=files,
-                env=_environment(),
-                # Ctrl-C is for the parent, which then ends the child in good order.
-                process_group=0,
-            )
-        finally:
-            os.close(theirs_fd)
-        self._poll = select.poll()
-        self._poll.register(self._signals, select.POLLIN)
-
-    @property
-    def pid(self) -> int:
-        return self._process.pid
+        self._server = forkserver.running()
+        self._status: int | None = None
+        with ExitStack() as ours, ExitStack() as theirs:
+            self._mailbox = ours.enter_context(tempfile.TemporaryFile(buffering=0))
+            self._control, control = self._socket_pair(ours, theirs)
+            self._signals, signals = self._socket_pair(ours, theirs)
+            self._server.fork(control, [self._mailbox.fileno(), signals])
+            theirs.close()
+            self.pid = self._hear_from_server()
+            start = Start(str(folder.absolute()), limits, forkserver.search_path())
+            self._signals.sendall(json.encode(start) + b"\n")
+            self._files = ours.pop_all()
 
     @property
     def is_ours(self) -> bool:
@@ -61,41 +47,55 @@ class Child:
         return self._parent == os.getpid()
 
     def ask(self, request: bytes) -> Replies:
-        assert self._process.stdin is not None
         self._mailbox.seek(0)
         append(self._mailbox.fileno(), request)
-        # A child that has already ended is reported below, by its status.
-        with suppress(BrokenPipeError):
-            self._process.stdin.write(b"?")
         finished = self._wait()
-        if not finished and (status := self._process.wait()) != OUT_OF_TIME:
+        if not finished and (status := self._end()) != OUT_OF_TIME:
             raise PlatformError(f"the sandbox's child ended with status {status}")
         replies = messages(self._mailbox.fileno(), LENGTH.size + len(request))
         return Replies(list(replies), out_of_time=not finished)
 
+    def interrupt(self) -> None:
+        """Make `ask` fail now. Any thread may call it."""
+        with suppress(OSError):
+            self._signals.shutdown(socket.SHUT_RDWR)
+
     def close(self) -> None:
-        if self.is_ours:
-            self._process.kill()
-            self._process.wait()
-        for file in (self._process.stdin, self._signals, self._mailbox):
-            if file is not None:
-                file.close()
+        with self._files, suppress(PlatformError):
+            if self.is_ours:
+                self._end()
+
+    def _socket_pair(self, ours: ExitStack, theirs: ExitStack) -> tuple[socket.socket, int]:
+        near, far = socket.socketpair()
+        near.settimeout(self._stall_s)
+        far.setblocking(True)
+        return ours.enter_context(near), theirs.enter_context(far).fileno()
 
     def _wait(self) -> bool:
         """Whether the child finished. Otherwise it died."""
-        while self._poll.poll(self._stall_s * 1000):
-            heard = self._signals.read(4096)
-            if not heard or FINISHED in heard:
-                return bool(heard)
-        raise PlatformError(f"the sandbox's child made no progress for {self._stall_s:g} s")
+        try:
+            self._signals.sendall(b"?")
+            while heard := self._signals.recv(4096):
+                if FINISHED in heard:
+                    return True
+        except TimeoutError:
+            stall = f"{self._stall_s:g} s"
+            raise PlatformError(f"the sandbox's child made no progress for {stall}") from None
+        except ConnectionError:
+            pass
+        return False
 
+    def _end(self) -> int:
+        """Kill the child if it still runs, and return its exit status."""
+        if self._status is None:
+            with suppress(ConnectionError):
+                self._control.sendall(b"-")
+            self._status = self._hear_from_server()
+        return self._status
 
-def _environment() -> dict[str, str]:
-    """No secret of the parent's, and nothing that could make two machines disagree."""
-    path = [*(Path(entry).absolute() for entry in sys.path), Path(__file__).parents[2]]
-    return {name: os.environ[name] for name in _INHERITED if name in os.environ} | {
-        "PYTHONPATH": os.pathsep.join(map(str, path)),
-        "PYTHONHASHSEED": "0",
-        "PYTHONUTF8": "1",
-        "TZ": "UTC",
-    }
+    def _hear_from_server(self) -> int:
+        with suppress(ConnectionError, TimeoutError):
+            if heard := self._control.recv(NUMBER.size):
+                return int(NUMBER.unpack(heard)[0])
+        self._server.close()
+        raise PlatformError(f"the sandbox's fork server ended with status {self._server.status}")

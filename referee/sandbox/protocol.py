@@ -2,7 +2,7 @@
 
 Messages go through a file with no name, which both hold open: the parent writes a request at its
 start, and the child appends replies. Appending wakes nobody, and what was appended outlives the
-child. Pipes carry only signals, one each way for a whole batch.
+child. A socket carries only signals, one each way for a whole batch.
 """
 
 import os
@@ -11,11 +11,20 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from referee.limits import Limits
 from referee.types import Graded, Query
 
 LENGTH = struct.Struct("<Q")
 WORKING = b"."
 FINISHED = b"!"
+
+
+class Start(Struct, frozen=True):
+    """The first thing that a child reads from its socket, as a line of JSON."""
+
+    folder: str
+    limits: Limits
+    search_path: list[str]
 
 
 class Quickly(Struct, frozen=True, array_like=True):

@@ -11,8 +11,19 @@ from tasks_app.files.copies import (
     link,
     local,
     persist,
+    pool,
     sandbox,
     staging,
 )
 
-__all__ = ["fetch", "fetch_key", "is_sound", "link", "local", "persist", "sandbox", "staging"]
+__all__ = [
+    "fetch",
+    "fetch_key",
+    "is_sound",
+    "link",
+    "local",
+    "persist",
+    "pool",
+    "sandbox",
+    "staging",
+]

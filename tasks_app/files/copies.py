@@ -8,7 +8,8 @@ from pathlib import Path
 from django.conf import settings
 
 from referee.answer_key import databases_of
-from referee.sandbox import Sandbox
+from referee.limits import Limits
+from referee.sandbox import Sandbox, SandboxPool
 from referee.store import DamagedFile, Store
 from tasks_app.files import storage, upkeep
 
@@ -22,6 +23,16 @@ def local() -> Store:
 
 def sandbox(store: Store | None = None) -> Sandbox:
     return Sandbox(store or local(), settings.LIMITS)
+
+
+def pool(purpose: str, processes: int) -> SandboxPool:
+    """Sandboxes that last, with their databases open. Each purpose has its own."""
+    return _pool(purpose, processes, local(), settings.LIMITS)
+
+
+@lru_cache(maxsize=8)
+def _pool(purpose: str, processes: int, store: Store, limits: Limits) -> SandboxPool:
+    return SandboxPool(store, limits, processes)
 
 
 @contextmanager

@@ -53,7 +53,7 @@ def all_gone(processes):
 
 def test_killing_the_sandbox_children(stack, players):
     workers = psutil.Process(stack.worker.pid).children()
-    children = [child for worker in workers for child in worker.children()]
+    children = [child for worker in workers for child in family(worker)]
     assert children
     kill(children)
     players.plays_on()

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from referee import PlatformError
+from referee.sandbox import forkserver
 from sqlarena.rewards import Reward
 from sqlarena.rewards import cache as caching
 from tests.rewards import fleet
@@ -124,8 +125,9 @@ def test_a_build_that_fails_is_a_bad_row_unless_the_machine_is_at_fault(
     with Reward(databases, cache=tmp_path, processes=1) as reward:
         assert "could not be built: a fault" in reward.score("fleet", GOLD, RIGHT).problem
         reward.close()
+        forkserver.stop()
         monkeypatch.setattr(sys, "executable", shutil.which("false"))
-        with pytest.raises(PlatformError, match="status 1"):
+        with pytest.raises(PlatformError, match="fork server"):
             reward.score("fleet", GOLD, RIGHT)
 
 

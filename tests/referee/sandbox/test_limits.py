@@ -2,6 +2,7 @@
 
 import os
 import resource
+import select
 import signal
 import subprocess
 import sys
@@ -9,11 +10,12 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+import psutil
 import pytest
 
 from referee.errors import InputError, PlatformError
 from referee.limits import Limits
-from referee.sandbox import Sandbox
+from referee.sandbox import Sandbox, forkserver
 from referee.sandbox.process import Child
 from referee.tasks.databases import add_script
 from referee.types import Intent, Query, Ungraded
@@ -53,7 +55,7 @@ def announce_and_spin(path):
 
 
 def cpu_of_ended_children():
-    return sum(os.times()[2:4])
+    return sum(sum(server.cpu_times()[2:4]) for server in psutil.Process().children())
 
 
 def eventually(condition):
@@ -159,6 +161,27 @@ def test_a_dead_or_starved_child_is_replaced_and_costs_no_verdict(bench, mishap)
         assert not is_running(first)
 
 
+@pytest.mark.parametrize("mishap", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_dead_or_starved_fork_server_is_replaced_and_leaves_no_child(bench, mishap):
+    store = bench.sandbox.store
+    with Sandbox(store) as first, Sandbox(store, stall_s=3) as second:
+        server, child = first.call(os.getppid, cpu_s=5), first.pid
+        os.kill(server, mishap)
+        assert second.call(os.getppid, cpu_s=5) != server
+        assert eventually(lambda: not is_running(child))
+        assert first.call(abs, -1, cpu_s=5) == 1
+
+
+def open_files():
+    return len(os.listdir("/dev/fd"))  # noqa: PTH208
+
+
+def test_a_child_holds_no_file_of_another_child(bench):
+    store = bench.sandbox.store
+    with Sandbox(store) as first, Sandbox(store) as second:
+        assert first.call(open_files, cpu_s=5) == second.call(open_files, cpu_s=5)
+
+
 def test_a_child_that_keeps_dying_is_our_fault(bench):
     with pytest.raises(PlatformError, match="status -9"):
         bench.sandbox.call(die, cpu_s=5)
@@ -167,7 +190,7 @@ def test_a_child_that_keeps_dying_is_our_fault(bench):
 def test_a_child_that_ended_before_it_was_asked_is_reported_by_its_status(tmp_path):
     with closing(Child(tmp_path, Limits(), stall_s=20)) as child:
         os.kill(child.pid, signal.SIGKILL)
-        os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
+        assert eventually(lambda: not is_running(child.pid))
         with pytest.raises(PlatformError, match="status -9"):
             child.ask(b"")
 
@@ -193,6 +216,7 @@ def test_a_call_tells_bad_input_from_a_fault_of_ours(bench):
 
 def test_the_child_gets_no_secret(bench, monkeypatch):
     monkeypatch.setenv("SECRET_KEY", "planted")
+    forkserver.stop()
     with Sandbox(bench.sandbox.store) as sandbox:
         assert "planted" not in sandbox.call(environment, cpu_s=5).values()
 
@@ -212,6 +236,35 @@ Sandbox(Store(folder)).call(announce_and_spin, folder / "pid", cpu_s=60)
         parent.kill()
     assert started
     assert eventually(lambda: not is_running(int(started)))
+
+
+def test_ctrl_c_stops_every_busy_child_of_a_pool(tmp_path):
+    program = f"""
+from pathlib import Path
+from referee.sandbox import SandboxPool
+from referee.store import Store
+from {__name__} import announce_and_spin
+folder = Path({str(tmp_path)!r})
+work = lambda sandbox, name: sandbox.call(announce_and_spin, folder / name, cpu_s=600)
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)
+try:
+    list(SandboxPool(Store(folder), processes=2).map(work, "abcd"))
+except KeyboardInterrupt:
+    print(flush=True)
+    input()
+"""
+    notes, pipes = [tmp_path / "a", tmp_path / "b"], dict.fromkeys(["stdin", "stdout"], -1)
+    root = Path(__file__).parents[3]
+    with subprocess.Popen([sys.executable, "-c", program], cwd=root, **pipes) as parent:
+        try:
+            assert eventually(lambda: all(note.exists() and note.read_text() for note in notes))
+            parent.send_signal(signal.SIGINT)
+            assert select.select([parent.stdout], [], [], 30)[0]
+            assert not any(is_running(int(note.read_text())) for note in notes)
+        finally:
+            parent.kill()
+    assert sorted(tmp_path.iterdir()) == notes
 
 
 def ring_early():
