@@ -131,7 +131,7 @@ GradingOutcome = Graded | Ungraded
 class Contrast(Struct, frozen=True, kw_only=True):
     """A gold's result beside an answer's, on one database.
 
-    Where a result is too long to show whole, the rows that differ are shown before any other is.
+    In each, the rows that differ come first.
     """
 
     gold: Shown

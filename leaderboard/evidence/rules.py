@@ -10,7 +10,7 @@ from tasks_app.models import TaskVersion
 from tasks_app.models.task import BENCHMARKS
 
 _LENIENT = {
-    "spider": "Spider's looks at the visible database only.",
+    "spider": "Spider's, here with DISTINCT kept, looks at the visible database only.",
     "bird": "BIRD's looks at the visible database only, and ignores row order and repeats.",
     "spider2": "Spider 2.0's looks at the visible database only, and at each column by itself.",
 }

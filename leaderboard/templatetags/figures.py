@@ -6,12 +6,13 @@ from django import template
 from django.utils.http import urlencode
 
 from leaderboard import access
-from referee.compare.shown import legible
+from referee.compare.shown import legible, quoted
 from tasks_app.models import Suite, SuiteVersion
 from tasks_app.roles import Visitor
 
 register = template.Library()
 register.filter("printable", legible)
+register.filter(quoted)
 
 ABSENT = "\N{EN DASH}"
 _MINUS = "\N{MINUS SIGN}"

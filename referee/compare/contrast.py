@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 
-from referee.compare import Comparison, Expected, as_compared
+from referee.compare import Comparison, Expected, as_compared, csv_results
 from referee.compare.cells import Tolerance
 from referee.compare.guesses import order_if_partly_right
 from referee.compare.shown import show, show_failure
@@ -21,8 +21,9 @@ def contrast(
     limits: Limits,
 ) -> Contrast:
     """For an outcome that does not match `expected`. `columns` are the gold's."""
+    rows = csv_results.with_numbers(expected.rows) if expected.from_csv else expected.rows
     if isinstance(outcome, QueryFailed):
-        gold = show(Result(columns, expected.rows), limits)
+        gold = show(Result(columns, rows), limits)
         return Contrast(
             gold=gold,
             answer=show_failure(outcome),
@@ -30,7 +31,7 @@ def contrast(
             summary="The answer fails on this database.",
         )
     missing, extra, summary = _differing(expected, outcome, comparison)
-    gold, gold_marks = _excerpt(Result(columns, expected.rows), missing, limits)
+    gold, gold_marks = _excerpt(Result(columns, rows), missing, limits)
     answer, answer_marks = _excerpt(outcome, extra, limits)
     return Contrast(
         gold=gold,
@@ -92,14 +93,10 @@ def _some(count: int, noun: str) -> str:
 
 
 def _excerpt(result: Result, marks: Sequence[int], limits: Limits) -> tuple[Shown, tuple[int, ...]]:
-    """The marked rows and as many others as fit, in their own order."""
-    marked = set(marks[: limits.shown_rows])
+    """The marked rows, and after them as many others as fit."""
+    marked = marks[: limits.shown_rows]
     others = (position for position in range(len(result.rows)) if position not in marked)
-    kept = sorted([*marked, *islice(others, limits.shown_rows - len(marked))])
+    kept = [*marked, *islice(others, limits.shown_rows - len(marked))]
     shown = show(Result(result.columns, [result.rows[position] for position in kept]), limits)
-    if shown.truncated and marked:
-        kept = sorted(marked)
-        shown = show(Result(result.columns, [result.rows[position] for position in kept]), limits)
-    places = (n for n, position in enumerate(kept[: len(shown.rows)]) if position in marked)
     is_cut = shown.truncated or len(kept) < len(result.rows)
-    return Shown(shown.columns, shown.rows, is_cut), tuple(places)
+    return Shown(shown.columns, shown.rows, is_cut), tuple(range(min(len(marked), len(shown.rows))))

@@ -27,6 +27,7 @@ _Runs = Callable[[_Cell], _Cell]
 Vector = list[_Cell]
 
 _NUMBER = re.compile(r"\s*[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf)\s*", re.IGNORECASE | re.ASCII)
+_INTEGER = re.compile(r"-?[0-9]{1,18}")
 _BLANKS = frozenset({None, "", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "None"})
 _BLANKS |= {"NaN", "nan"}
 _TRUTHS = {"true": 1.0, "false": 0.0}
@@ -56,6 +57,17 @@ def read(written: ExpectedResult, ordered: bool) -> tuple[list[Column], Expected
 def vectors(rows: Rows, width: int) -> list[Vector]:
     """Each column as a CSV reader gives it back: numbers if it has only those. A blank is 0."""
     return [_vector([row[place] for row in rows]) for place in range(width)]
+
+
+def with_numbers(rows: Rows) -> Rows:
+    """For showing beside an answer, where '2.67' would look like a difference of type."""
+
+    def typed(cell: Value) -> Value:
+        if not isinstance(cell, str) or not _NUMBER.fullmatch(cell):
+            return cell
+        return int(cell) if _INTEGER.fullmatch(cell) else float(cell)
+
+    return [tuple(map(typed, row)) for row in rows]
 
 
 def are_close(wanted: Sequence[_Cell], offered: Sequence[_Cell], relative: float = 0.0) -> bool:

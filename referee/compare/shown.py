@@ -1,19 +1,26 @@
 """Cutting a result down to what an observation shows."""
 
+import re
+import unicodedata
 from collections.abc import Iterable
 from itertools import chain
 from math import isinf
-from typing import cast
+from typing import TypeVar, cast
 
-from msgspec import json
+from msgspec import json, structs
 
 from referee.engines import QueryFailed, Result, Value
+from referee.engines.sqlite import changes
 from referee.limits import Limits
-from referee.types import Cell, Shown
+from referee.types import Cell, Shown, TableRows
 
 _LONGEST_ERROR = 1000
 _CELL_BYTES = 8
 _LONGEST_PLAIN = 1000
+_BLOB_OR_INFINITY = re.compile(r"x'[0-9a-f]*'|-?Infinity")
+_CHANGES = tuple(column.name for column in changes.COLUMNS)
+
+_Rows = TypeVar("_Rows", Shown, TableRows)
 
 
 def show(result: Result, limits: Limits) -> Shown:
@@ -41,6 +48,14 @@ def show(result: Result, limits: Limits) -> Shown:
 
 def show_failure(failure: QueryFailed) -> Shown:
     return Shown(error=_shorten(printable(failure.message), _LONGEST_ERROR))
+
+
+def quoted(table: _Rows) -> _Rows:
+    """For evidence, where 5 must not look like '5', nor NULL like '', nor 'a' like 'a '."""
+    if table.columns == _CHANGES:
+        # A write's changes quote their own values.
+        return table
+    return structs.replace(table, rows=tuple(tuple(map(_quoted, row)) for row in table.rows))
 
 
 def printable(text: str) -> str:
@@ -79,6 +94,18 @@ def _cell(value: Value) -> Cell:
     if isinstance(value, float) and isinf(value):
         return "Infinity" if value > 0 else "-Infinity"
     return value
+
+
+def _quoted(cell: Cell) -> Cell:
+    if not isinstance(cell, str) or _BLOB_OR_INFINITY.fullmatch(cell):
+        return cell
+    # A letter followed by its accent is drawn like the accented letter, and is other text.
+    is_visible = str.isprintable if unicodedata.is_normalized("NFC", cell) else _is_plain_ascii
+    return f"'{''.join(c if is_visible(c) else ascii(c)[1:-1] for c in cell)}'"
+
+
+def _is_plain_ascii(character: str) -> bool:
+    return character.isascii() and character.isprintable()
 
 
 def _weigh(row: tuple[Cell, ...]) -> int:

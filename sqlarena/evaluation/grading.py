@@ -10,7 +10,7 @@ from referee.errors import InputError
 from referee.grading.benchmark_scripts import ScriptScores, script_scores
 from referee.sandbox import Sandbox
 from referee.spec import Skipped, TaskSpec
-from referee.types import Counterexample, Query, Shown, Verdict
+from referee.types import Counterexample, Difference, Query, Shown, Verdict
 from sqlarena.evaluation.inputs import Benchmark, System
 from sqlarena.rewards.cache import TaskCache
 
@@ -24,6 +24,8 @@ class GradedAnswer:
     error: str | None = None
     scripts: ScriptScores = ScriptScores()  # noqa: RUF009
     counterexample: Counterexample | None = None
+    difference: Difference | None = None
+    """Where there is no counterexample, as for a task with no gold."""
     official: bool = False
     """By the task's own benchmark rule, as a server records it."""
 
@@ -82,16 +84,20 @@ class TaskGrader:
             )
         graded = {}
         for sql, outcome, score in zip(answers, verdicts, scores, strict=True):
-            counterexample = None
+            counterexample = difference = None
             if self.with_counterexamples and outcome.verdict == Verdict.WRONG:
                 with suppress(InputError):
                     counterexample = sandbox.counterexample(key, sql)
+                if not counterexample:
+                    with suppress(InputError):
+                        difference = sandbox.difference(key, sql)
             graded[sql] = GradedAnswer(
                 sql,
                 outcome.verdict,
                 outcome.shown.error,
                 score,
                 counterexample,
+                difference,
                 bool(outcome.official),
             )
         return graded

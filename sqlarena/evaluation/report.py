@@ -7,6 +7,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from referee.compare.shown import quoted
 from referee.spec import Skipped, SuiteSpec
 from referee.version import GRADER_VERSION
 from sqlarena.evaluation.figures import SCRIPT_METRICS, FileFigures
@@ -18,6 +19,7 @@ from sqlarena.evaluation.tables import tables_of
 class Failure:
     graded: GradedTask
     answer: GradedAnswer
+    anchor: str
     count: int
     """How many of the task's samples gave this answer."""
     passes: list[str]
@@ -39,13 +41,16 @@ def write_report(
         lstrip_blocks=True,
     )
     templates.filters["percent"] = "{:.1%}".format
+    templates.filters["quoted"] = quoted
     shown = {m: label for m, label in SCRIPT_METRICS.items() if m in results[0].metrics}
+    failures = [list(_failures(graded, index, shown)) for index in range(len(results))]
     page = templates.get_template("report.html").render(
         suite=suite,
         results=results,
         tables=tables_of(results, "Results"),
         script_metrics=shown,
-        failures=[list(_failures(graded, index, shown)) for index in range(len(results))],
+        failures=failures,
+        passing=[Counter(label for one in failed for label in one.passes) for failed in failures],
         skipped=skipped,
         grader=GRADER_VERSION,
     )
@@ -59,6 +64,7 @@ def _failures(
     for task in graded:
         failed = {answer.sql: answer for answer in task.answers[index] if not answer.correct}
         counts = Counter(answer.sql for answer in task.answers[index])
-        for sql, answer in failed.items():
+        for number, (sql, answer) in enumerate(failed.items(), 1):
             passes = [label for m, label in metrics.items() if answer.score(m) is True]
-            yield Failure(task, answer, counts[sql], passes)
+            anchor = f"failure-{index + 1}-{task.task.id}" + f"~{number}" * (number > 1)
+            yield Failure(task, answer, anchor, counts[sql], passes)

@@ -10,10 +10,11 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from referee.compare.shown import legible
+from referee.compare.shown import legible, quoted
 
 register = template.Library()
 register.filter(legible)
+register.filter(quoted)
 
 _MENU = (
     *("Database", "Task", "Suite", "TaskVersion", "SuiteVersion", "Job"),

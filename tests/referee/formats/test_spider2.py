@@ -95,7 +95,7 @@ def test_verdicts_beside_the_benchmarks_own(bench, built, id, sql, verdict, offi
 def test_a_difference_is_shown_but_no_counterexample_is_made(bench, built):
     sql = "SELECT name, crew / 3.0 FROM boat WHERE crew > 7"
     found = bench.sandbox.difference(built["local001"].key, sql)
-    assert (found.summary, found.gold_marks) == ("The answer lacks 1 row of the gold's.", (1,))
+    assert (found.summary, found.gold_marks) == ("The answer lacks 1 row of the gold's.", (0,))
     with pytest.raises(InputError, match="no gold query"):
         bench.sandbox.counterexample(built["local001"].key, sql)
 

@@ -150,5 +150,5 @@ def test_a_long_difference_gives_its_totals_and_shows_the_rows_that_differ(bench
 def test_a_difference_in_order_marks_the_rows_out_of_place(bench):
     key = bench.key("SELECT id FROM boat ORDER BY id")
     found = bench.sandbox.difference(key, "VALUES (1), (3), (2), (4)")
-    assert (found.gold_marks, found.answer_marks) == ((1, 2), (1, 2))
+    assert (found.gold_marks, found.answer_marks) == ((0, 1), (0, 1))
     assert "another order" in found.summary
