@@ -4,10 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 
+from msgspec.structs import replace
+
 from referee.compare import Comparison, Expected, as_compared, csv_results
 from referee.compare.cells import Tolerance
 from referee.compare.guesses import order_if_partly_right
-from referee.compare.shown import show, show_failure
+from referee.compare.paired_changes import counts, paired
+from referee.compare.shown import printable, show, show_failure
 from referee.engines import Column, QueryFailed, Result, Row
 from referee.limits import Limits
 from referee.types import Contrast, Shown
@@ -30,6 +33,12 @@ def contrast(
             gold_total=len(expected.rows),
             summary="The answer fails on this database.",
         )
+    totals = ""
+    if outcome.keys is not None:
+        rows = paired(expected.rows, outcome.keys)
+        expected = replace(expected, rows=rows)
+        outcome = Result(outcome.columns, paired(outcome.rows, outcome.keys))
+        totals = f" Gold: {_changes(expected.rows)}. Answer: {_changes(outcome.rows)}."
     missing, extra, summary = _differing(expected, outcome, comparison)
     gold, gold_marks = _excerpt(Result(columns, rows), missing, limits)
     answer, answer_marks = _excerpt(outcome, extra, limits)
@@ -40,8 +49,13 @@ def contrast(
         answer_total=len(outcome.rows),
         gold_marks=gold_marks,
         answer_marks=answer_marks,
-        summary=summary,
+        summary=summary + totals,
     )
+
+
+def _changes(rows: Sequence[Row]) -> str:
+    totals = (f"{counted!s} in {table!s}" for table, _, counted in counts(rows))
+    return printable("; ".join(totals)) or "no row changed"
 
 
 def _differing(

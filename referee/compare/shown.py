@@ -9,6 +9,7 @@ from typing import TypeVar, cast
 
 from msgspec import json, structs
 
+from referee.compare.paired_changes import counts, paired
 from referee.engines import QueryFailed, Result, Value
 from referee.engines.sqlite import changes
 from referee.limits import Limits
@@ -24,6 +25,9 @@ _Rows = TypeVar("_Rows", Shown, TableRows)
 
 
 def show(result: Result, limits: Limits) -> Shown:
+    if result.keys is not None:
+        changes = paired(result.rows, result.keys)
+        result = Result(result.columns, [*counts(changes), *changes])
     names = tuple([column.name for column in result.columns])
     share = limits.shown_bytes // 4 // len(names)
     first = tuple(result.rows[: limits.shown_rows])

@@ -21,6 +21,8 @@ class Column(Struct, frozen=True, array_like=True, gc=False):
 class Result(Struct, frozen=True):
     columns: list[Column]
     rows: list[Row]
+    keys: dict[str, list[str]] | None = None
+    """Only if the rows are a write's changes: each table's primary key, to pair them by."""
 
 
 class QueryFailed(Exception):

@@ -127,7 +127,8 @@ class _Trial:
             return None
         die_after(limits.cpu_s + 1)
         with Database.load(witness.content, limits) as database:
-            outcome = _run(database, self._sql, key.clock, limits, thread_time() + limits.cpu_s)
+            deadline = thread_time() + limits.cpu_s
+            outcome = _run(database, self._sql, key.clock, limits, deadline, key.write)
         return _Miss(len(key.databases), witness.content, [witness.gold], witness.expected, outcome)
 
 

@@ -11,9 +11,10 @@ writes count as leaving the same state when they give the same rows here. For
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, product, repeat
+from math import floor, log10
 from string import ascii_lowercase, ascii_uppercase
 
 from msgspec import Struct
@@ -25,7 +26,14 @@ from referee.engines.tokens import literal, quote, words
 COLUMNS = [Column(name, None, None) for name in ("table", "change", "detail")]
 ALL_COLUMNS = "*"
 _SIGNIFICANT_DIGITS = 12
+_LARGEST_OPERAND = 1000.0
+"""So that one huge value does not blur the rest of its column."""
 _DEEPEST_REFERENCE = 3
+_PRIMARY_KEYS = """
+    SELECT lower(t.name), lower(c.name)
+    FROM main.sqlite_master AS t, pragma_table_info(t.name, 'main') AS c
+    WHERE t.type = 'table' AND t.rootpage AND c.pk ORDER BY c.pk
+"""
 _ASCII_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)
 
 _Record = dict[str, Value]
@@ -46,6 +54,13 @@ class WriteRule(Struct, frozen=True):
     definitions: tuple[str, ...] = ()
     """The golds' statements that declare columns or indexes."""
     decimals: int | None = None
+    gold_words: tuple[str, ...] | None = None
+    """The golds' names and keywords."""
+
+    @property
+    def is_from_generator_2(self) -> bool:
+        """Its keys hold changes as they were then worded, and an answer's must be worded alike."""
+        return self.gold_words is None
 
 
 def lowered(name: str) -> str:
@@ -61,15 +76,17 @@ def in_order(changes: Counter[Row]) -> Iterator[Row]:
 
 @dataclass
 class Changes:
-    """`query` runs a SELECT within the limits. `written` is None if the schema changed too."""
+    """`query` runs a SELECT within the limits. `written` has the tables that were touched."""
 
     query: Callable[[str], list[Row]]
     rule: WriteRule
-    written: set[str] | None
+    written: set[str]
+    changes_schema: bool
+    _scales: dict[tuple[str, str], float] = field(default_factory=dict)
 
     def counts(self) -> Counter[Row]:
         found: Counter[Row] = Counter()
-        if self.written is None:
+        if self.changes_schema:
             before, after = (set(self._facts(schema)) for schema in ("before", "main"))
             for verb, facts in (("removed", before - after), ("added", after - before)):
                 found.update((name, f"{kind} {verb}", detail) for name, kind, detail in facts)
@@ -77,10 +94,17 @@ class Changes:
             net: Counter[str] = Counter()
             for record, count in records:
                 is_masked = count > 0 or table in self.rule.refilled
-                shown = self._masked(table, record) if is_masked else self._plain(record)
+                shown = self._masked(table, record) if is_masked else self._plain(table, record)
                 net[json.dumps(shown, ensure_ascii=False, sort_keys=True)] += count
             for detail, count in net.items():
                 found[table, "row added" if count > 0 else "row removed", detail] += abs(count)
+        return found
+
+    def keys(self) -> dict[str, list[str]]:
+        """Each table's primary key."""
+        found: dict[str, list[str]] = {}
+        for table, column in self.query(_PRIMARY_KEYS):
+            found.setdefault(str(table), []).append(str(column))
         return found
 
     @cached_property
@@ -92,7 +116,7 @@ class Changes:
         before, after = self._objects["before"], self._objects["main"]
         records = {}
         for name, (kind, _) in after.items():
-            if kind != "view" and (self.written is None or name in self.written):
+            if kind != "view" and (name in self.written or name not in before):
                 is_old = name in before and before[name][0] != "view"
                 records[name] = self._difference(name, is_old)
             elif name in self._new_views:
@@ -102,7 +126,7 @@ class Changes:
     @cached_property
     def _new_views(self) -> list[str]:
         """Those that were made, or defined in other words."""
-        if self.written is not None:
+        if not self.changes_schema:
             return []
         before = {name: words(str(sql)) for name, (_, sql) in self._objects["before"].items()}
         views = (
@@ -129,7 +153,7 @@ class Changes:
 
     def _masked(self, table: str, record: _Record, depth: int = 0) -> dict[str, object]:
         """A value that SQLite chose becomes "new", and a reference to it becomes its row."""
-        shown = self._plain(record)
+        shown = self._plain(table, record)
         for column, new in self._new_rows.get(table, {}).items():
             if record[column] in new or table in self.rule.refilled:
                 shown[column] = "new"
@@ -194,18 +218,36 @@ class Changes:
         rows = self.query(f"SELECT lower(name), lower(type) FROM {source} WHERE pk")
         return {str(column): kind for column, kind in rows}
 
-    def _plain(self, record: _Record) -> dict[str, object]:
-        return {column: self._value(value) for column, value in record.items()}
+    def _plain(self, table: str, record: _Record) -> dict[str, object]:
+        return {column: self._value(table, column, value) for column, value in record.items()}
 
-    def _value(self, value: Value) -> object:
+    def _value(self, table: str, column: str, value: Value) -> object:
         """Two ways to compute one float must give one text, and 2.0 is 2."""
         if isinstance(value, bytes):
             return {"hex": value.hex()}
         if not isinstance(value, float):
             return value
-        value = float(f"{value:.{_SIGNIFICANT_DIGITS}g}") if not value.is_integer() else value
+        if not value.is_integer():
+            is_small = abs(value) < _LARGEST_OPERAND and not self.rule.is_from_generator_2
+            scale = self._scale(table, column) if is_small else 0
+            if abs(value) < scale:
+                value = round(value, _SIGNIFICANT_DIGITS - 1 - floor(log10(scale)))
+            else:
+                value = float(f"{value:.{_SIGNIFICANT_DIGITS}g}")
         value = value if self.rule.decimals is None else round(value, self.rule.decimals)
         return int(value) if value.is_integer() else value
+
+    def _scale(self, table: str, column: str) -> float:
+        """The size of a column's old values. `0.3 - 0.1 - 0.2` is only as exact as they are."""
+        if (table, column) not in self._scales:
+            largest: Value = None
+            if column in self._columns("before", table):
+                name, source = quote(column), f"before.{quote(table)}"
+                is_number = f"typeof({name}) IN ('integer', 'real')"
+                query = f"SELECT max(abs(1.0 * {name})) FROM {source} WHERE {is_number}"
+                [(largest,)] = self.query(query)
+            self._scales[table, column] = min(float(largest or 1), _LARGEST_OPERAND)
+        return self._scales[table, column]
 
     @cached_property
     def _objects(self) -> dict[str, dict[str, tuple[Value, Value]]]:
@@ -244,8 +286,10 @@ class Changes:
                 table = Declarations(self.query, schema, name, str(sql), known)
                 is_declared = name in old or name not in self.rule.copied
                 facts = table.of_indexes(with_constraints=is_declared)
-                for fact in chain(facts, table.of_columns() if is_declared else ()):
-                    yield name, *fact
+                if is_declared:
+                    later = () if self.rule.is_from_generator_2 else table.of_behaviour()
+                    facts = chain(facts, table.of_columns(), later)
+                yield from ((name, *fact) for fact in facts)
 
     @cached_property
     def _definitions(self) -> dict[str, dict[Value, set[Row]]]:

@@ -6,7 +6,8 @@ default, gets our clock in place of the system's.
 """
 
 import ctypes
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
@@ -47,6 +48,16 @@ def set_time(clock: str) -> None:
     """For every connection that uses `fixed_time_vfs`."""
     global _now_ms
     _now_ms = julian_ms(clock)
+
+
+@contextmanager
+def at_time(clock: str) -> Iterator[None]:
+    global _now_ms
+    earlier, _now_ms = _now_ms, julian_ms(clock)
+    try:
+        yield
+    finally:
+        _now_ms = earlier
 
 
 @cache

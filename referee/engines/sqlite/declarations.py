@@ -7,6 +7,7 @@ from functools import cached_property
 import apsw
 
 from referee.engines.result import Row, Value
+from referee.engines.sqlite.clock import at_time
 from referee.engines.sqlite.definitions import (
     Phrase,
     after,
@@ -41,12 +42,27 @@ _INDEXES = """
     FROM pragma_index_list({table}, '{schema}') AS i WHERE origin <> 'pk'
 """
 _KEYS = "SELECT lower(name), lower(coll) FROM pragma_index_xinfo({table}, '{schema}') WHERE key"
+_ANOTHER_TIME = "2031-07-19T13:47:29Z"
+_CONSTRAINTS = {"primary": "unique", "unique": "unique", "null": "not null"}
 
 Fact = tuple[str, str]
 
 
 def is_random(default: Value) -> bool:
     return not {"random", "randomblob"}.isdisjoint(words(str(default)))
+
+
+def _conflict_rules(item: Phrase) -> Iterator[str]:
+    """`a UNIQUE ON CONFLICT REPLACE` and `UNIQUE (a) ON CONFLICT REPLACE` are one rule."""
+    lower = [word.lower() for word in item]
+    lower = lower[2:] if lower[0] == "constraint" else lower
+    listed = items(tuple(lower)) if lower[0] in _CONSTRAINTS else [tuple(lower)]
+    columns = ", ".join(sorted(name_in(column[0]) for column in listed))
+    constraint = ""
+    for word, following, action in zip(lower, lower[1:], lower[2:], strict=False):
+        constraint = _CONSTRAINTS.get(word, constraint)
+        if (word, following) == ("on", "conflict") and constraint and action != "abort":
+            yield f"{constraint} {columns} {action}"
 
 
 @dataclass(frozen=True)
@@ -77,6 +93,23 @@ class Declarations:
             collated = after(column, "collate")
             if collated and (collation := name_in(collated[0].lower())) != "binary":
                 yield "collation", f"{name} {collation}"
+
+    def of_behaviour(self) -> Iterator[Fact]:
+        """What only a later write would show: how it is refused, and the time that it is given."""
+        for name, *_, default in self._columns:
+            if default is not None:
+                with at_time(_ANOTHER_TIME):
+                    later = self._default(str(default))
+                if later != self._default(str(default)):
+                    yield "default", f"{name!s} {later!s} at {_ANOTHER_TIME}"
+        definition = phrase_of(self.sql)
+        for item in items(definition):
+            yield from (("conflict rule", rule) for rule in _conflict_rules(item))
+        # An answer may add these unasked, since they refuse nothing that a question wants kept.
+        asked = {word.lower() for phrase in self._phrases for word in phrase}
+        for option in ("strict", "deferred"):
+            if option in asked and option in map(str.lower, definition):
+                yield "option", option
 
     def of_indexes(self, *, with_constraints: bool) -> Iterator[Fact]:
         """An index is known by its keys, since its name is free."""

@@ -11,6 +11,7 @@ from referee.engines.result import QueryFailed, Row
 from referee.engines.schema import Schema
 from referee.engines.sqlite.connection import allow_heap, connect
 from referee.engines.sqlite.database import Database
+from referee.engines.sqlite.extensions import without_extensions
 from referee.engines.tokens import quote, tokens, words
 from referee.limits import Limits
 from referee.types import Verdict
@@ -64,7 +65,7 @@ def _empty_file(statements: tuple[str, ...], encoding: str) -> bytes:
         empty.pragma("encoding", encoding)
         # A file has no page until something is written to it.
         empty.pragma("user_version", 0)
-        for sql in statements:
+        for sql in without_extensions(statements):
             kind = words(sql)[1]
             # What needs an absent module or collation cannot be queried in the original either.
             with suppress(apsw.SQLError):

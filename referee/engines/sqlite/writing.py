@@ -1,7 +1,8 @@
 """Running untrusted statements that write, on a private copy of a database in memory."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 
 import apsw
 
@@ -9,7 +10,8 @@ from referee.engines.result import QueryFailed, Result, Row
 from referee.engines.sqlite.changes import COLUMNS, Changes, WriteRule, in_order, lowered
 from referee.engines.sqlite.connection import allow_heap, connect, in_memory
 from referee.engines.sqlite.guard import SCHEMA_PRAGMAS, Guard
-from referee.engines.tokens import is_blank, words
+from referee.engines.sqlite.side_effects import emptied_tables, moved_counters
+from referee.engines.tokens import is_blank, name_in, quote, words
 from referee.limits import Limits
 from referee.types import Verdict
 
@@ -42,18 +44,23 @@ class _WriteGuard(Guard):
     def __init__(self) -> None:
         super().__init__(has_virtual_tables=True)
         self.written: set[str] = set()
+        self.overwritten: set[str] = set()
+        """The tables of an UPDATE or a DELETE that is no trigger's."""
         self.changes_schema = False
 
     def authorize(
-        self, action: int, first: str | None, second: str | None, _: str | None, __: str | None
+        self, action: int, first: str | None, second: str | None, _: str | None, trigger: str | None
     ) -> int:
         if action in _ROW_ACTIONS:
             self.written.add(lowered(first or ""))
+            if action != apsw.SQLITE_INSERT and trigger is None:
+                self.overwritten.add(lowered(first or ""))
         elif action in _SCHEMA_ACTIONS:
+            self.written.update(lowered(name) for name in (first, second) if name)
             self.changes_schema = True
         # Adding a column with a constraint makes SQLite check the table.
         elif action not in _HARMLESS_ACTIONS and first != "quick_check":
-            return super().authorize(action, first, second, _, __)
+            return super().authorize(action, first, second, _, trigger)
         return apsw.SQLITE_OK
 
 
@@ -98,15 +105,36 @@ def write_copy(
             copy.limit(apsw.SQLITE_LIMIT_ATTACHED, 1)
             copy.execute("ATTACH ':memory:' AS before")
             copy.deserialize("before", content)
+            _connect_virtual_tables(copy)
             copy.authorizer = (views := _ViewGuard(has_virtual_tables=True)).authorize
-            written = None if guard.changes_schema else guard.written
-            changes = Changes(lambda query: fetch(copy.execute(query)), rule, written).counts()
+            changes, keys = _changes(lambda query: fetch(copy.execute(query)), sql, rule, guard)
             reads.update(guard.reads, views.reads)
-            return Result(COLUMNS, fetch(in_order(changes)))
+            return Result(COLUMNS, fetch(in_order(changes)), keys)
         except (apsw.Error, MemoryError) as error:
             failure = guard.explain(error)
             is_refused = isinstance(failure, QueryFailed) and guard.refused
             raise (QueryFailed(Verdict.FORBIDDEN, _FORBIDDEN) if is_refused else failure) from None
+
+
+def _changes(
+    query: Callable[[str], list[Row]], sql: str, rule: WriteRule, guard: _WriteGuard
+) -> tuple[Counter[Row], dict[str, list[str]]]:
+    changes = Changes(query, rule, guard.written, guard.changes_schema)
+    found = changes.counts()
+    if rule.gold_words is not None:
+        found.update(emptied_tables(query, sql, guard.overwritten, rule.gold_words))
+        if "sqlite_sequence" in guard.written and "sqlite_sequence" in map(name_in, words(sql)):
+            found.update(moved_counters(query))
+    return found, changes.keys()
+
+
+def _connect_virtual_tables(copy: apsw.Connection) -> None:
+    """An R-tree prepares its writes on first use, which the authorizer would refuse."""
+    for schema in ("main", "before"):
+        virtual = f"SELECT name FROM {schema}.sqlite_master WHERE type = 'table' AND NOT rootpage"
+        for (name,) in copy.execute(virtual).fetchall():
+            with suppress(apsw.SQLError):
+                copy.execute(f"SELECT 1 FROM {schema}.{quote(str(name))} LIMIT 0")
 
 
 def _execute(copy: apsw.Connection, sql: str, guard: _WriteGuard) -> None:
@@ -119,7 +147,7 @@ def _execute(copy: apsw.Connection, sql: str, guard: _WriteGuard) -> None:
     for _ in copy.execute(sql):
         pass
     if copy.in_transaction:
-        copy.execute("COMMIT")
+        raise QueryFailed(Verdict.ERROR, "the transaction is left open: end it with COMMIT")
     copy.authorizer = copy.exec_trace = None
     # `Changes` reads the schema through these, and a table of the same name would take their place.
     names = "SELECT name FROM sqlite_master UNION ALL SELECT name FROM sqlite_temp_master"

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import apsw
 
 from referee.engines import Row
+from referee.engines.sqlite.extensions import is_readable, without_extensions
 from referee.engines.tokens import quote
 
 EXTERNAL_CONTENT = re.compile(r"\bcontent\s*=", re.IGNORECASE)
@@ -130,6 +131,12 @@ def read_schema(connection: apsw.Connection) -> Schema:
         )
         if not name.lower().startswith("sqlite_") and listed.get(owner, ("",))[0] != "shadow"
     ]
+    statements = without_extensions(tuple(sql for _, _, sql in entries))
+    entries = [
+        (kind, name, sql)
+        for kind, name, sql in entries
+        if listed.get(name, ("",))[0] != "virtual" or sql in statements
+    ]
     text_indexes = tuple(
         name
         for kind, name, sql in entries
@@ -147,7 +154,7 @@ def read_schema(connection: apsw.Connection) -> Schema:
         foreign_keys=tuple(
             fk for name in tables for fk in _read_foreign_keys(connection, name, tables)
         ),
-        statements=tuple(sql for _, _, sql in entries),
+        statements=statements,
         encoding=connection.pragma("encoding"),
     )
 
@@ -165,6 +172,7 @@ def _read_table(
         'SELECT name, type, "notnull", pk, hidden FROM pragma_table_xinfo(?) WHERE hidden <> 1',
         (name,),
     ).fetchall()
+    columns = [row for row in columns if not row[4] or is_readable(connection, name, row[0])]
     primary_key = tuple(str(row[0]) for row in sorted(columns, key=lambda row: row[3]) if row[3])
     indexes = connection.execute(
         'SELECT name FROM pragma_index_list(?) WHERE "unique" AND NOT partial ORDER BY name',

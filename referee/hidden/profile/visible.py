@@ -9,6 +9,7 @@ from pathlib import Path
 import apsw
 
 from referee.engines.sqlite.connection import connect
+from referee.engines.sqlite.extensions import stand_in_for_collations
 from referee.engines.tokens import quote
 from referee.hidden.budget import rows_within
 from referee.hidden.profile.families import Family, find_family
@@ -187,6 +188,7 @@ def open_visible(path: Path) -> Visible:
     uri = f"{path.absolute().as_uri()}?immutable=1"
     connection = connect(uri, apsw.SQLITE_OPEN_READONLY, LARGEST_VALUE)
     connection.pragma("temp_store", "memory")
+    stand_in_for_collations(connection)
     return read_visible(connection)
 
 

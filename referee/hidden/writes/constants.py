@@ -77,13 +77,18 @@ class Constants:
                 yield self._meeting(row)
 
     def absences(self) -> Iterator[str]:
-        """Queries for rows that no candidate may hold, so that a small one tests the insertion.
+        """Queries for rows that no candidate may hold, so that some test the insertion.
 
-        A key of several columns may have too few values for any candidate to be large.
+        Those are the small ones. A key of several columns may have too few values for any to be
+        large, so there it is those in which the row has an odd place or, if rows have no places,
+        the small ones again, provided that the visible database tests the update.
         """
         is_small = f"(SELECT count(*) FROM {quote(self.table.name)}) <= {_FEW_ROWS}"
-        for row in self.rows if len(self.key) == 1 else ():
-            yield f"{self._meeting(row)} AND {is_small}"
+        for meeting in map(self._meeting, self.rows if self.key else ()):
+            if len(self.key) > 1 and self.table.has_rowid:
+                yield f"{meeting} AND _rowid_ % 2"
+            elif len(self.key) == 1 or self.visible.connection.execute(meeting).fetchall():
+                yield f"{meeting} AND {is_small}"
 
     def namesakes(self, wanted: QueryRequirements) -> Iterator[str]:
         """Queries for older rows with a new row's text, by which an answer may find that row."""
@@ -96,9 +101,9 @@ class Constants:
     def only_conflicts(self) -> Node:
         """The upsert without those of its rows that meet none."""
         statement = self.statement.copy()
-        [key] = self.key
-        keys = f"SELECT {quote(key)} FROM {quote(self.table.name)}"
-        meets = f"column{self.columns.index(key) + 1} IN ({keys})"
+        keys = f"SELECT {', '.join(map(quote, self.key))} FROM {quote(self.table.name)}"
+        own = ", ".join(f"column{self.columns.index(column) + 1}" for column in self.key)
+        meets = f"({own}) IN ({keys})"
         rows = exp.select("*").from_(exp.Subquery(this=statement.expression))
         statement.set("expression", rows.where(meets, dialect="sqlite"))
         return statement

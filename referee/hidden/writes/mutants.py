@@ -19,7 +19,7 @@ def statement_mutants(statements: list[Node], visible: Visible) -> Iterator[tupl
             yield "swap two statements", [*before, after[0], statement, *after[1:]]
         for kind, changed in _changed(statement):
             yield kind, [*before, changed, *after]
-        if (constants := Constants.of(statement, visible)) and len(constants.key) == 1:
+        if (constants := Constants.of(statement, visible)) and constants.key:
             yield "update without inserting", [*before, constants.only_conflicts(), *after]
 
 

@@ -122,9 +122,10 @@ def rule_of(golds: Sequence[str], decimals: int | None) -> WriteRule:
     definitions = tuple(filter(_is_definition, texts))
     made = (phrase_of(text) for text in texts if words(text)[0] == "create")
     names = (phrase[-len(query) - 2] for phrase in made if (query := after(phrase, "as")))
-    copied = tuple(lowered(name[1:-1] if name[0] in "\"'`[" else name) for name in names)
+    copied = tuple(lowered(_unquoted(name)) for name in names)
+    used = tuple(sorted({lowered(_unquoted(word)) for text in texts for word in phrase_of(text)}))
     if not all(parsed):
-        return WriteRule(copied=copied, definitions=definitions, decimals=decimals)
+        return WriteRule(None, (), copied, definitions, decimals, used)
     statements = [statement for trees in parsed for statement in trees]
     given: dict[str, tuple[str, ...]] = {}
     for statement in statements:
@@ -134,7 +135,11 @@ def rule_of(golds: Sequence[str], decimals: int | None) -> WriteRule:
         {_table(s) for s in statements if isinstance(s, kind)} for kind in (exp.Delete, exp.Insert)
     )
     deleted |= {_table(s) for s in statements if s.args.get("alternative") == "REPLACE"}
-    return WriteRule(given, tuple(sorted(deleted & inserted)), copied, definitions, decimals)
+    return WriteRule(given, tuple(sorted(deleted & inserted)), copied, definitions, decimals, used)
+
+
+def _unquoted(word: str) -> str:
+    return word[1:-1] if word[0] in "\"'`[" else word
 
 
 def _table(statement: Node) -> str:

@@ -11,6 +11,13 @@ CREATE TABLE boat(id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, crew INT);
 CREATE TABLE "Équipe"(name TEXT);
 CREATE VIEW big AS SELECT name FROM boat WHERE crew > 3;
 CREATE TABLE berth(boat_id INT, side TEXT, token TEXT DEFAULT (hex(randomblob(4))));
+CREATE TABLE log(id INTEGER PRIMARY KEY, purse INT REFERENCES purse ON DELETE CASCADE);
+CREATE TABLE purse(id INTEGER PRIMARY KEY AUTOINCREMENT, cash REAL, dust REAL, notes TEXT);
+CREATE TABLE stock(port TEXT, item TEXT, n INT, PRIMARY KEY(port, item));
+CREATE VIRTUAL TABLE box USING rtree(id, low, high);
+INSERT INTO purse VALUES (1, 100.1, 1e-15, '{"a":1,"b":"x"}'), (2, 0.3, 3e-15, '{"a":2,"b":"y"}');
+INSERT INTO stock VALUES ('Oban', 'rope', 1), ('Oban', 'tar', 2), ('Wick', 'rope', 3);
+INSERT INTO box VALUES (1, 2, 3);
 INSERT INTO boat VALUES (1, 'Wren', 4), (2, 'Tern', 8);
 INSERT INTO "Équipe" VALUES ('a');
 """
@@ -32,7 +39,59 @@ MOOR = (
     "INSERT INTO boat(name) VALUES ('{}');"
     "INSERT INTO berth(boat_id, side) VALUES (last_insert_rowid(), '{}');"
 )
+FILL, SPEND = "INSERT INTO purse(cash) VALUES (7)", "DELETE FROM purse WHERE cash > 5"
+RESET = "DELETE FROM purse; DELETE FROM sqlite_sequence WHERE name = 'purse'"
+STAMP = "CREATE TABLE s(made TEXT DEFAULT CURRENT_TIMESTAMP, n TEXT UNIQUE)"
+LENIENT = "CREATE TABLE s(n TEXT UNIQUE ON CONFLICT IGNORE) STRICT"
+ROPE = "INSERT INTO stock VALUES ('Oban', 'rope', 5)"
 CASES = {
+    FILL: [
+        (f"{FILL}; DELETE FROM berth", "wrong"),
+        (f"{FILL}; DELETE FROM log", "wrong"),
+        (f"{FILL}; UPDATE sqlite_sequence SET seq = 900", "wrong"),
+        (f"{FILL}; UPDATE sqlite_sequence SET seq = seq", "correct"),
+    ],
+    SPEND: [
+        (f"DELETE FROM log WHERE purse IN (SELECT id FROM purse WHERE cash>5); {SPEND}", "correct"),
+        (f"DELETE FROM log; {SPEND}", "wrong"),
+        (f"DELETE FROM berth; {SPEND}", "wrong"),
+    ],
+    RESET: [
+        ("DELETE FROM purse; UPDATE sqlite_sequence SET seq = 0 WHERE name = 'purse'", "correct"),
+        ("DELETE FROM purse", "wrong"),
+    ],
+    "UPDATE purse SET cash = cash - 0.1 - 0.2": [
+        ("UPDATE purse SET cash = cash - 0.3", "correct"),
+        ("UPDATE purse SET cash = cash - 0.300001", "wrong"),
+    ],
+    "UPDATE purse SET dust = dust * 2": [("UPDATE purse SET dust = dust * 3", "wrong")],
+    "UPDATE purse SET notes = json_set(notes, '$.a', 7) WHERE id = 1": [
+        ("""UPDATE purse SET notes = json_patch(notes, '{"a":7}') WHERE id = 1""", "correct"),
+        ("""UPDATE purse SET notes = '{"a":7,"b":"x"}' WHERE id = 1""", "wrong"),
+    ],
+    f"{ROPE} ON CONFLICT(port, item) DO UPDATE SET n = n + excluded.n": [
+        (f"{ROPE} ON CONFLICT DO UPDATE SET n = n + 5", "correct"),
+        (f"{ROPE} ON CONFLICT DO UPDATE SET n = 6", "wrong"),
+        ("UPDATE stock SET n = n + 5 WHERE port = 'Oban' AND item = 'rope'", "wrong"),
+    ],
+    "REPLACE INTO stock VALUES ('Wick', 'tar', 5)": [
+        ("INSERT INTO stock VALUES ('Wick', 'tar', 5)", "wrong")
+    ],
+    "UPDATE box SET high = high + 1": [
+        ("UPDATE box SET high = 1 + high", "correct"),
+        ("UPDATE box SET high = high + 2", "wrong"),
+    ],
+    STAMP: [
+        (STAMP.replace("CURRENT_TIMESTAMP", "(datetime('now'))"), "correct"),
+        (STAMP.replace("UNIQUE", "UNIQUE ON CONFLICT ABORT") + " STRICT", "correct"),
+        (STAMP.replace("CURRENT_TIMESTAMP", "'2025-01-01 00:00:00'"), "wrong"),
+        (STAMP.replace("UNIQUE", "UNIQUE ON CONFLICT REPLACE"), "wrong"),
+    ],
+    LENIENT: [
+        ("CREATE TABLE s(n TEXT, CONSTRAINT c UNIQUE(n) ON CONFLICT IGNORE) STRICT", "correct"),
+        (LENIENT.replace("IGNORE", "REPLACE"), "wrong"),
+        (LENIENT.removesuffix("STRICT"), "wrong"),
+    ],
     RATING: [
         (RATING.replace("BETWEEN 1 AND 5", "> 0) CHECK(stars < 6"), "correct"),
         (RATING.replace("kind IN ('a', 'b')", "kind = 'b' OR kind = 'a'"), "correct"),

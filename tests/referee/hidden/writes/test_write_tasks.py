@@ -52,9 +52,36 @@ def test_an_attempt_shows_what_it_changed(grow):
     shown = grow.grade("UPDATE boat SET crew = 9 WHERE id = 2").shown
     assert shown.columns == ("table", "change", "detail")
     assert shown.rows == (
-        ("boat", "row removed", '{"crew": 8, "id": 2, "name": "Tern", "port_id": 2}'),
-        ("boat", "row added", '{"crew": 9, "id": 2, "name": "Tern", "port_id": 2}'),
+        ("boat", "summary", "1 row changed"),
+        ("boat", "row changed", '{"id": 2, "crew": {"old": 8, "new": 9}}'),
     )
+
+
+def test_every_tables_count_comes_first_and_a_new_key_is_no_changed_row(grow):
+    sql = "DELETE FROM boat WHERE id = 2; INSERT INTO boat VALUES (10, 'Tern', 2, 8)"
+    assert grow.grade(sql).shown.rows[:4] == (
+        ("boat", "summary", "1 row removed, 1 row added"),
+        ("trip", "summary", "2 rows removed"),
+        ("boat", "row removed", '{"id": 2, "crew": 8, "name": "Tern", "port_id": 2}'),
+        ("boat", "row added", '{"id": "new", "crew": 8, "name": "Tern", "port_id": 2}'),
+    )
+
+
+def test_rows_without_a_key_are_paired_by_the_columns_that_did_not_change(referee, tmp_path):
+    script = tmp_path / "fees.sql"
+    script.write_text("CREATE TABLE fee(town, due); INSERT INTO fee VALUES ('Oban',1), ('Wick',2)")
+    gold = "UPDATE fee SET due = due + 1"
+    assert referee.task(script, gold, kind="write").grade(gold).shown.rows[1:] == (
+        ("fee", "row changed", '{"town": "Oban", "due": {"old": 1, "new": 2}}'),
+        ("fee", "row changed", '{"town": "Wick", "due": {"old": 2, "new": 3}}'),
+    )
+
+
+def test_a_difference_that_the_search_found_shows_the_changes_of_both(grow):
+    found = grow._sandbox.difference(grow.prepared.key, f"{GROW} AND name <> 'Okafor'")
+    assert found.answer.error is None
+    assert {found.gold.rows[mark][1] for mark in found.gold_marks} == {"row changed"}
+    assert " changed in boat. Answer: " in found.summary
 
 
 @pytest.mark.parametrize(
@@ -68,6 +95,7 @@ def test_an_attempt_shows_what_it_changed(grow):
         ("UPDATE boat SET crew = crew", 0, "Nothing was changed"),
         ("SELECT * FROM boat", 0, "Nothing was changed"),
         (f"BEGIN; {GROW}; ROLLBACK", 0, "Nothing was changed"),
+        (f"BEGIN; {GROW}", 0, "end it with COMMIT"),
         ("DELETE FROM port", 0, "FOREIGN KEY constraint failed"),
         ("", 0, "no statement"),
     ],
@@ -265,7 +293,7 @@ def test_a_counterexample_shows_its_difference_in_pythons_sqlite(grow):
             connection.executescript(f"{found.script}; {sql}")
             states.append(connection.execute("SELECT crew FROM boat").fetchall())
     assert states == [[(5,)], [(6,)]]
-    assert (len(found.gold.rows), len(found.answer.rows)) == (0, 2)
+    assert (len(found.gold.rows), len(found.answer.rows)) == (0, 1)
 
 
 @pytest.mark.parametrize(
