@@ -28,7 +28,6 @@ from referee.hidden.generate.candidates import CandidateBuilder
 from referee.hidden.generate.plan import Relaxation
 from referee.hidden.generate.planning import make_plan
 from referee.hidden.generate.recipes import make_recipe
-from referee.hidden.pipeline import analyse
 from referee.hidden.profile.visible import Visible, open_visible
 from referee.hidden.writes.statements import parse_statements
 from referee.limits import Limits
@@ -37,6 +36,7 @@ from referee.store import Store
 from referee.synthesis.selection import Kept, sound_tasks
 from referee.tasks.building import build_task
 from referee.tasks.databases import add_file
+from referee.tasks.pipeline import analyse
 from referee.types import Graded, Query, Verdict
 
 BUILT_IN = Path(__file__).parents[1] / "tasks_app/builtin/sql-writes"

@@ -9,10 +9,10 @@ from benchmarks.hidden_databases.fresh_mutants import fresh_mutants
 from benchmarks.hidden_databases.rewrites import rewrites
 from referee.answer_key import AnswerKey
 from referee.hidden.mutants.shortcuts import listing
-from referee.hidden.pipeline import analyse
 from referee.spec import TaskSpec
 from referee.store import Store
 from referee.tasks.hashing import seed_of
+from referee.tasks.pipeline import analyse
 
 
 class Drawn(Struct, frozen=True):

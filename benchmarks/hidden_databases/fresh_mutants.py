@@ -17,9 +17,9 @@ from sqlglot import exp
 
 from referee.engines import Value
 from referee.engines.tokens import literal
+from referee.facts.profile.values import number_in
 from referee.hidden.analysis.syntax import Node, render, sources
 from referee.hidden.analysis.task import TaskAnalysis
-from referee.hidden.profile.values import number_in
 
 COMPARISONS = {exp.EQ: "=", exp.NEQ: "<>", exp.GT: ">", exp.GTE: ">=", exp.LT: "<", exp.LTE: "<="}
 AGGREGATES: dict[type[Node], tuple[str, ...]] = {

@@ -10,12 +10,13 @@ from pathlib import Path
 from referee.engines.base import Database, Engine, Scratch
 from referee.engines.cpu import cpu_time
 from referee.engines.result import Column, QueryFailed, Result, Row, Value
-from referee.engines.schema import ForeignKey, Kind, Schema, Table, TableColumn
+from referee.engines.schema import ColumnRef, ForeignKey, Kind, Schema, Table, TableColumn
 from referee.limits import Limits
 from referee.spec import Dialect
 
 __all__ = [
     "Column",
+    "ColumnRef",
     "Database",
     "Engine",
     "ForeignKey",

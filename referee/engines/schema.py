@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple, Self
 
 from referee.engines.tokens import quote
 
@@ -20,6 +20,13 @@ class Kind(StrEnum):
     BOOLEAN = "boolean"
     """Its values are 0 and 1."""
     OTHER = "other"
+
+
+class ColumnRef(NamedTuple):
+    """A column of a table, both spelt as the schema spells them."""
+
+    table: str
+    column: str
 
 
 @dataclass(frozen=True)
@@ -74,6 +81,11 @@ class Table:
         return tuple(dict.fromkeys(key for key in (self.primary_key, *self.unique) if key))
 
     @cached_property
+    def names(self) -> tuple[str, ...]:
+        """Of its columns."""
+        return tuple(column.name for column in self.columns)
+
+    @cached_property
     def stored(self) -> tuple[str, ...]:
         """The columns that an INSERT gives."""
         return tuple(column.name for column in self.columns if not column.generated)
@@ -96,6 +108,18 @@ class ForeignKey:
     columns: tuple[str, ...]
     parent: str
     keys: tuple[str, ...]
+
+    @classmethod
+    def between(cls, child: ColumnRef, parent: ColumnRef) -> Self:
+        return cls(child.table, (child.column,), parent.table, (parent.column,))
+
+    @cached_property
+    def pairs(self) -> tuple[tuple[ColumnRef, ColumnRef], ...]:
+        """Each column, with its key."""
+        return tuple(
+            (ColumnRef(self.child, column), ColumnRef(self.parent, key))
+            for column, key in zip(self.columns, self.keys, strict=True)
+        )
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from referee.engines.result import timed_out
 from referee.engines.sqlite import Database
 from referee.grading.grader import Grading
 from referee.hidden.examine.examiner import Examiner
-from referee.hidden.examine.patience import SEARCH_ANSWER_S, Patience, TooSlow
+from referee.hidden.examine.timer import SEARCH_ANSWER_S, SearchTimer, TooSlow
 from referee.limits import Limits
 from referee.sandbox.meter import Meter, die_after
 from referee.sandbox.protocol import Entry, Grade, Quickly
@@ -116,10 +116,12 @@ class BatchGrader:
             return replace(graded, verdict=Verdict.CORRECT)
         if hurried:
             deadline = thread_time() + _QUICK_SEARCH_S
-            patience = Patience(die_after, _QUICK_SEARCH_S + _QUICK_GRACE_S, deadline)
+            timer = SearchTimer(die_after, _QUICK_SEARCH_S + _QUICK_GRACE_S, deadline)
         else:
-            patience = Patience(die_after, SEARCH_ANSWER_S)
-        passes, search = self._examiner.examine(digest, grading, patience)
+            timer = SearchTimer(die_after, SEARCH_ANSWER_S)
+        passes, search = self._examiner.examine(
+            digest, grading.key, grading.sql, grading.reads, grading.gold_numbers, timer
+        )
         return replace(graded, verdict=Verdict.CORRECT if passes else Verdict.WRONG, search=search)
 
     def _database(self, digest: str, meter: Meter) -> Database:

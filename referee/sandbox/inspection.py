@@ -17,9 +17,8 @@ from referee.engines.pool import Pool
 from referee.engines.sqlite import Database
 from referee.engines.sqlite.changes import WriteRule
 from referee.errors import InputError
-from referee.hidden.examine.additions import Answer
 from referee.hidden.examine.examiner import Examiner
-from referee.hidden.examine.patience import SEARCH_ANSWER_S, Patience
+from referee.hidden.examine.timer import SEARCH_ANSWER_S, SearchTimer
 from referee.limits import Limits
 from referee.sandbox.meter import die_after
 from referee.store import Store
@@ -120,9 +119,10 @@ class _Trial:
 
     def _searched(self, reads: list[Read], golds: list[int]) -> _Miss | None:
         key, limits = self.key, self.limits
-        answer = Answer.of(key, self._sql, reads, golds)
         with closing(self._pool) as pool:
-            finding = Examiner(pool).search(key, answer, Patience(die_after, SEARCH_ANSWER_S))
+            finding = Examiner(pool).search(
+                key, self._sql, reads, golds, SearchTimer(die_after, SEARCH_ANSWER_S)
+            )
         if (witness := finding.witness) is None:
             return None
         die_after(limits.cpu_s + 1)

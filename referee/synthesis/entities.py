@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import permutations
 
-from referee.hidden.profile.schema import ForeignKey
-from referee.hidden.profile.tables import Column, TableProfile
-from referee.hidden.profile.visible import Visible
+from referee.engines import ForeignKey
+from referee.facts.profile.tables import Column
+from referee.facts.profile.visible import Visible
 from referee.synthesis.english import (
     PREPOSITIONS,
     as_noun,
@@ -85,7 +84,7 @@ class Entity:
 
 def read_entities(visible: Visible) -> list[Entity]:
     """Every table with rows, but for link tables, which become relations."""
-    foreign_keys = [*visible.foreign_keys, *_by_shared_names(visible)]
+    foreign_keys = list(visible.foreign_keys)
     entities = {
         name: _entity(visible, name, foreign_keys)
         for name, profile in visible.tables.items()
@@ -107,27 +106,6 @@ def read_entities(visible: Visible) -> list[Entity]:
     return [entity for entity in entities.values() if entity not in links]
 
 
-def _key_of(profile: TableProfile) -> str | None:
-    """The primary key or, if none is declared, a first column that evidently is one."""
-    if declared := profile.table.primary_key:
-        return declared[0] if len(declared) == 1 else None
-    name, first = next(iter(profile.columns.items()))
-    is_id = not IDENTIFIERS.isdisjoint(words_of(name)[-1:])
-    return name if is_id and first.unique and not first.nullable else None
-
-
-def _by_shared_names(visible: Visible) -> Iterator[ForeignKey]:
-    """`visits.person_id` refers to `people.person_id`, though nothing is declared."""
-    keys = {name: _key_of(profile) for name, profile in visible.tables.items() if profile.rows}
-    taken = {(fk.child, column) for fk in visible.foreign_keys for column in fk.columns}
-    for child, parent in permutations(keys, 2):
-        key = keys[parent] or ""
-        is_own = key == keys[child] or (child, key) in taken or (parent, key) in taken
-        if len(words_of(key)) > 1 and key in visible.tables[child].columns and not is_own:
-            taken.add((child, key))
-            yield ForeignKey(child, (key,), parent, (key,))
-
-
 def _entity(visible: Visible, name: str, foreign_keys: list[ForeignKey]) -> Entity:
     profile, noun = visible.tables[name], noun_of_table(name)
     foreign = {column for fk in foreign_keys if fk.child == name for column in fk.columns}
@@ -137,7 +115,7 @@ def _entity(visible: Visible, name: str, foreign_keys: list[ForeignKey]) -> Enti
         role = None if column in foreign else role_of(column, profile, noun)
         if role is None:
             continue
-        is_key = _key_of(profile) == column
+        is_key = profile.key == column
         role = Role.DETAIL if is_key and role is not Role.NAME else role
         is_not_a_name = nouns[column] == "name" and role is not Role.NAME
         words = words_of(column) if is_not_a_name else nouns[column].split()

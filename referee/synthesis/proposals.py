@@ -5,8 +5,7 @@ from pathlib import Path
 from random import Random
 
 from referee.engines.tokens import quote
-from referee.hidden.budget import rows_within
-from referee.hidden.profile.visible import Visible, open_visible
+from referee.facts.profile.visible import Visible, open_visible
 from referee.spec import TaskKind
 from referee.synthesis.entities import Entity, read_entities
 from referee.synthesis.grammar import Composed, compose
@@ -20,7 +19,7 @@ def propose(database: Path, seed: str, kind: TaskKind, numbers: range) -> list[C
     """Each number has a random stream of its own, so the size of a batch changes nothing."""
     visible, entities, steps = _read(database)
     composed = (
-        compose(visible.connection, entities, Random(f"{seed}:{n}"), steps, kind) for n in numbers
+        compose(visible.database, entities, Random(f"{seed}:{n}"), steps, kind) for n in numbers
     )
     return [task for task in composed if task]
 
@@ -31,6 +30,6 @@ def _read(database: Path) -> tuple[Visible, list[Entity], int]:
     visible = open_visible(database)
     entities = read_entities(visible)
     counts = (f"SELECT COUNT(*) FROM {quote(entity.table)}" for entity in entities)
-    sizes = [rows_within(visible.connection, sql, steps=_MOST_STEPS) or [(0,)] for sql in counts]
+    sizes = [visible.rows(sql, _MOST_STEPS) or [(0,)] for sql in counts]
     largest = max((int(str(rows[0][0])) for rows in sizes), default=0)
     return visible, entities, min(_LEAST_STEPS + _STEPS_A_ROW * largest, _MOST_STEPS)

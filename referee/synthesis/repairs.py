@@ -10,11 +10,11 @@ from sqlglot import exp
 from referee.answer_key import AnswerKey
 from referee.engines.tokens import Token, tokens, words
 from referee.hidden.analysis.syntax import parse, render
-from referee.hidden.pipeline import analyse
 from referee.sandbox import Sandbox
 from referee.spec import TaskSpec
 from referee.store import Store
 from referee.synthesis.grammar.draft import identifier
+from referee.tasks.pipeline import analyse
 from referee.types import Query, Verdict
 
 _SHARE_OF_SLIPS = 0.35

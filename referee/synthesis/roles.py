@@ -8,8 +8,8 @@ import re
 from enum import Enum, auto
 
 from referee.engines import Value
-from referee.hidden.profile.tables import TableProfile
-from referee.hidden.profile.values import Kind
+from referee.facts.profile.tables import TableProfile
+from referee.facts.profile.values import Kind
 from referee.synthesis.english import is_plural, names_things, singular, words_of
 
 

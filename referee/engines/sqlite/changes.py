@@ -19,6 +19,7 @@ from string import ascii_lowercase, ascii_uppercase
 
 from msgspec import Struct
 
+from referee.engines.naming import is_named_after
 from referee.engines.result import Column, Row, Value
 from referee.engines.sqlite.declarations import Declarations, is_random
 from referee.engines.tokens import literal, quote, words
@@ -193,7 +194,7 @@ class Changes:
                         declared[column] == (parent, None) and key in self._primary_key(parent)
                     )
                 else:
-                    refers = parent != table and _is_named_after(column, parent, key)
+                    refers = parent != table and is_named_after(column, parent, key)
                 if refers:
                     yield column, parent, key
 
@@ -300,10 +301,3 @@ class Changes:
             for row in self.query(query):
                 tables.setdefault(row[0], set()).add(row[1:])
         return found
-
-
-def _is_named_after(column: str, table: str, key: str) -> bool:
-    """`city_id` and `cityid` are named after the `id` of `cities`, and after its `city_id`."""
-    stem = column.removesuffix("id").rstrip("_")
-    is_key = column.endswith("id") and key in ("id", column)
-    return is_key and bool(stem) and table in (stem, f"{stem}s", f"{stem}es", f"{stem[:-1]}ies")

@@ -4,13 +4,13 @@ from random import Random
 
 from referee.engines import Value
 from referee.engines.tokens import quote
+from referee.facts.profile.values import Format, Kind, number_in
 from referee.hidden.analysis.patterns import WILDCARDS, around
 from referee.hidden.analysis.requirements import CONSTANT_STEPS, QueryRequirements
 from referee.hidden.analysis.spellings import in_own_form, spellings
 from referee.hidden.budget import rows_within
 from referee.hidden.profile.sampling import find
 from referee.hidden.profile.schema import ColumnRef
-from referee.hidden.profile.values import Format, Kind, number_in
 from referee.hidden.profile.visible import Visible
 
 MATCHES_KEPT = 4

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from referee.engines.tokens import quote
+from referee.facts.profile.values import Kind
 from referee.hidden.analysis.names import Names
 from referee.hidden.analysis.syntax import (
     Node,
@@ -18,7 +19,6 @@ from referee.hidden.analysis.syntax import (
     with_outputs,
 )
 from referee.hidden.profile.schema import ColumnRef
-from referee.hidden.profile.values import Kind
 from referee.hidden.profile.visible import Visible
 
 SHARE_OF_OWN_VALUES = 0.8

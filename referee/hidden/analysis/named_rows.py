@@ -11,12 +11,12 @@ from itertools import combinations, islice, product
 from referee.compare import Expected
 from referee.engines import Value
 from referee.engines.tokens import quote
+from referee.facts.profile.values import normalized
 from referee.hidden.analysis.boundary_values import exact_values
 from referee.hidden.analysis.requirements import QueryRequirements
 from referee.hidden.profile.sampling import Record, find
 from referee.hidden.profile.schema import ColumnRef, lineage
 from referee.hidden.profile.tables import NAMING
-from referee.hidden.profile.values import normalized
 from referee.hidden.profile.visible import Visible
 
 MOST_PAIRS = 25

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from random import Random
 
 from referee.engines import Value
-from referee.hidden.profile.values import Format, Kind, normalized, number_in, outline
+from referee.facts.profile.values import Format, Kind, normalized, number_in, outline
 
 WILDCARDS = re.compile(r"[%*]")
 MODELS = 4

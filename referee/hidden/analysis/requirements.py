@@ -10,6 +10,7 @@ import apsw
 from sqlglot import exp
 
 from referee.engines import Value
+from referee.facts.profile.values import Kind, number_in
 from referee.hidden.analysis.names import Names
 from referee.hidden.analysis.syntax import (
     Node,
@@ -24,7 +25,6 @@ from referee.hidden.analysis.syntax import (
 )
 from referee.hidden.budget import rows_within
 from referee.hidden.profile.schema import ColumnRef
-from referee.hidden.profile.values import Kind, number_in
 from referee.hidden.profile.visible import Visible
 
 EQUALITIES = (exp.EQ, exp.NEQ, exp.Is, exp.NullSafeEQ, exp.NullSafeNEQ)

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 
 from referee.engines import Value
 from referee.engines.tokens import quote
+from referee.facts.profile.values import normalized
 from referee.hidden.analysis.requirements import CONSTANT_STEPS, TESTED, TextTest
 from referee.hidden.budget import rows_within
 from referee.hidden.profile.sampling import SEARCH_STEPS
 from referee.hidden.profile.schema import ColumnRef
-from referee.hidden.profile.values import normalized
 from referee.hidden.profile.visible import Visible
 
 ROWS_READ = 50

@@ -11,7 +11,7 @@ adds. Start at `examiner`. An answer goes through these modules in turn:
     search          candidates from those plans, until one tells the answer from the gold
     screening       which targets matter, when an answer has too many
 
-`trial` runs the answer on each database, and `patience` keeps its time. `coverage` records in a
+`trial` runs the answer on each database, and `timer` keeps its time. `coverage` records in a
 key what all this needs. `counterexample` shrinks a database that shows a difference, with
 `shrinking` and `dump`.
 

@@ -2,13 +2,13 @@
 
 import hashlib
 from collections import OrderedDict
+from collections.abc import Iterable, Sequence
 
-from referee.answer_key import AnswerKey
+from referee.answer_key import AnswerKey, Read
 from referee.engines.pool import Pool
-from referee.grading.grader import Grading
 from referee.hidden.examine import spares
 from referee.hidden.examine.additions import Answer
-from referee.hidden.examine.patience import Patience, TooSlow
+from referee.hidden.examine.timer import SearchTimer, TooSlow
 from referee.hidden.examine.trial import Finding, Trial
 from referee.types import Search
 
@@ -23,24 +23,41 @@ class Examiner:
         self._pool = pool
         self._outcomes: OrderedDict[bytes, tuple[bool, Search]] = OrderedDict()
 
-    def examine(self, digest: str, grading: Grading, patience: Patience) -> tuple[bool, Search]:
-        """Whether the answer passes, and how it was searched. Raises `TooSlow`."""
-        sql = grading.sql
+    def examine(
+        self,
+        digest: str,
+        key: AnswerKey,
+        sql: str,
+        reads: Iterable[Read],
+        golds: Sequence[int],
+        timer: SearchTimer,
+    ) -> tuple[bool, Search]:
+        """Whether the answer passes, and how it was searched. `digest` is the key's."""
         name = hashlib.sha256(f"{digest}{sql}".encode("utf-8", "surrogatepass")).digest()
         if name not in self._outcomes:
-            answer = Answer.of(grading.key, sql, grading.reads, grading.gold_numbers)
-            finding = self.search(grading.key, answer, patience)
+            finding = self.search(key, sql, reads, golds, timer)
             self._outcomes[name] = finding.witness is None, finding.search
             if len(self._outcomes) > _MOST_REMEMBERED:
                 self._outcomes.popitem(last=False)
         self._outcomes.move_to_end(name)
         return self._outcomes[name]
 
-    def search(self, key: AnswerKey, answer: Answer, patience: Patience) -> Finding:
-        assert key.examination is not None
-        if not answer.added:
+    def search(
+        self,
+        key: AnswerKey,
+        sql: str,
+        reads: Iterable[Read],
+        golds: Sequence[int],
+        timer: SearchTimer,
+    ) -> Finding:
+        """Look for a database that tells the answer from each of `golds`. Raises `TooSlow`.
+
+        `reads` are the columns that the answer names, and `golds` the places in the key of those
+        that it has matched so far.
+        """
+        if key.examination is None or not (answer := Answer.of(key, sql, reads, golds)).added:
             return Finding(Search.NONE, None)
-        trial = Trial(key, answer, self._pool.limits, patience)
+        trial = Trial(key, answer, self._pool.limits, timer)
         if key.examination.spares and not answer.needs_own_databases:
             self._try_spares(trial)
         else:
@@ -56,7 +73,7 @@ class Examiner:
 
     def _generate(self, trial: Trial) -> None:
         visible = self._pool.store.path(trial.key.databases[0])
-        if trial.patience.is_short and visible.stat().st_size > _LARGE_DATABASE_BYTES:
+        if trial.timer.is_short and visible.stat().st_size > _LARGE_DATABASE_BYTES:
             raise TooSlow
         # Imported late: it brings in sqlglot, and most batches do not need it.
         from referee.hidden.examine.search import search

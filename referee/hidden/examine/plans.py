@@ -4,12 +4,12 @@ from dataclasses import replace
 from random import Random
 
 from referee.engines import Value
+from referee.facts.profile.values import normalized, number_in
 from referee.hidden.examine.additions import Answer
 from referee.hidden.examine.targets import Targets
 from referee.hidden.generate.plan import FixedRow, Plan, TablePlan
 from referee.hidden.generate.recipes import Recipe, make_recipe
 from referee.hidden.profile.schema import ColumnRef, lineage
-from referee.hidden.profile.values import normalized, number_in
 
 SHAPES = (
     (4, 0.7, 0.8),

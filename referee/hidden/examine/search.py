@@ -18,7 +18,6 @@ from referee.engines.sqlite import Database
 from referee.engines.sqlite.connection import REPEATABLE
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.examine import plans
-from referee.hidden.examine.patience import TooSlow
 from referee.hidden.examine.screening import suspects
 from referee.hidden.examine.targets import (
     INEQUALITIES,
@@ -28,6 +27,7 @@ from referee.hidden.examine.targets import (
     TargetReader,
     Targets,
 )
+from referee.hidden.examine.timer import TooSlow
 from referee.hidden.examine.trial import Trial
 from referee.hidden.generate.candidates import Candidate, CandidateBuilder
 from referee.hidden.generate.plan import Plan, Relaxation
@@ -77,7 +77,7 @@ def search(trial: Trial, visible: Path) -> None:
     key = trial.key
     analysis, gold_plans = _planned(key, visible)
     small = replace_fields(trial.limits, value_bytes=2 * LONGEST_VALUE)
-    with Database.empty(small) as scratch, trial.patience.running_the_answer():
+    with Database.empty(small) as scratch, trial.timer.running_the_answer():
         targets = TargetReader(analysis, gold_plans[-1], trial.answer, scratch).read()
     if targets.is_harmless and not trial.answer.has_new_tables:
         return
@@ -228,7 +228,7 @@ class _Search:
 
     def _differs(self, content: bytes) -> bool:
         trial = self.trial
-        trial.patience.check()
+        trial.timer.check()
         with Database.load(content, trial.limits) as database:
             answers = self.analysis.solve(database)
         return bool(answers and not trial.is_over and trial.missed(content, answers, is_large=True))
@@ -238,10 +238,10 @@ class _Search:
         return plans.small_recipe(plan, self.analysis.seed, self._recipes - 1)
 
     def _build(self, plan: Plan, recipe: Recipe) -> Candidate | None:
-        patience = self.trial.patience
-        patience.check()
+        timer = self.trial.timer
+        timer.check()
         self._is_large = max(sizes(plan, recipe).values(), default=0) > SMALL_ROWS
-        if self._is_large and patience.is_short:
+        if self._is_large and timer.is_short:
             raise TooSlow
         build = self.builder.finish if self._needs_every_table else self.builder.draft
         return build(plan, recipe)

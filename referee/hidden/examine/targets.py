@@ -16,6 +16,7 @@ from random import Random
 from referee.engines import QueryFailed, Row, Value
 from referee.engines.sqlite import Database
 from referee.engines.tokens import literal, quote
+from referee.facts.profile.values import CLOCK, Format, Kind, normalized, number_in
 from referee.hidden.analysis.patterns import around
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.examine.additions import Answer
@@ -23,7 +24,6 @@ from referee.hidden.examine.clauses import COMPARISONS, SUBQUERY, Clause
 from referee.hidden.generate.plan import Plan
 from referee.hidden.profile.schema import ColumnRef
 from referee.hidden.profile.tables import Column
-from referee.hidden.profile.values import CLOCK, Format, Kind, normalized, number_in
 
 LONGEST_VALUE = 1_000
 MOST_EVALUATIONS = 300

@@ -8,7 +8,7 @@ from referee.compare import Expected, matches, most_rows
 from referee.engines import QueryFailed
 from referee.engines.sqlite import Database
 from referee.hidden.examine.additions import Answer
-from referee.hidden.examine.patience import Patience
+from referee.hidden.examine.timer import SearchTimer
 from referee.limits import Limits
 from referee.types import Search, Verdict
 
@@ -32,8 +32,8 @@ class Finding:
 
 
 class Trial:
-    def __init__(self, key: AnswerKey, answer: Answer, limits: Limits, patience: Patience) -> None:
-        self.key, self.answer, self.limits, self.patience = key, answer, limits, patience
+    def __init__(self, key: AnswerKey, answer: Answer, limits: Limits, timer: SearchTimer) -> None:
+        self.key, self.answer, self.limits, self.timer = key, answer, limits, timer
         self.golds = list(answer.golds)
         """Those that the answer has matched so far."""
         self.is_full = True
@@ -64,17 +64,17 @@ class Trial:
         """
         most, steps = most_rows(answers[gold] for gold in self.golds), self._steps_left
         try:
-            with self.patience.running_the_answer():
+            with self.timer.running_the_answer():
                 result = database.run(
                     self.answer.sql,
                     clock=self.key.clock,
-                    deadline=self.patience.deadline,
+                    deadline=self.timer.deadline,
                     steps=steps,
                     max_rows=most,
                     write=self.key.write,
                 )
         except QueryFailed as failure:
-            self.patience.check()
+            self.timer.check()
             if failure.verdict == Verdict.TIMEOUT:
                 self.is_full = False
                 return [] if is_large or steps < ANSWER_STEPS / 2 else self.golds

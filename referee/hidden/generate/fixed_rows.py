@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from referee.engines import Value
+from referee.facts.profile.values import Kind
 from referee.hidden.analysis.named_rows import NamedRow, key_columns, outputs_key, rows_with
 from referee.hidden.analysis.requirements import QueryRequirements
 from referee.hidden.generate.plan import FixedRow, Lookup, Relaxation
 from referee.hidden.profile.sampling import Record
 from referee.hidden.profile.schema import ColumnRef
-from referee.hidden.profile.values import Kind
 from referee.hidden.profile.visible import Visible
 
 CONVINCING_ROWS = 20

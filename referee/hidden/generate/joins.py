@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import TypeVar
 
+from referee.facts.profile.values import Kind
 from referee.hidden.analysis.boundary_values import exact_values
 from referee.hidden.analysis.requirements import QueryRequirements
 from referee.hidden.generate.plan import Relaxation
 from referee.hidden.profile.schema import ColumnRef, ForeignKey, lineage
-from referee.hidden.profile.values import Kind
 from referee.hidden.profile.visible import Visible
 
 T = TypeVar("T")

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from math import isqrt
 from random import Random
 
+from referee.facts.profile.values import number_in
 from referee.hidden.generate.chance import QuickRandom
 from referee.hidden.generate.plan import Plan, TablePlan
 from referee.hidden.profile.schema import ColumnRef, ForeignKey
-from referee.hidden.profile.values import number_in
 
 MOST_ROWS = 50
 MOST_BROAD_ROWS = 100

@@ -4,11 +4,11 @@ import apsw
 
 from referee.engines import Row
 from referee.engines.tokens import quote
+from referee.facts.profile.values import Kind
 from referee.hidden.analysis.requirements import columns_read
 from referee.hidden.generate.plan import Plan
 from referee.hidden.profile.schema import ForeignKey, Table
 from referee.hidden.profile.totals import Total
-from referee.hidden.profile.values import Kind
 
 MOST_DELETIONS_TRIED = 300
 

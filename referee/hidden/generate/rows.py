@@ -9,6 +9,7 @@ from random import Random
 from typing import Any, TypeVar
 
 from referee.engines import Value
+from referee.facts.profile.values import Kind, normalized
 from referee.hidden.generate.chance import QuickRandom
 from referee.hidden.generate.plan import FixedRow, Lookup, Plan, TablePlan
 from referee.hidden.generate.recipes import Recipe, family_sizes, grouping_columns
@@ -17,7 +18,6 @@ from referee.hidden.profile.families import Flag
 from referee.hidden.profile.sampling import Record
 from referee.hidden.profile.schema import ColumnRef, ForeignKey
 from referee.hidden.profile.symmetry import Symmetry
-from referee.hidden.profile.values import Kind, normalized
 
 T = TypeVar("T")
 Draw = Callable[[Record], None]

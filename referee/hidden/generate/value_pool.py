@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from random import Random
 
 from referee.engines import Value
+from referee.facts.profile.values import Format, Kind, normalized, number_in, respelt
 from referee.hidden.generate.fixed_rows import CONVINCING_ROWS
 from referee.hidden.generate.plan import Plan, Relaxation, TablePlan
 from referee.hidden.generate.recipes import Recipe
 from referee.hidden.profile.schema import ColumnRef
-from referee.hidden.profile.values import Format, Kind, normalized, number_in, respelt
 
 EVEN_SPACING_CHANCE = 0.3
 ALPHABETS = (string.ascii_lowercase, string.ascii_uppercase, string.digits)

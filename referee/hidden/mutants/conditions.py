@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
+from referee.facts.profile.values import Kind
 from referee.hidden.analysis.syntax import Node, enclosing, own, raw, render
 from referee.hidden.mutants.edits import Context, Edit, replacing, retyping, setting, verbatim
-from referee.hidden.profile.values import Kind
 
 MONTH_OF_A_YEAR = re.compile(r"([0-9]{4})[-/][0-9]{2}")
 BOUNDARIES: dict[type[Node], tuple[type[Node], ...]] = {

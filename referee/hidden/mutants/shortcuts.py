@@ -7,6 +7,7 @@ from sqlglot import exp
 
 from referee.engines import Row
 from referee.engines.tokens import literal, quote
+from referee.facts.profile.values import Kind
 from referee.hidden.analysis.syntax import (
     Node,
     aggregates,
@@ -23,7 +24,6 @@ from referee.hidden.budget import rows_within
 from referee.hidden.mutants.edits import Context, Edit, setting, verbatim
 from referee.hidden.profile.sampling import SEARCH_STEPS, find
 from referee.hidden.profile.schema import ColumnRef
-from referee.hidden.profile.values import Kind
 
 LONGEST_LIST = 50
 LONGEST_FITTED_LIMIT = 20

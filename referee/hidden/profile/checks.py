@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from referee.engines import Value
 from referee.engines.tokens import words
+from referee.facts.profile.values import number_in
 from referee.hidden.profile.schema import Table
-from referee.hidden.profile.values import number_in
 
 
 def values_checked(table: Table, column: str) -> list[Value]:

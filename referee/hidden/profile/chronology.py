@@ -9,8 +9,8 @@ from itertools import permutations, product
 from random import Random
 
 from referee.engines import Value
+from referee.facts.profile.values import day_in, number_in, with_day
 from referee.hidden.profile.sampling import Record
-from referee.hidden.profile.values import day_in, number_in, with_day
 
 CONVINCING_ROWS = 4
 MOST_DATES = 8

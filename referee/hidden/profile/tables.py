@@ -15,11 +15,11 @@ from string import ascii_lowercase, ascii_uppercase
 import apsw
 
 from referee.engines import Value
+from referee.facts.profile.values import Format, Kind, format_of, number_in
 from referee.hidden.profile.checks import values_checked
 from referee.hidden.profile.chronology import Chronology, chronology_of
 from referee.hidden.profile.sampling import Record, sample
 from referee.hidden.profile.schema import Table
-from referee.hidden.profile.values import Format, Kind, format_of, number_in
 
 NAMING = re.compile("name|title", re.IGNORECASE)
 NUMBERING = re.compile(r"(?i:(\b|_)(id|no|nr|num)|code|number)$|[a-z](Id|ID|No)$")

@@ -7,10 +7,10 @@ from itertools import combinations
 
 from referee.engines import Value
 from referee.engines.tokens import quote
+from referee.facts.profile.values import Kind, number_in
 from referee.hidden.profile.sampling import Record
 from referee.hidden.profile.schema import ColumnRef, ForeignKey
 from referee.hidden.profile.tables import TableProfile
-from referee.hidden.profile.values import Kind, number_in
 
 CONVINCING_TOTALS = 3
 MOST_MEASURES = 12

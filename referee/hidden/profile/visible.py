@@ -11,6 +11,7 @@ import apsw
 from referee.engines.sqlite.connection import connect
 from referee.engines.sqlite.extensions import stand_in_for_collations
 from referee.engines.tokens import quote
+from referee.facts.profile.values import Kind, normalized
 from referee.hidden.budget import rows_within
 from referee.hidden.profile.families import Family, find_family
 from referee.hidden.profile.sampling import SEARCH_STEPS
@@ -18,7 +19,6 @@ from referee.hidden.profile.schema import ColumnRef, ForeignKey, Schema, read_sc
 from referee.hidden.profile.symmetry import Symmetry, find_symmetry
 from referee.hidden.profile.tables import Column, TableProfile, profile_table
 from referee.hidden.profile.totals import Total, find_totals
-from referee.hidden.profile.values import Kind, normalized
 
 LARGEST_VALUE = 1_000_000_000
 VALUES_LOOKED_UP = 200

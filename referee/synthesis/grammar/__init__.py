@@ -15,9 +15,9 @@ finds nothing sensible to say raises `DeadEnd`, and the draft is begun again.
 from collections.abc import Sequence
 from random import Random
 
-import apsw
 from msgspec import Struct
 
+from referee.engines import Database
 from referee.spec import Difficulty, TaskKind
 from referee.synthesis.entities import Entity
 from referee.synthesis.grammar import groups, rows, writes
@@ -55,16 +55,16 @@ class Composed(Struct, frozen=True):
 
 
 def compose(
-    connection: apsw.Connection, entities: Sequence[Entity], rng: Random, steps: int, kind: TaskKind
+    database: Database, entities: Sequence[Entity], rng: Random, steps: int, kind: TaskKind
 ) -> Composed | None:
     """None if the effort and the request that were drawn fit none of the tables that were tried."""
     effort = rng.randrange(len(_CONDITIONS))
-    request_of = Draft(connection, steps, rng, effort).rule(
+    request_of = Draft(database, steps, rng, effort).rule(
         writes.RULES if kind == "write" else _REQUESTS
     )
     weights = [_interest(entity) for entity in entities]
     for _ in range(_TRIES if any(weights) else 0):
-        draft = Draft(connection, steps, rng, effort)
+        draft = Draft(database, steps, rng, effort)
         scope = Scope.of(draft, rng.choices(entities, weights)[0])
         try:
             # A change to every row would need no WHERE, which is the commonest mistake.

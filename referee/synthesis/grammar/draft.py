@@ -8,9 +8,9 @@ from typing import TypeVar
 
 import apsw
 
-from referee.engines import Row, Value
+from referee.engines import Database, Row, Value
 from referee.engines.tokens import quote
-from referee.hidden.budget import rows_within
+from referee.facts.profile.sampling import rows_within
 from referee.synthesis.roles import TIMES, Role
 
 _T = TypeVar("_T")
@@ -60,7 +60,7 @@ class Condition:
 class Draft:
     """`effort` is how many parts to aim for, from 0 to 3; `points` is how hard it turned out."""
 
-    connection: apsw.Connection
+    database: Database
     steps: int
     rng: Random
     effort: int
@@ -97,7 +97,7 @@ class Draft:
 
     def rows(self, sql: str) -> list[Row]:
         """A query that fails or is slow on the visible database is a dead end."""
-        rows = rows_within(self.connection, sql, steps=self.steps)
+        rows = rows_within(self.database, sql, steps=self.steps)
         if rows is None:
             raise DeadEnd
         return rows

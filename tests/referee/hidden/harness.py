@@ -54,7 +54,7 @@ def fair_candidates(task, folder, limits):
     from referee.hidden.generate.plan import Relaxation
     from referee.hidden.generate.planning import make_plan
     from referee.hidden.generate.recipes import make_recipe
-    from referee.hidden.pipeline import analyse
+    from referee.tasks.pipeline import analyse
 
     store = Store(folder)
     analysis = analyse(task, AnswerKey.build(task, [], store, limits), "seed", store)

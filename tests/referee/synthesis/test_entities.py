@@ -1,6 +1,6 @@
 import pytest
 
-from referee.hidden.profile.visible import open_visible
+from referee.facts.profile.visible import open_visible
 from referee.synthesis.english import noun_of_table, plural, words_of
 from referee.synthesis.entities import read_entities
 from referee.synthesis.roles import Role

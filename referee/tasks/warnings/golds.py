@@ -6,12 +6,12 @@ from sqlglot import exp
 
 from referee.compare.shown import printable
 from referee.engines.tokens import words
+from referee.facts.profile.values import Kind, number_in
 from referee.hidden.analysis.ambiguity import Ambiguity, Probe
 from referee.hidden.analysis.names import DOUBLE_QUOTED, Names
 from referee.hidden.analysis.requirements import INEQUALITIES
 from referee.hidden.analysis.syntax import Node, render, selected
 from referee.hidden.analysis.task import TaskAnalysis
-from referee.hidden.profile.values import Kind, number_in
 from referee.hidden.profile.visible import Visible
 from referee.rules.clock import reads_clock
 from referee.tasks.result import GoldWarning

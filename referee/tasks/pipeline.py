@@ -13,21 +13,21 @@ from referee.compare.shown import printable
 from referee.engines import QueryFailed
 from referee.engines.sqlite import Database
 from referee.hidden.analysis.task import TaskAnalysis
-from referee.hidden.curated import check_curated
 from referee.hidden.examine.coverage import with_examination
 from referee.hidden.generate.candidates import CandidateBuilder
 from referee.hidden.mutants.shortcuts import listing
 from referee.hidden.selection import Evaluated, Goal, Target, goals_reached, misses, select
-from referee.hidden.warnings.golds import gold_warnings, weak_databases
-from referee.hidden.warnings.wording import wording_warnings
 from referee.hidden.writes.analysis import analysis_for
 from referee.hidden.writes.checks import check_changes, check_task
 from referee.hidden.writes.statements import rule_of
 from referee.limits import Limits
 from referee.spec import TaskSpec
 from referee.store import Store
+from referee.tasks.curated import check_curated
 from referee.tasks.hashing import seed_of
 from referee.tasks.result import BuildResult, GoldWarning, Survivor
+from referee.tasks.warnings.golds import gold_warnings, weak_databases
+from referee.tasks.warnings.wording import wording_warnings
 from referee.types import Verdict
 from referee.wording.cues import cues_of
 

@@ -12,8 +12,8 @@ from itertools import islice
 from random import Random
 
 from referee.engines import Value
-from referee.hidden.profile.calendars import Layout, layout_of
-from referee.hidden.profile.text_form import TextForm, text_form_of
+from referee.facts.profile.calendars import Layout, layout_of
+from referee.facts.profile.text_form import TextForm, text_form_of
 
 NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]{1,15})?")
 DATE = re.compile(r"([0-9]{4})([-/])([0-9]{2})\2([0-9]{2})(?![0-9])")

@@ -9,6 +9,7 @@ from sqlglot import exp
 
 from referee.compare.shown import printable
 from referee.engines.tokens import quote
+from referee.facts.profile.values import Kind, number_in
 from referee.hidden.analysis.requirements import INEQUALITIES, QueryRequirements, read_requirements
 from referee.hidden.analysis.spellings import spellings
 from referee.hidden.analysis.syntax import Node, render
@@ -16,7 +17,6 @@ from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.budget import rows_within
 from referee.hidden.profile.sampling import SEARCH_STEPS
 from referee.hidden.profile.schema import ColumnRef
-from referee.hidden.profile.values import Kind, number_in
 from referee.hidden.profile.visible import Visible
 from referee.tasks.result import GoldWarning
 from referee.wording.bounds import stated_bounds

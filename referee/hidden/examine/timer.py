@@ -15,7 +15,7 @@ class TooSlow(Exception):
 
 
 @dataclass
-class Patience:
+class SearchTimer:
     """`die_after` has the process killed after so many seconds, and zero calls that off."""
 
     die_after: Callable[[float], None]

@@ -1,0 +1,6 @@
+"""What a visible database holds, whatever the task. Start at `visible.open_visible`.
+
+`sampling` reads a bounded part of each table, and `tables` describes its columns. `values` makes
+new values in a column's format, with `calendars`, `documents` and `text_form`. `foreign_keys`
+guesses the joins that the schema does not declare.
+"""

@@ -1,0 +1,101 @@
+"""A visible database's schema, sampled rows and foreign keys. All of its tasks share one."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
+from functools import lru_cache
+from pathlib import Path
+from typing import Self
+
+from referee.engines import ColumnRef, Database, Row, Value, open_database
+from referee.engines.tokens import quote
+from referee.facts.profile.foreign_keys import KeyGuesser
+from referee.facts.profile.sampling import SEARCH_STEPS, Record, find, rows_within, sample
+from referee.facts.profile.tables import Column, TableProfile
+from referee.facts.profile.values import normalized
+from referee.limits import Limits
+from referee.spec import DEFAULT_CLOCK
+
+VALUES_LOOKED_UP = 200
+_LIMITS = Limits(value_bytes=1_000_000_000)
+
+
+class Visible:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.schema = database.schema
+        self.literal = database.engine.literal
+        self.clock = DEFAULT_CLOCK
+        self.tables = {
+            name: TableProfile.of(table, *sample(database, table))
+            for name, table in self.schema.tables.items()
+            if table.columns
+        }
+        self._shares: dict[tuple[ColumnRef, ColumnRef], float] = {}
+        self.guesser = KeyGuesser(self.tables, self.share_found)
+        self.foreign_keys = tuple(self.guesser.with_guesses(self.schema.foreign_keys))
+        """The declared ones, and the joins that always find a parent without being declared."""
+
+    def for_task(self, clock: str, examples: Mapping[ColumnRef, Sequence[Value]]) -> Self:
+        """The same with a task's clock, and with values for some empty columns to imitate."""
+        seen = copy(self)
+        seen.clock, seen.tables = clock, dict(self.tables)
+        seen.guesser = KeyGuesser(seen.tables, self.share_found)
+        for ref, values in examples.items():
+            seen.tables[ref.table] = seen.tables[ref.table].assuming(ref.column, values)
+        return seen
+
+    def column(self, ref: ColumnRef) -> Column:
+        return self.tables[ref.table].columns[ref.column]
+
+    def source(self, table: str) -> str:
+        """A table's name as a query writes it."""
+        return self.schema.tables[table].sql_name
+
+    def rows(self, sql: str, steps: float = SEARCH_STEPS) -> list[Row] | None:
+        """All the rows of a query, or None if it fails or runs out of steps."""
+        return rows_within(self.database, sql, steps, self.clock)
+
+    def find(self, table: str, condition: str, *, limit: int) -> list[Record]:
+        """The first rows that meet a condition; none if the search would take too long."""
+        return find(self.database, self.schema.tables[table], condition, limit=limit)
+
+    def among(self, column: str, values: Iterable[Value]) -> str:
+        """The condition that a column holds one of these values."""
+        return f"{quote(column)} IN ({', '.join(map(self.literal, values)) or 'NULL'})"
+
+    def compiles(self, sql: str) -> bool:
+        return self.database.compiles(sql)
+
+    def columns_read(self, sql: str) -> list[ColumnRef]:
+        """As the engine reports them. A table read for its rows alone has an empty column name."""
+        found = []
+        for name, lowered in sorted(self.database.reads) if self.compiles(sql) else ():
+            if table := self.schema.table(name):
+                column = table.column(lowered)
+                found.append(ColumnRef(table.name, column.name if column else ""))
+        return found
+
+    def share_found(self, child: ColumnRef, parent: ColumnRef) -> float:
+        """How many of the child's values the parent holds, ignoring padding and letter case."""
+        if (child, parent) not in self._shares:
+            self._shares[child, parent] = self._find_share(child, parent)
+        return self._shares[child, parent]
+
+    def _find_share(self, child: ColumnRef, parent: ColumnRef) -> float:
+        values = list(self.column(child).sample_rows)
+        if not values:
+            return 1.0
+        if self.tables[parent.table].whole:
+            held = self.column(parent).format.spellings if self.column(parent).sample_rows else {}
+            return sum(normalized(value) in held for value in values) / len(values)
+        values = values[:VALUES_LOOKED_UP]
+        keys = f"SELECT DISTINCT {quote(parent.column)} FROM {self.source(parent.table)}"
+        found = self.rows(f"{keys} WHERE {self.among(parent.column, values)}")
+        # Where looking is too slow, keeping the join is the choice that is fair to answers.
+        return 1.0 if found is None else len(found) / len(values)
+
+
+@lru_cache(maxsize=32)
+def open_visible(path: Path) -> Visible:
+    """Safe to keep, since a stored file is named by its content."""
+    return Visible(open_database(path, _LIMITS))
