@@ -3,12 +3,11 @@
 from functools import cache
 from typing import Any
 
-from sqlarena.client.training import verl_batch_reward, verl_reward
+from sqlarena.client.training import verl_reward
 from sqlarena.rewards import Reward
 
 # For prompts exported from a server's suite.
 compute_score = verl_reward
-compute_score_batch = verl_batch_reward
 
 
 def score_own_rows(databases: str, rubric: str = "binary", **arguments: Any) -> dict[str, float]:

@@ -1,44 +1,26 @@
 """The referee alone: a database file, a gold and an answer in, a verdict out."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
-from math import inf
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Literal, Self, TypedDict, Unpack, get_args
+from typing import Self, Unpack
 
 from msgspec import Struct
 
 from referee.errors import InputError
-from referee.grading.official import OFFICIAL_RULES
 from referee.limits import Limits
+from referee.options import TaskOptions, checked, task_of
 from referee.rules.episode import Rules, advance
 from referee.rules.rubrics import RUBRICS
-from referee.sandbox import Sandbox
-from referee.spec import DatabaseSpec, Duplicates, TaskKind, TaskSpec
-from referee.store import Store
+from referee.spec import TaskSpec
 from referee.tasks.databases import add_file
+from referee.tasks.file_versions import FileVersion
+from referee.tasks.grader import Grader
 from referee.tasks.result import BuildResult
-from referee.types import Counterexample, Difference, Graded, Query, Shown, Verdict
+from referee.types import Counterexample, Difference, Graded, Shown, Verdict
 
 File = str | PathLike[str]
 _DEFAULT_LIMITS = Limits()
-
-
-class TaskOptions(TypedDict, total=False):
-    """As in a suite file."""
-
-    question: str
-    hint: str
-    kind: TaskKind
-    duplicates: Duplicates
-    ordered: bool | None
-    column_order: bool
-    decimals: int | None
-    clock: str
-    timeout_s: float | None
-    official: Literal["spider", "bird", "spider2"]
 
 
 class Outcome(Struct, frozen=True):
@@ -57,11 +39,15 @@ class Outcome(Struct, frozen=True):
 
 
 class Task:
-    """A gold with its hidden databases built. It lasts as long as its `Referee` is open."""
+    """A gold on its database. It lasts as long as its `Referee` is open."""
 
-    def __init__(self, sandbox: Sandbox, prepared: BuildResult) -> None:
-        self._sandbox = sandbox
-        self.prepared = prepared
+    def __init__(self, grader: Grader, spec: TaskSpec) -> None:
+        self._grader, self._spec = grader, spec
+        self._key = grader.build(spec).key
+
+    @property
+    def prepared(self) -> BuildResult:
+        return self._grader.build(self._spec)
 
     def grade(self, answer: str, *, rubric: str = "arena") -> Outcome:
         return self.grade_many([answer], rubric=rubric)[0]
@@ -71,31 +57,29 @@ class Task:
             raise InputError(f"there is no rubric {rubric!r}. Choose from {', '.join(RUBRICS)}.")
         if isinstance(answers, str):
             raise TypeError("grade_many takes a list of answers. For one, call grade.")
-        queries = [Query.of(self.prepared.key, answer, rubric=rubric) for answer in answers]
-        distinct = list(dict.fromkeys(queries))
-        graded = dict(zip(distinct, self._sandbox.grade(distinct), strict=True))
-        return [_outcome(graded[query], rubric) for query in queries]
+        answers = list(answers)
+        [graded] = self._grader.grade([(self._spec, answers)], rubric=rubric)
+        return [_outcome(graded[answer], rubric) for answer in answers]
 
     def difference(self, answer: str) -> Difference | None:
         """The first database on which an answer and the gold differ. It shows hidden rows."""
-        return self._sandbox.difference(self.prepared.key, answer)
+        with self._grader.pool.borrow() as sandbox:
+            return sandbox.difference(self._key, answer)
 
     def counterexample(self, answer: str) -> Counterexample | None:
         """A few rows on which an answer and the gold differ. Keep it from the model.
 
         None for an answer that is correct or does not run.
         """
-        return self._sandbox.counterexample(self.prepared.key, answer)
+        with self._grader.pool.borrow() as sandbox:
+            return sandbox.counterexample(self._key, answer)
 
 
 class Referee:
-    """A sandbox and a temporary folder, for any number of tasks. One thread at a time."""
+    """A sandbox and a temporary folder, for any number of tasks."""
 
     def __init__(self, limits: Limits = _DEFAULT_LIMITS) -> None:
-        self._resources = ExitStack()
-        folder = self._resources.enter_context(TemporaryDirectory(prefix="referee-"))
-        self._sandbox = self._resources.enter_context(Sandbox(Store(Path(folder)), limits))
-        self._databases: dict[Path, DatabaseSpec] = {}
+        self._grader = Grader(limits, processes=1)
 
     def __enter__(self) -> Self:
         return self
@@ -104,7 +88,7 @@ class Referee:
         self.close()
 
     def close(self) -> None:
-        self._resources.close()
+        self._grader.close()
 
     def task(
         self,
@@ -114,30 +98,21 @@ class Referee:
         hidden_databases: Iterable[File] = (),
         **options: Unpack[TaskOptions],
     ) -> Task:
-        """Build a task. A database is a SQLite file or a SQL script, read on its first use.
+        """A database is a SQLite file or a SQL script. It is read again only if it has changed.
 
         Raises `InputError` if a file cannot be used or a gold fails.
         """
-        # Every child imports this module as it starts, and few of them build a task.
-        from referee.tasks.building import build_task
-
-        golds = (gold,) if isinstance(gold, str) else tuple(gold)
-        _check(golds, options)
-        visible = self._visible(Path(database).absolute())
-        hidden = tuple(
-            add_file(self._sandbox, path, name=path.name, schema_of=visible)
-            for path in map(Path, hidden_databases)
-        )
-        options.setdefault("question", "")
-        spec = TaskSpec(
-            id="task", database=visible, golds=golds, hidden_databases=hidden, **options
-        )
-        return Task(self._sandbox, build_task(spec, self._sandbox))
-
-    def _visible(self, path: Path) -> DatabaseSpec:
-        if path not in self._databases:
-            self._databases[path] = add_file(self._sandbox, path, name=path.name)
-        return self._databases[path]
+        given = checked(options, TaskOptions, "Referee.task")
+        if not (file := FileVersion.of(database)):
+            raise InputError(f"{Path(database).name}: No such file. Check the path.")
+        visible = self._grader.databases.add(file)
+        with self._grader.pool.borrow() as sandbox:
+            hidden = tuple(
+                add_file(sandbox, path, name=path.name, schema_of=visible)
+                for path in map(Path, hidden_databases)
+            )
+        golds = [gold] if isinstance(gold, str) else gold
+        return Task(self._grader, task_of(visible, golds, given, hidden))
 
 
 def grade(
@@ -155,23 +130,9 @@ def grade(
         return task.grade(answer, rubric=rubric)
 
 
-def _check(golds: Sequence[str], options: TaskOptions) -> None:
-    if not golds:
-        raise InputError("a task needs at least one gold.")
-    if (official := options.get("official")) and official not in OFFICIAL_RULES:
-        raise InputError(f"official must be one of {', '.join(OFFICIAL_RULES)}.")
-    if options.get("duplicates", "count") not in get_args(Duplicates):
-        raise InputError(f"duplicates must be one of {', '.join(get_args(Duplicates))}.")
-    if options.get("kind", "read") not in get_args(TaskKind):
-        raise InputError(f"kind must be one of {', '.join(get_args(TaskKind))}.")
-    for name in ("question", "hint"):
-        if not isinstance(options.get(name, ""), str):
-            raise InputError(f"{name} must be text. Leave it out if there is none.")
-    if (timeout_s := options.get("timeout_s")) is not None and not 0 < timeout_s < inf:
-        raise InputError("timeout_s must be a number of seconds above 0.")
-
-
-def _outcome(graded: Graded, rubric: str) -> Outcome:
+def _outcome(graded: Graded | InputError, rubric: str) -> Outcome:
+    if isinstance(graded, InputError):
+        raise InputError(str(graded))
     turn = advance(Rules(rubric, max_attempts=1), [], graded)
     assert turn.verdict is not None, "an answer is always graded"
     return Outcome(

@@ -9,5 +9,9 @@ class PlatformError(RuntimeError):
     """A fault of ours, such as a lost file or a starved child. It must cost no attempt."""
 
 
+class UnexpectedError(PlatformError):
+    """Our code failed in the sandbox's child, on a machine that works. It has the traceback."""
+
+
 class OutOfTime(InputError):
     """Work on an input was killed at its CPU limit."""

@@ -14,7 +14,7 @@ from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 
 from referee.errors import PlatformError
 
@@ -56,7 +56,7 @@ class Store:
         path = self.path(digest)
         with _reading(path):
             stamp = _stamp(path)
-            _compare(path, _digest_of(path))
+            _compare(path, digest_of(path))
         self._remember(path, stamp)
         return path
 
@@ -100,20 +100,10 @@ class Store:
 
     def move_in(self, draft: Path) -> str:
         """Take over a file on the same file system, such as one made in `scratch()`."""
-        digest = _digest_of(draft)
+        digest = digest_of(draft)
         if not self.has(digest):
             self._place(draft, digest)
         draft.unlink(missing_ok=True)
-        return digest
-
-    def link_in(self, source: Path) -> str:
-        """Refer to a file where it is, with no copy. If it changes later, it counts as damaged."""
-        digest = _digest_of(source)
-        if not self.has(digest):
-            with self.scratch() as scratch:
-                link = Path(scratch, "link")
-                link.symlink_to(source.resolve())
-                self._place(link, digest)
         return digest
 
     def sync(self, digests: Collection[str]) -> None:
@@ -127,7 +117,7 @@ class Store:
     @contextmanager
     def scratch(self) -> Iterator[str]:
         """A temporary folder beside the files. It is locked, so `abandoned` leaves it out."""
-        with TemporaryDirectory(dir=self.folder, prefix=_SCRATCH) as folder, _locked(folder):
+        with temporary_folder(_SCRATCH, self.folder) as folder, _locked(folder):
             yield folder
 
     def abandoned(self, idle_s: float = _SCRATCH_GRACE_S) -> Iterator[Path]:
@@ -168,12 +158,23 @@ class Store:
         self._sound[path.name] = path, stamp
 
 
+@contextmanager
+def temporary_folder(prefix: str, parent: Path | None = None) -> Iterator[str]:
+    """Unlike `TemporaryDirectory`, it is not deleted by a fork that exits."""
+    folder, pid = mkdtemp(prefix=prefix, dir=parent), os.getpid()
+    try:
+        yield folder
+    finally:
+        if os.getpid() == pid:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
 def _stamp(path: Path) -> tuple[int, int, int]:
     status = path.stat()
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
-def _digest_of(path: Path) -> str:
+def digest_of(path: Path) -> str:
     # Not `hashlib.file_digest`, whose buffer takes longer to make than most files do to read.
     digest = hashlib.sha256()
     with path.open("rb", buffering=0) as file:

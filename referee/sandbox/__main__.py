@@ -20,7 +20,7 @@ from typing import BinaryIO
 from msgspec import json, msgpack
 
 from referee.engines.sqlite.connection import allow_heap, keep_undecodable_text
-from referee.errors import InputError, PlatformError
+from referee.errors import InputError, PlatformError, UnexpectedError
 from referee.limits import Limits
 from referee.sandbox import forkserver
 from referee.sandbox.batches import BatchGrader
@@ -50,8 +50,10 @@ def serve(mailbox: int, signals: BinaryIO, store: Store, limits: Limits) -> None
                 ending = pickle.dumps((_call(request, limits), None))
         except (InputError, PlatformError) as error:
             ending = pickle.dumps((None, error))
-        except Exception:
+        except (OSError, MemoryError):
             ending = pickle.dumps((None, PlatformError(traceback.format_exc())))
+        except Exception:
+            ending = pickle.dumps((None, UnexpectedError(traceback.format_exc())))
         append(mailbox, ending)
         os.write(signals.fileno(), FINISHED)
 

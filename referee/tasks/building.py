@@ -1,15 +1,12 @@
 """Turning an authored task into an answer key, with hidden databases chosen by mutation."""
 
 from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
-from queue import LifoQueue
-from typing import Self
 
-from referee.cores import cores
 from referee.errors import InputError
 from referee.limits import Limits
-from referee.sandbox import Sandbox
+from referee.sandbox import Sandbox, SandboxPool
 from referee.spec import Skipped, TaskSpec
 from referee.store import Store
 from referee.tasks.expected_results import build_without_gold
@@ -19,60 +16,23 @@ from referee.types import Intent, Query, Verdict
 
 _DEFAULT_LIMITS = Limits()
 _GENERATOR_CPU_S = 60
-_MOST_PROCESSES = 8
-_BUILDS_A_PROCESS = 6
-"""Starting a sandbox and importing the generator there costs about this many small builds."""
 
 
-class Builder:
-    """Builds in several sandboxes at once, and keeps them from one call to the next."""
-
-    def __init__(
-        self, store: Store, limits: Limits = _DEFAULT_LIMITS, *, processes: int | None = None
-    ) -> None:
-        """`processes` defaults to one a core."""
-        self.store = store
-        count = processes or min(cores(), _MOST_PROCESSES)
-        self._sandboxes = [Sandbox(store, limits) for _ in range(count)]
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        for sandbox in self._sandboxes:
-            sandbox.close()
-
-    def build(self, tasks: Sequence[TaskSpec]) -> Generator[BuildResult | Skipped, None, None]:
-        """Each task's result, in order. Exhaust or close it before the next call."""
-        idle: LifoQueue[Sandbox] = LifoQueue()
-        for sandbox in self._sandboxes:
-            idle.put(sandbox)
-
-        def work(wordings: list[TaskSpec]) -> list[BuildResult]:
-            sandbox = idle.get()
-            try:
-                return _build_wordings(wordings, sandbox)
-            finally:
-                idle.put(sandbox)
-
-        # Tasks that differ only in their wording share one build.
-        groups: dict[tuple[str, str], list[TaskSpec]] = {}
-        places = []
-        for task in tasks:
-            job = seed_of(task), task.broken_query
-            places.append((job, len(groups.setdefault(job, []))))
-            groups[job].append(task)
-        processes = min(len(self._sandboxes), 1 + len(groups) // _BUILDS_A_PROCESS)
-        threads = ThreadPoolExecutor(processes, thread_name_prefix="build")
-        try:
-            futures = {job: threads.submit(work, wordings) for job, wordings in groups.items()}
-            for (job, place), task in zip(places, tasks, strict=True):
-                try:
-                    yield futures[job].result()[place]
-                except InputError as error:
-                    yield Skipped(task.id, str(error))
-        finally:
-            threads.shutdown(cancel_futures=True)
+def build_each(
+    tasks: Sequence[TaskSpec], pool: SandboxPool
+) -> Generator[BuildResult | Skipped, None, None]:
+    """Each task's result, in order. Closing it stops the builds that remain."""
+    # Tasks that differ only in their wording share one build.
+    jobs = [(seed_of(task), task.broken_query) for task in tasks]
+    groups: dict[tuple[str, str], list[TaskSpec]] = {}
+    for job, task in zip(jobs, tasks, strict=True):
+        groups.setdefault(job, []).append(task)
+    results: dict[tuple[str, str], Iterator[BuildResult | Skipped]] = {}
+    with closing(pool.map(_build_or_skip, list(groups.values()))) as built:
+        for job in jobs:
+            if job not in results:
+                results[job] = iter(next(built))
+            yield next(results[job])
 
 
 def build_tasks(
@@ -82,14 +42,27 @@ def build_tasks(
     *,
     processes: int | None = None,
 ) -> Iterator[BuildResult | Skipped]:
-    """Build each task and yield them in order. `processes` defaults to one a core."""
-    with Builder(store, limits, processes=processes) as builder:
-        yield from builder.build(tasks)
+    """The same in a pool of its own. `processes` defaults to one a core."""
+    with SandboxPool(store, limits, processes) as pool:
+        yield from build_each(tasks, pool)
 
 
 def build_task(task: TaskSpec, sandbox: Sandbox) -> BuildResult:
     """Raises `InputError` if the task cannot be played."""
     return _build_wordings([task], sandbox)[0]
+
+
+def files_made(built: BuildResult | InputError, store: Store) -> Iterator[bytes]:
+    """What `cache.pack` keeps with a build."""
+    if isinstance(built, BuildResult):
+        yield from map(store.read, (built.key, *built.hidden))
+
+
+def _build_or_skip(sandbox: Sandbox, wordings: list[TaskSpec]) -> Sequence[BuildResult | Skipped]:
+    try:
+        return _build_wordings(wordings, sandbox)
+    except InputError as error:
+        return [Skipped(task.id, str(error)) for task in wordings]
 
 
 def _build_wordings(wordings: list[TaskSpec], sandbox: Sandbox) -> list[BuildResult]:

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from referee.engines import Schema, Table, TableColumn, open_database
@@ -11,26 +11,45 @@ from referee.errors import InputError, OutOfTime
 from referee.limits import Limits
 from referee.sandbox import Sandbox
 from referee.spec import DatabaseSpec
+from referee.store import digest_of
+from referee.tasks.file_versions import JOURNALS, OF_THE_PATH, FileVersion
 
 __all__ = ["Table", "TableColumn", "add_file", "add_script", "schema_text", "tables"]
 
 _MAGIC = b"SQLite format 3\0"
 _CPU_S_PER_BYTE = 2e-6
+_COPY_TRIES = 5
 
 
 def add_file(
     sandbox: Sandbox, path: Path, *, name: str, schema_of: DatabaseSpec | None = None
 ) -> DatabaseSpec:
     """Store a SQLite file or the database that a SQL script makes. `path` is only read."""
-    try:
-        with path.open("rb") as file:
-            is_sqlite = file.read(len(_MAGIC)) == _MAGIC
-    except OSError as error:
-        raise InputError(f"{path.name}: {error.strerror}. Check the path.") from None
+    is_script = not is_sqlite(path)
     with _draft(sandbox, path.name) as draft:
-        if is_sqlite:
+        if not is_script:
             return _copy(sandbox, path, draft, name)
         return _run(sandbox, path, draft, name, schema_of)
+
+
+def check_in_place(sandbox: Sandbox, path: Path, *, name: str) -> DatabaseSpec:
+    """What `add_file` would give for a SQLite file with no journal. Nothing is stored."""
+    try:
+        cpu_s = _allowance(sandbox, path)
+        ddl = sandbox.call(intake.check_file, path, sandbox.limits, True, cpu_s=cpu_s)
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from None
+    return DatabaseSpec(name=name, sha256=digest_of(path), ddl=ddl)
+
+
+def is_sqlite(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return file.read(len(_MAGIC)) == _MAGIC
+    except OSError as error:
+        if error.errno not in OF_THE_PATH:
+            raise
+        raise InputError(f"{path.name}: {error.strerror}. Check the path.") from None
 
 
 def add_script(
@@ -77,13 +96,22 @@ def _draft(sandbox: Sandbox, place: str) -> Iterator[Path]:
 
 
 def _copy(sandbox: Sandbox, path: Path, draft: Path, name: str) -> DatabaseSpec:
-    shutil.copyfile(path, draft)
-    # A database that is open elsewhere, or was not closed, keeps its latest state beside it.
-    for suffix in ("-wal", "-journal"):
-        if (journal := Path(f"{path}{suffix}")).is_file():
-            shutil.copyfile(journal, f"{draft}{suffix}")
+    if not any(_copy_whole(path, draft) for _ in range(_COPY_TRIES)):
+        raise InputError("it keeps changing while it is copied. Give a backup of it.")
     ddl = sandbox.call(intake.check_file, draft, sandbox.limits, cpu_s=_allowance(sandbox, draft))
     return DatabaseSpec(name=name, sha256=sandbox.store.move_in(draft), ddl=ddl)
+
+
+def _copy_whole(path: Path, draft: Path) -> bool:
+    """False if it was written to meanwhile: the copy could then lack committed rows."""
+    before, real = FileVersion.of(path), path.resolve()
+    shutil.copyfile(real, draft)
+    # A database that is open elsewhere, or was not closed, keeps its latest state beside it.
+    for suffix in JOURNALS:
+        Path(f"{draft}{suffix}").unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            shutil.copyfile(f"{real}{suffix}", f"{draft}{suffix}")
+    return FileVersion.of(path) == before
 
 
 def _run(

@@ -1,13 +1,11 @@
 """An environment with no server: the referee's rules on a suite file, for a notebook or a test."""
 
 import uuid
-import weakref
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Self, Unpack, get_args
 
 from referee.errors import InputError, PlatformError
@@ -21,11 +19,9 @@ from referee.rules.observation import (
     visible_reward,
     visible_state,
 )
-from referee.sandbox import Sandbox
 from referee.spec import Difficulty, TaskSpec
-from referee.store import Store
-from referee.tasks.building import build_task
 from referee.tasks.databases import schema_text
+from referee.tasks.grader import Grader
 from referee.types import Intent, Query
 from sqlarena.client.errors import ArenaError
 from sqlarena.client.requests import Choice, Reset
@@ -65,12 +61,10 @@ class LocalEnvironment:
         if not path.exists():
             names = ", ".join(sorted(built_in))
             raise ArenaError(f"{suite} is no file, folder or built-in suite ({names}).", 404)
-        resources = ExitStack()
-        self.close = weakref.finalize(self, resources.close)
-        folder = Path(resources.enter_context(TemporaryDirectory(prefix="sqlarena-"))).resolve()
-        self._sandbox = resources.enter_context(Sandbox(Store(folder)))
-        with _as_arena_errors():
-            self._suite = read_suite(path, self._sandbox)
+        self._grader = Grader(processes=1)
+        self.close = self._grader.close
+        with _as_arena_errors(), self._grader.pool.borrow() as sandbox:
+            self._suite = read_suite(path, sandbox)
         self.slug = path.resolve().parent.name if path.stem == "suite" else path.resolve().stem
         labels = ((task.id, task.difficulty, task.split) for task in self._suite.tasks)
         self._index = choosing.TaskIndex(self.slug, labels)
@@ -148,14 +142,15 @@ class LocalEnvironment:
         if position not in self._built:
             spec = self._suite.tasks[position]
             with _as_arena_errors(f"Task {spec.id}: "):
-                key = build_task(spec, self._sandbox).key
+                key = self._grader.build(spec).key
             self._built[position] = _BuiltTask(spec, schema_text(spec.database), key)
         return self._built[position]
 
     def _play(self, episode: _Episode, sql: str, explore: bool) -> StepReport:
         rules, intent = episode.rules, Intent.EXPLORE if explore else Intent.STEP
         check_open(rules, episode.history, explore=explore)
-        [graded] = self._sandbox.grade([Query.of(episode.task.key, sql, intent, rules.rubric)])
+        with self._grader.pool.borrow() as sandbox:
+            [graded] = sandbox.grade([Query.of(episode.task.key, sql, intent, rules.rubric)])
         turn = advance(rules, episode.history, graded)
         episode.history.append(PastStep(turn.verdict, turn.reward, turn.base_reward))
         details = StepDetails(graded.shown, turn.feedback, turn.breakdown)

@@ -30,7 +30,6 @@ __all__ = [
     "ToolEnvironment",
     "prompt_rows",
     "trl_reward",
-    "verl_batch_reward",
     "verl_reward",
     "write_prompts",
 ]
@@ -121,18 +120,6 @@ def verl_reward(
 ) -> float:
     """For verl's `naive` reward manager. The ground truth is the task's id, never its gold."""
     return _rewards([data_source], [ground_truth], [solution_str], url)[0]
-
-
-def verl_batch_reward(
-    data_sources: Iterable[str],
-    solution_strs: Iterable[str],
-    ground_truths: Iterable[str],
-    extra_infos: object = None,
-    url: str | None = None,
-    **others: Any,
-) -> list[float]:
-    """For the `batch` reward manager, which verl had before 0.7.1."""
-    return _rewards(data_sources, ground_truths, solution_strs, url)
 
 
 class ToolEnvironment:

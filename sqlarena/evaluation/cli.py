@@ -5,7 +5,7 @@ import sys
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,6 +16,8 @@ from referee.errors import InputError
 from referee.formats import FORMATS, parse_columns
 from referee.formats.suites.reading import unzipped
 from referee.spec import Skipped, SuiteSpec, TaskSpec
+from referee.tasks.cache import Cache
+from referee.tasks.grader import Grader
 from sqlarena.client.cli import run_command, terminal
 from sqlarena.client.cli.options import whole_number
 from sqlarena.evaluation import tables
@@ -23,8 +25,6 @@ from sqlarena.evaluation.figures import summarise
 from sqlarena.evaluation.grading import GradedTask, TaskGrader
 from sqlarena.evaluation.inputs import Inputs
 from sqlarena.evaluation.report import write_report
-from sqlarena.rewards.cache import TaskCache
-from sqlarena.rewards.pool import SandboxPool
 
 LOGGED_EVERY_S = 15
 SHOWN_REASONS = 5
@@ -65,11 +65,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 def execute(options: Namespace) -> None:
     inputs = Inputs(parse_columns(options.column))
     _check_paths(options)
-    cache = TaskCache(options.cache)
     with ExitStack() as stack:
-        pool = stack.enter_context(SandboxPool(cache.store, cache.limits, options.processes))
+        core = stack.enter_context(
+            Grader(cache=Cache.at(options.cache), processes=options.processes)
+        )
+        pool = core.pool
         # Spider's test suite is read in place, so a zip stays unpacked until the end.
-        path = stack.enter_context(unzipped(options.benchmark, cache.store))
+        path = stack.enter_context(unzipped(options.benchmark, core.store))
         with pool.borrow() as sandbox:
             benchmark = inputs.benchmark(
                 path,
@@ -88,8 +90,9 @@ def execute(options: Namespace) -> None:
         ):
             terminal.note(note)
         tasks = _chosen_tasks(suite, options.split)
-        grader = TaskGrader(benchmark, systems, cache, with_counterexamples=bool(options.report))
-        outcomes = list(_with_progress(pool.map(grader, tasks), len(tasks)))
+        grader = TaskGrader(benchmark, systems, core, with_counterexamples=bool(options.report))
+        done = stack.enter_context(closing(pool.map(grader, tasks)))
+        outcomes = list(_with_progress(done, len(tasks)))
 
     graded = [outcome for outcome in outcomes if isinstance(outcome, GradedTask)]
     skipped = [*suite.skipped, *(outcome for outcome in outcomes if isinstance(outcome, Skipped))]

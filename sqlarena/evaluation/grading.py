@@ -10,9 +10,9 @@ from referee.errors import InputError
 from referee.grading.benchmark_scripts import ScriptScores, script_scores
 from referee.sandbox import Sandbox
 from referee.spec import Skipped, TaskSpec
+from referee.tasks.grader import Grader
 from referee.types import Counterexample, Difference, Query, Shown, Verdict
 from sqlarena.evaluation.inputs import Benchmark, System
-from sqlarena.rewards.cache import TaskCache
 
 
 @dataclass(frozen=True)
@@ -50,17 +50,16 @@ class GradedTask:
 class TaskGrader:
     benchmark: Benchmark
     systems: Sequence[System]
-    cache: TaskCache
+    grader: Grader
     with_counterexamples: bool
 
     def __call__(self, sandbox: Sandbox, task: TaskSpec) -> GradedTask | Skipped:
         """A task that an import would skip is skipped here too."""
         # An import puts them in this order, and the verdicts must be the server's.
         hidden = sorted(task.hidden_databases, key=lambda database: database.sha256)
-        try:
-            built = self.cache.build(replace(task, hidden_databases=tuple(hidden)), sandbox)
-        except InputError as error:
-            return Skipped(task.id, str(error))
+        [built] = self.grader.builds_in(sandbox, [replace(task, hidden_databases=tuple(hidden))])
+        if isinstance(built, InputError):
+            return Skipped(task.id, str(built))
         samples = [system.samples_for(task.id) for system in self.systems]
         distinct = list(dict.fromkeys(sql for answers in samples for sql in answers if sql))
         graded = self._grade(sandbox, task, built.key, distinct) if distinct else {}

@@ -1,8 +1,7 @@
 """SQLArena's verdict on rows that a trainer already has: no server, no import and no Django.
 
-Start at `reward`. `rows` reads a data set's rows and finds their databases, `tasks` builds
-their tasks, `cache` keeps those on disk, and `pool` spreads the work over the cores. `skyrl` is a
-multi-turn environment.
+Start at `reward`. `rows` reads a data set's rows, `places` finds their databases, and `grading`
+hands them to the referee's `Grader`. `skyrl` is a multi-turn environment.
 """
 
 from referee.formats.replies import extract_sql

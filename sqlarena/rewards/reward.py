@@ -3,30 +3,26 @@
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from threading import Lock
-from typing import Annotated, Any, Literal, Self, TypedDict, Unpack
+from typing import Any, Literal, Self, Unpack
 
-import msgspec
-
-from referee.engines.sqlite.clock import julian_ms
-from referee.errors import InputError, PlatformError
+from referee.errors import InputError
 from referee.formats.columns import check_names
 from referee.formats.replies import extract_sql
 from referee.formats.replies.messages import Completion
 from referee.limits import Limits
+from referee.options import Options, checked
 from referee.rules.feedback import feedback
 from referee.rules.rubrics import RUBRICS
-from referee.spec import DEFAULT_CLOCK, Duplicates, TaskKind
-from referee.types import Graded, Intent, Query, Shown, Verdict
+from referee.tasks.cache import DEFAULT_BYTES, Cache
+from referee.types import Graded, Intent, Shown, Verdict
 from sqlarena.rewards import rows as reading
-from sqlarena.rewards.cache import TaskCache
-from sqlarena.rewards.pool import SandboxPool
+from sqlarena.rewards.grading import Graders, RowGrader
 from sqlarena.rewards.results import Counts, Facts, Result
-from sqlarena.rewards.rows import Row
-from sqlarena.rewards.tasks import BuiltTask, RowTasks
+from sqlarena.rewards.rows import Place, Row
 
 logger = logging.getLogger("sqlarena.rewards")
 
@@ -37,19 +33,6 @@ _BENCHMARKS = ("spider", "bird")
 _ROWS_AT_ONCE = 4096
 _MOST_REPORTED = 4096
 _DEFAULT_LIMITS = Limits()
-
-
-class Options(TypedDict, total=False):
-    """As in a suite file. They apply to every row."""
-
-    kind: TaskKind
-    duplicates: Duplicates
-    ordered: bool | None
-    column_order: bool
-    decimals: int | None
-    clock: str
-    timeout_s: Annotated[float, msgspec.Meta(gt=0, le=86_400)] | None
-    official: Literal["spider", "bird"]
 
 
 class Reward:
@@ -64,38 +47,28 @@ class Reward:
         *,
         rubric: str | Callable[[Facts], float] = "binary",
         cache: File | None = None,
+        cache_bytes: int = DEFAULT_BYTES,
         on_bad_row: Literal["skip", "raise"] | float = "skip",
         columns: Mapping[str, str] | None = None,
         processes: int | None = None,
         limits: Limits = _DEFAULT_LIMITS,
         **options: Unpack[Options],
     ) -> None:
-        self._folder = None if databases is None else Path(databases).expanduser().absolute()
-        self._rubric, self._on_bad_row, self._processes = rubric, on_bad_row, processes
+        folder = None if databases is None else Path(databases).expanduser().absolute()
+        self._rubric, self._on_bad_row = rubric, on_bad_row
         self._columns = dict(columns or {})
-        self._options: dict[str, Any] = dict(options)
-        self._check()
+        self._check(folder, processes, cache_bytes)
+        given = {"exact_gold": False} | checked(options, Options, "Reward")
         if rubric in _BENCHMARKS:
-            self._options["official"] = rubric
+            given["official"] = rubric
         self._graded_under = rubric if isinstance(rubric, str) and rubric in RUBRICS else "binary"
-        self._start(TaskCache(cache, limits), SandboxPool)
-
-    def _start(self, cache: TaskCache, pool: Callable[..., SandboxPool]) -> None:
-        self._cache = cache
-        self._pool = pool(cache.store, cache.limits, self._processes)
-        self._tasks = RowTasks(self._folder, self._options, cache, self._pool)
+        graders = Graders(Cache.at(cache, cache_bytes), limits, processes)
+        self._grader = RowGrader(graders, folder, given)
         self._reported: set[str] = set()
         self._counts = Counts()
 
     def __getstate__(self) -> dict[str, Any]:
-        own = ("_cache", "_pool", "_tasks", "_reported", "_counts")
-        settings = {name: value for name, value in vars(self).items() if name not in own}
-        return settings | {"_cache": (self._cache.folder, self._cache.limits)}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # A worker may be sent the same reward with every call, and must not start anew each time.
-        vars(self).update(state)
-        self._start(_shared_cache(*state["_cache"]), _shared_pool)
+        return vars(self) | {"_reported": set(), "_counts": Counts()}
 
     def __enter__(self) -> Self:
         return self
@@ -105,7 +78,7 @@ class Reward:
 
     def close(self) -> None:
         """End the sandboxes' processes now. They also end with the program."""
-        self._pool.close()
+        self._grader.graders.close()
 
     @property
     def counts(self) -> Counts:
@@ -119,10 +92,12 @@ class Reward:
         *,
         question: str = "",
         hint: str = "",
+        exact_gold: bool | None = None,
     ) -> Result:
         """`database` is a name in the folder, a path, or the text of a script."""
         row = {"database": database, "gold": gold, "question": question, "hint": hint}
-        return self._score([reading.read_row(row | {"completion": completion}, {})])[0]
+        rest = {"exact_gold": exact_gold, "completion": completion}
+        return self._score([reading.read_row(row | rest, {})])[0]
 
     def score_many(self, rows: Iterable[Mapping[str, Any]]) -> list[Result]:
         """A result for each row, in order. A row has `score`'s arguments, under any usual name."""
@@ -158,7 +133,7 @@ class Reward:
         **others: Any,
     ) -> dict[str, float]:
         """For verl's `compute_score`. It needs numbers, so a skipped row has `bad_row` 1 and 0s."""
-        row = reading.verl_row(solution_str, ground_truth, extra_info)
+        row = reading.verl_row(data_source, solution_str, ground_truth, extra_info)
         [result] = self._stream([row], self._least_intent)
         return {
             "score": result.reward or 0.0,
@@ -166,12 +141,10 @@ class Reward:
             "bad_row": float(result.problem is not None),
         }
 
-    def explore(self, database: File, sql: str) -> Shown:
+    def explore(self, database: File | Place, sql: str) -> Shown:
         """A query's result on a row's own database, not graded: a tool for a model."""
-        source = reading.find_database(os.fspath(database), self._folder)
-        with self._pool.borrow() as sandbox:
-            digest = self._cache.database(source, sandbox).sha256
-            return sandbox.preview(digest, sql, clock=self._options.get("clock", DEFAULT_CLOCK))
+        place = database if isinstance(database, Place) else Place(os.fspath(database))
+        return self._grader.explore(place, sql)
 
     @property
     def _least_intent(self) -> Intent:
@@ -184,37 +157,21 @@ class Reward:
             yield from self._score(batch, intent)
 
     def _score(self, rows: list[Row], intent: Intent = Intent.ANSWER) -> list[Result]:
-        writes = self._options.get("kind") == "write"
-        answers = [extract_sql(row.completion, writes=writes) for row in rows]
-        try:
-            tasks, graded = self._grade(rows, answers, intent)
-        except PlatformError:
-            # The cache may have been cleared, or damaged, in the middle of the call.
-            tasks, graded = self._grade(rows, answers, intent)
-        bad_rows = sum(isinstance(task, InputError) for task in tasks)
+        writes = self._grader.options.get("kind") == "write"
+        answers = [(row.task, extract_sql(row.completion, writes=writes)) for row in rows]
+        grades = self._grader.grade(answers, intent, self._graded_under)
+        bad_rows = sum(isinstance(graded, InputError) for graded in grades)
         with _counting:
             counts = self._counts
             self._counts = Counts(counts.rows + len(rows), counts.bad_rows + bad_rows)
         return [
-            self._bad_row(row, sql, task)
-            if isinstance(task, InputError)
-            else self._result(row, sql, task, next(graded))
-            for row, sql, task in zip(rows, answers, tasks, strict=True)
+            self._bad_row(row, sql, graded)
+            if isinstance(graded, InputError)
+            else self._result(row, sql, graded)
+            for row, (_, sql), graded in zip(rows, answers, grades, strict=True)
         ]
 
-    def _grade(
-        self, rows: list[Row], answers: list[str], intent: Intent
-    ) -> tuple[list[BuiltTask | InputError], Iterator[Graded]]:
-        """Each row's task, and a grade for each row that has one."""
-        tasks = self._tasks.of(rows)
-        queries = [
-            Query.of(task.key, sql, intent, self._graded_under)
-            for task, sql in zip(tasks, answers, strict=True)
-            if isinstance(task, BuiltTask)
-        ]
-        return tasks, iter(self._pool.grade(queries))
-
-    def _result(self, row: Row, sql: str, task: BuiltTask, graded: Graded) -> Result:
+    def _result(self, row: Row, sql: str, graded: Graded) -> Result:
         assert graded.verdict is not None, "an answer is always graded"
         verdict, official = graded.verdict, graded.official
         correct = verdict == Verdict.CORRECT
@@ -226,12 +183,13 @@ class Reward:
         else:
             reward = RUBRICS[self._rubric].score(graded, ()).reward
         advice = feedback(graded) if sql else NO_QUERY
-        return Result(float(reward), correct, verdict, sql, advice, official, task.strength)
+        strength: Any = partial(self._grader.strength, row.task)
+        return Result(float(reward), correct, verdict, sql, advice, official, strength)
 
     def _bad_row(self, row: Row, sql: str, error: InputError) -> Result:
-        database, gold = (
-            " ".join(text[:80].split()) for text in (row.database, *row.golds, "")[:2]
-        )
+        place, golds = row.task.place, row.task.golds
+        texts = place.database or place.script, golds[0] if golds else ""
+        database, gold = (" ".join(text[:80].split()) for text in texts)
         problem = f"Database {database!r}, gold {gold!r}: {error}"
         if self._on_bad_row == "raise":
             raise InputError(problem)
@@ -243,11 +201,9 @@ class Reward:
         reward = None if self._on_bad_row == "skip" else float(self._on_bad_row)
         return Result(reward, None, None, sql, "The task cannot be graded.", problem=problem)
 
-    def _check(self) -> None:
-        if self._folder and not self._folder.is_dir():
-            raise InputError(
-                f"{self._folder} is not a folder. Give the one that has the databases."
-            )
+    def _check(self, folder: Path | None, processes: int | None, cache_bytes: int) -> None:
+        if folder and not folder.is_dir():
+            raise InputError(f"{folder} is not a folder. Give the one that has the databases.")
         rubrics = [*RUBRICS, *_BENCHMARKS]
         if not callable(self._rubric) and self._rubric not in rubrics:
             raise InputError(
@@ -256,19 +212,12 @@ class Reward:
         policy = self._on_bad_row
         if policy not in ("skip", "raise") and not isinstance(policy, int | float):
             raise InputError("on_bad_row must be 'skip', 'raise' or the reward to give.")
-        if self._processes is not None and self._processes < 1:
+        if processes is not None and processes < 1:
             raise InputError("processes must be at least 1.")
         check_names(self._columns, reading.FIELDS, "columns", kind="field")
-        check_names(self._options, list(Options.__annotations__), "Reward", kind="option")
-        try:
-            msgspec.convert(self._options, Options)
-        except msgspec.ValidationError as error:
-            raise InputError(f"an option of Reward is not valid: {error}.") from None
-        julian_ms(self._options.get("clock", DEFAULT_CLOCK))
+        if cache_bytes < 0:
+            raise InputError("cache_bytes cannot be negative.")
 
-
-_shared_cache = lru_cache(maxsize=8)(TaskCache)
-_shared_pool = lru_cache(maxsize=8)(SandboxPool)
 
 _counting = Lock()
 os.register_at_fork(

@@ -1,39 +1,48 @@
-"""Reading a data set's rows as they come, and finding their databases."""
+"""Reading a data set's rows as they come."""
 
 import json
-import os
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
 from referee.errors import InputError
-from referee.formats.columns import USUAL_NAMES, AmbiguousColumn, column_of, listing
+from referee.formats.columns import USUAL_NAMES, AmbiguousColumn, column_of, hint_of, listing
 from referee.formats.records import Record, key_name
 from referee.formats.replies.messages import Completion, text_of
-from sqlarena.rewards.cache import FileVersion
 
-FIELDS = ("database", "gold", "question", "hint", "completion")
+FIELDS = ("database", "gold", "question", "hint", "completion", "exact_gold")
 
-_OPTIONAL = ("question", "hint")
-_IN_FILES = {"gold": ("gold_sql",), "database": ("database_sql", "database")}
-"""The fields of a suite's file whose usual names stand for one of ours."""
-_SUFFIXES = (".sqlite", ".sqlite3", ".db", ".sql")
-_SCRIPT = re.compile(r"\bcreate\s+(?:\w+\s+)?table\s", re.IGNORECASE)
+_IN_FILES = {"gold": "gold_sql", "script": "database_sql"}
+"""The field of a suite's file whose usual names stand for one of ours."""
+_DATA_SET = ("data", "data_source")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_TRUTHS = {"": None, "true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False}
 
 
-class Row(Struct, frozen=True):
-    """`database` is a name, a path or a script. A value that the row lacks is empty."""
+class Place(Struct, frozen=True):
+    """`database` is a name, a path or a script. `script` is for when it names no file."""
 
     database: str
+    script: str = ""
+    data_set: str = ""
+
+
+class TaskRow(Struct, frozen=True, cache_hash=True):
+    """A value that the row lacks is empty."""
+
+    place: Place
     golds: tuple[str, ...]
     question: str
     hint: str
+    exact_gold: bool | None
+
+
+class Row(Struct, frozen=True):
+    task: TaskRow
     completion: str
 
 
@@ -41,24 +50,25 @@ def read_row(row: Mapping[str, Any], columns: Mapping[str, str]) -> Row:
     """Raises `InputError` if the row has no column for its database, gold or completion."""
     if not isinstance(row, Mapping):
         raise InputError(f"a row must be a mapping, such as a dict, and not {type(row).__name__}.")
+    data_set = next((row[name] for name in _DATA_SET if isinstance(row.get(name), str)), "")
     if chosen := _obvious_columns(tuple(row), *columns.items()):
         row = {field: row[column] for field, column in chosen}
     else:
         row = _under_own_names(row, columns)
-    database, gold, completion = row["database"], row["gold"], row["completion"]
-    is_one = isinstance(gold, str) or not hasattr(gold, "__iter__")
-    golds = tuple(filter(None, map(_text, [gold] if is_one else gold)))
-    question, hint = _text(row.get("question")), _text(row.get("hint"))
-    return Row(_text(database), golds, question, hint, text_of(completion))
+    place = Place(_text(row.get("database")), _text(row.get("script")), data_set)
+    golds = tuple(filter(None, map(_text, _items(row["gold"]))))
+    hint, exact_gold = _text(hint_of(_items(row.get("hint")))), _truth(row.get("exact_gold"))
+    task = TaskRow(place, golds, _text(row.get("question")), hint, exact_gold)
+    return Row(task, text_of(row["completion"]))
 
 
-def verl_row(solution: str, ground_truth: Any, extra_info: Any) -> dict[str, Any]:
+def verl_row(source: object, solution: str, ground_truth: Any, extra_info: Any) -> dict[str, Any]:
     """The ground truth is the gold alone, or a record that has it, which may be written as JSON."""
     if isinstance(ground_truth, str) and ground_truth.startswith("{"):
         with suppress(ValueError):
             ground_truth = json.loads(ground_truth)
     truth = ground_truth if isinstance(ground_truth, Mapping) else {"gold": ground_truth}
-    return {**(extra_info or {}), **truth, "completion": solution}
+    return {"data_source": source, **(extra_info or {}), **truth, "completion": solution}
 
 
 def trl_rows(
@@ -76,78 +86,70 @@ def trl_rows(
         yield {**{name: values[index] for name, values in lists.items()}, "completion": completion}
 
 
-def find_database(database: str, folder: Path | None) -> FileVersion | str:
-    """The file that a name or a path means, or else the script that it is."""
-    if _SCRIPT.search(database):
-        return database
-    if not database:
-        raise InputError("the row names no database.")
-    for path in _places(database, folder):
-        if os.path.isfile(path):  # noqa: PTH113
-            return FileVersion.of(os.path.abspath(path))  # noqa: PTH100
-    name = database[:200]
-    if folder is None:
-        raise InputError(f"there is no file {name}. Give Reward the folder of the databases.")
-    raise InputError(f"{folder} has no {name}/{name}.sqlite or {name}.sqlite.")
-
-
-def _places(name: str, folder: Path | None) -> Iterator[str]:
-    """As text, since this runs for every batch and pathlib would take longer than a query."""
-    if folder and not name.startswith("/"):
-        for suffix in _SUFFIXES:
-            yield f"{folder}/{name}/{name}{suffix}"
-            yield f"{folder}/{name}{suffix}"
-        yield f"{folder}/{name}"
-    yield os.path.expanduser(name)  # noqa: PTH111
-
-
 @lru_cache(maxsize=64)
 def _obvious_columns(names: tuple[str, ...], *given: tuple[str, str]) -> list[tuple[str, str]]:
     """Each field with its column, or nothing if it takes a row's values to choose one."""
-    chosen, told = [], dict(given)
-    for field in FIELDS:
-        if field in told or field in names:
+    chosen, told = {}, dict(given)
+    present = {key_name(name): name for name in names}
+    for field in _fields(told):
+        if field in told or (field in names and field in FIELDS):
             found = [told.get(field) or field]
         else:
-            present = {key_name(name): name for name in names}
-            found = [
-                present.get(name, "")
-                for ours in _IN_FILES.get(field, (field,))
-                for name in (ours, *USUAL_NAMES.get(ours, ()))
-                if name.partition(".")[0] in present
-            ]
+            ours = _IN_FILES.get(field, field)
+            usual = (ours, *USUAL_NAMES.get(ours, ()))
+            found = [present.get(name, "") for name in usual if name.partition(".")[0] in present]
         if len(found) == 1 and found[0] in names:
-            chosen.append((field, found[0]))
-        elif found or field not in _OPTIONAL:
+            chosen[field] = found[0]
+        elif found:
             return []
-    return chosen
+    return [] if _lacking(chosen) else list(chosen.items())
 
 
 def _under_own_names(row: Mapping[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:
     record = Record("a row", dict(row))
     values = {}
-    for field in FIELDS:
-        column = columns.get(field) or (field if field in row else _usual_column(record, field))
+    for field in _fields(columns):
+        is_named = field in row and field in FIELDS
+        column = columns.get(field) or (field if is_named else _usual_column(record, field))
         if column and record.has(column):
             values[field] = record.get(column)
-        elif field in columns or field not in _OPTIONAL:
-            raise InputError(
-                f"a row has no column {columns.get(field, field)!r}. It has {listing(row)}. "
-                f"Say which holds it, as in columns={{{field!r}: ...}}."
-            )
+    for field in [*(field for field in columns if field not in values), *_lacking(values)]:
+        raise InputError(
+            f"a row has no column {columns.get(field, field)!r}. It has {listing(row)}. "
+            f"Say which holds it, as in columns={{{field!r}: ...}}."
+        )
     return values
 
 
+def _fields(columns: Mapping[str, str]) -> tuple[str, ...]:
+    return FIELDS if "database" in columns else (*FIELDS, "script")
+
+
+def _lacking(found: Collection[str]) -> list[str]:
+    needed = ("script" if "script" in found else "database", "gold", "completion")
+    return [field for field in needed if field not in found]
+
+
 def _usual_column(record: Record, field: str) -> str | None:
-    names = _IN_FILES.get(field, (field,))
+    ours = _IN_FILES.get(field, field)
     try:
-        found = [column for name in names if (column := column_of(record, name, {}))]
+        column = column_of(record, ours, {})
     except AmbiguousColumn as error:
         cause = str(error).partition(" Say which")[0]
         raise InputError(f"{cause} Say which, as in columns={{{field!r}: ...}}.") from None
     # A column whose value is missing in this row is still the column.
-    empty = [name for field in names for name in USUAL_NAMES.get(field, ()) if record.has(name)]
-    return next((column for column in found if record.get(column)), next(iter(found + empty), None))
+    return column or next(filter(record.has, USUAL_NAMES.get(ours, ())), None)
+
+
+def _items(value: Any) -> Iterable[Any]:
+    return [value] if isinstance(value, str) or not hasattr(value, "__iter__") else value
+
+
+def _truth(value: Any) -> bool | None:
+    try:
+        return _TRUTHS[_text(value).strip().lower()]
+    except KeyError:
+        raise InputError(f"a row's exact_gold must be true or false, and not {value!r}.") from None
 
 
 def _text(value: Any) -> str:

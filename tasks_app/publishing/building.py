@@ -8,9 +8,9 @@ from functools import cache
 import msgspec
 from django.conf import settings
 
+from referee.sandbox import SandboxPool
 from referee.spec import Skipped, TaskSpec
 from referee.store import DamagedFile, Store
-from referee.tasks.building import Builder
 from referee.tasks.hashing import content_hash
 from referee.tasks.result import BuildResult
 from tasks_app import files
@@ -51,8 +51,8 @@ def build(
                 unbuilt[digest] = spec
 
     build_all = workspace.build if workspace else _build_unsaved
-    with Builder(staging, settings.LIMITS) as builder:
-        results: dict[str, Result] = {**published, **build_all(unbuilt, builder, report)}
+    with SandboxPool(staging, settings.LIMITS) as pool:
+        results: dict[str, Result] = {**published, **build_all(unbuilt, pool, report)}
     outcomes: list[Built | Skipped] = []
     for digest, spec in zip(hashes, specs, strict=True):
         result = results[digest]
@@ -84,10 +84,10 @@ def persist_files(built: Sequence[Built], staging: Store) -> None:
 
 
 def _build_unsaved(
-    specs: Mapping[str, TaskSpec], builder: Builder, report: Report
+    specs: Mapping[str, TaskSpec], pool: SandboxPool, report: Report
 ) -> dict[str, Result]:
     results = {}
-    with closing(build_here(specs, builder)) as made:
+    with closing(build_here(specs, pool)) as made:
         for digest, result in made:
             results[digest] = result
             report(len(results), len(specs))

@@ -21,9 +21,10 @@ from django.db.models import Max, QuerySet
 from msgspec.structs import replace
 
 from referee.errors import InputError
+from referee.sandbox import SandboxPool
 from referee.spec import TaskSpec
 from referee.store import Store
-from referee.tasks.building import Builder
+from referee.tasks.building import build_each
 from tasks_app import files, queries
 from tasks_app.errors import DraftsChanged
 from tasks_app.files import storage
@@ -45,11 +46,11 @@ KEPT_ABOVE = 100
 
 
 def build_here(
-    specs: Mapping[str, TaskSpec], builder: Builder
+    specs: Mapping[str, TaskSpec], pool: SandboxPool
 ) -> Generator[tuple[str, Result], None, None]:
     """Each task's key and result, in order. Closing it stops the builds that remain."""
-    files.link(_databases_of(specs.values()), builder.store)
-    with closing(builder.build(list(specs.values()))) as made:
+    files.link(_databases_of(specs.values()), pool.store)
+    with closing(build_each(list(specs.values()), pool)) as made:
         yield from zip(specs, made, strict=True)
 
 
@@ -65,24 +66,24 @@ class Workspace:
         return cls(f"suite-{slug}", owner)
 
     def build(
-        self, specs: Mapping[str, TaskSpec], builder: Builder, report: Report
+        self, specs: Mapping[str, TaskSpec], pool: SandboxPool, report: Report
     ) -> dict[str, Result]:
-        """Both mappings are by content hash. The results' files are then in the builder's store."""
+        """Both mappings are by content hash. The results' files are then in the pool's store."""
         self._list(specs)
         if not settings.EMBEDDED and self._waiting()[SHARE:].exists():
-            self._share_databases(specs.values(), builder.store)
+            self._share_databases(specs.values(), pool.store)
             self._ask_for_help()
         ours: dict[str, Result] = {}
         saved: set[str] = set()
 
         def build_share(share: Mapping[str, TaskSpec]) -> None:
-            ours.update(self._build_share(share, builder, report, len(specs), saved))
+            ours.update(self._build_share(share, pool, report, len(specs), saved))
 
         report(self._count_done(), len(specs))
         while share := self._take(TaskBuild.Status.WAITING) or self._take(TaskBuild.Status.TAKEN):
             build_share(share)
         report(len(specs), len(specs))
-        ours.update(bundles.load(self._path("results"), builder.store, besides=saved))
+        ours.update(bundles.load(self._path("results"), pool.store, besides=saved))
         build_share({digest: spec for digest, spec in specs.items() if digest not in ours})
         return {digest: ours[digest] for digest in specs}
 
@@ -90,11 +91,11 @@ class Workspace:
         """Build tasks that nobody has taken, until there are none."""
         total = self._rows().count()
         report(self._count_done(), total)
-        with files.staging() as staging, Builder(staging, settings.LIMITS) as builder:
+        with files.staging() as staging, SandboxPool(staging, settings.LIMITS) as pool:
             while share := self._take(TaskBuild.Status.WAITING):
                 self._ask_for_help()
                 self._get_databases(share.values(), staging)
-                self._build_share(share, builder, report, total, set())
+                self._build_share(share, pool, report, total, set())
 
     @contextmanager
     def discarded_when_over(self) -> Iterator[None]:
@@ -164,7 +165,7 @@ class Workspace:
     def _build_share(
         self,
         share: Mapping[str, TaskSpec],
-        builder: Builder,
+        pool: SandboxPool,
         report: Report,
         total: int,
         saved: set[str],
@@ -174,16 +175,16 @@ class Workspace:
         unsaved: dict[str, Result] = {}
         done, saved_at = self._count_done(), time.monotonic()
         try:
-            with closing(build_here(share, builder)) as made:
+            with closing(build_here(share, pool)) as made:
                 for digest, result in made:
                     results[digest] = unsaved[digest] = result
                     if time.monotonic() - saved_at > SAVE_EVERY_S:
-                        saved.add(self._save(unsaved, builder.store))
+                        saved.add(self._save(unsaved, pool.store))
                         unsaved, saved_at = {}, time.monotonic()
                     report(min(done + len(results), total), total)
         finally:
             if unsaved:
-                saved.add(self._save(unsaved, builder.store))
+                saved.add(self._save(unsaved, pool.store))
             for batch in queries.in_batches(share.keys() - results.keys()):
                 unbuilt = self._rows().filter(content_hash__in=batch, status=TaskBuild.Status.TAKEN)
                 unbuilt.update(status=TaskBuild.Status.WAITING)

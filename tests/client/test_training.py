@@ -42,20 +42,14 @@ def test_a_write_tasks_reward_is_for_its_change_and_not_for_a_check_after_it():
     assert trl_reward([reply], suite=["sql-writes"], task=["drop_small_reorders"]) == [1.0]
 
 
-def test_verl_gets_a_reward_from_either_manager():
+def test_verl_gets_a_reward_from_the_example():
     example = runpy.run_path(str(CHECKOUT / "examples/verl_reward.py"))
     row = prompt_rows("harbour")[0]
     source, truth = row["data_source"], row["reward_model"]["ground_truth"]
     one = example["compute_score"](
         data_source=source, solution_str=BIG_CREWS, ground_truth=truth, extra_info={}
     )
-    many = example["compute_score_batch"](
-        data_sources=[source] * 2,
-        solution_strs=[ALL_NAMES, BIG_CREWS],
-        ground_truths=[truth] * 2,
-        extra_infos=[{}, {}],
-    )
-    assert (one, many) == (1.0, [PARTIAL, 1.0])
+    assert one == 1.0
 
 
 def test_an_answer_that_could_not_be_graded_is_given_no_reward():

@@ -24,6 +24,7 @@ def test_skyrl_gym_explores_with_sql_and_answers_with_solution(play):
     steps = {name: [(s["reward"], s["done"]) for s in e["steps"]] for name, e in episodes.items()}
     assert steps == {
         "solves": [(0, False), (0, False), (1, True)],
+        "no config": [(1, True)],
         "lucky": [(0, True)],
         "only explores": [(0, False), (0, False), (0, True)],
         "bad row": [(0, True)],

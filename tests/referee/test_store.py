@@ -40,7 +40,8 @@ def test_damage_is_found_and_storing_again_repairs_it_for_an_open_reader_too(sto
 
 def test_a_repair_never_writes_through_a_link(store, tmp_path):
     (tmp_path / "theirs").write_bytes(CONTENT)
-    store.link_in(tmp_path / "theirs")
+    store.path(DIGEST).parent.mkdir(exist_ok=True)
+    store.path(DIGEST).symlink_to(tmp_path / "theirs")
     (tmp_path / "theirs").write_bytes(b"edited")
     store.put(CONTENT)
     assert (store.read(DIGEST), (tmp_path / "theirs").read_bytes()) == (CONTENT, b"edited")

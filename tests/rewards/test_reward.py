@@ -1,12 +1,15 @@
 import json
+import pickle
 import subprocess
 import sys
 from collections import deque
+from dataclasses import asdict
 
 import pytest
 
 from referee import InputError
 from referee.sandbox import Sandbox
+from referee.tasks.grader import Grader
 from sqlarena.rewards import Counts, Reward
 from tests.processes import CHECKOUT
 from tests.rewards import fleet
@@ -79,6 +82,62 @@ def test_golds_may_write(databases, cache):
         assert reward.trl([], answers, db_id=["fleet"] * 3, sql=[gold] * 3) == [1, 0, 0]
 
 
+def test_a_writes_statements_are_one_gold(databases, cache):
+    halves = [
+        "INSERT INTO boat VALUES (99, 'Shag', 1)",
+        "WITH big AS (SELECT id FROM boat WHERE crew > 5) DELETE FROM boat WHERE id IN big",
+    ]
+    gold = "; ".join(halves)
+    with Reward(databases, cache=cache, kind="write", processes=1) as reward:
+        results = reward.score_many(rows(gold, *halves, gold=gold))
+    assert [result.reward for result in results] == [1, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("options", "own", "expected"),
+    [
+        ({}, {}, False),
+        ({"exact_gold": True}, {"exact_gold": None}, True),
+        ({"exact_gold": True}, {"exact_gold": "FALSE"}, False),
+        ({}, {"exact_gold": True}, True),
+        ({}, {"extra_info": {"exact_gold": 1}}, True),
+        ({"kind": "write"}, {"exact_gold": False}, True),
+    ],
+)
+def test_a_rows_own_exact_gold_wins_unless_it_writes(
+    databases, cache, monkeypatch, options, own, expected
+):
+    seen = []
+
+    def note(_, tasks, *how):
+        seen.extend(task.exact_gold for task, _ in tasks)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Grader, "grade", note)
+    with Reward(databases, cache=cache, **options) as reward, pytest.raises(KeyboardInterrupt):
+        reward.score_many([rows(RIGHT)[0] | own])
+    assert seen == [expected]
+
+
+def test_a_result_can_be_pickled_before_its_strength_is_read(reward):
+    result = reward.score("fleet", GOLD, RIGHT, exact_gold=True)
+    assert pickle.loads(pickle.dumps(result)).strength == asdict(result)["strength"] == 1
+
+
+def test_a_rows_data_set_chooses_among_folders(tmp_path, cache):
+    homes = {"synsql": "SynSQL-2.5M/databases", "spider": "spider/database"}
+    homes["bird"] = "bird/train/train_databases"
+    for crew, home in enumerate(homes.values()):
+        fleet.write(tmp_path / home / "a/a.sqlite", f"{fleet.SCRIPT} UPDATE boat SET crew = {crew}")
+    gold = "SELECT max(crew) FROM boat"
+    batch = [
+        {"db_id": "a", "data": name, "gold": gold, "completion": f"SELECT {crew}"}
+        for crew, name in enumerate(homes)
+    ]
+    with Reward(tmp_path, cache=cache, rubric="bird") as reward:
+        assert [result.reward for result in reward.score_many(batch)] == [1, 1, 1]
+
+
 def test_a_database_is_a_name_a_path_or_a_script(reward, databases, tmp_path):
     fleet.write(databases / "flat.sqlite")
     (tmp_path / "fleet.sql").write_text(fleet.SCRIPT)
@@ -98,6 +157,9 @@ def test_a_database_is_a_name_a_path_or_a_script(reward, databases, tmp_path):
         {"db_id": "fleet", "reward_spec": {"ground_truth": GOLD}},
         {"db_name": "fleet", "query": f"{WRONG};{GOLD}"},
         {"sql_context": fleet.SCRIPT, "sql": GOLD},
+        {"db_id": "absent", "sql_context": fleet.SCRIPT, "sql": GOLD},
+        {"db_id": "fleet", "sql_context": "CREATE TABLE boat (id)", "gt_sql": GOLD},
+        {"db_id": "fleet", "query": GOLD, "external_knowledge": [3, "Big is over five."]},
         {"database": "fleet", "gold": [GOLD], "question": float("nan")},
     ],
 )

@@ -4,16 +4,20 @@ import multiprocessing
 import os
 import pickle
 import shutil
-import signal
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
+import apsw
+import psutil
 import pytest
 
-from referee import PlatformError
-from referee.sandbox import forkserver
+from referee import PlatformError, Referee
+from referee.sandbox import Sandbox, forkserver
+from referee.tasks import grader
 from sqlarena.rewards import Reward
-from sqlarena.rewards import cache as caching
+from tests.processes import CHECKOUT
 from tests.rewards import fleet
 from tests.rewards.fleet import GOLD, LUCKY, RIGHT, WRONG
 
@@ -35,21 +39,12 @@ def test_copies_sent_to_one_worker_share_its_sandboxes(reward):
     first, second = (pickle.loads(pickle.dumps(reward)) for _ in range(2))
     with first:
         assert rewards(first) == [1, 0]
-        with first._pool.borrow() as sandbox:
-            pid = sandbox.pid
-        with second._pool.borrow() as sandbox:
-            assert sandbox.pid == pid is not None
+        before = set(psutil.Process().children(recursive=True))
+        assert rewards(second) == [1, 0]
+        assert set(psutil.Process().children(recursive=True)) <= before
 
 
-def test_forks_that_need_one_task_build_it_once(databases, tmp_path, monkeypatch):
-    builds, build_task = tmp_path / "builds", caching.build_task
-
-    def noted(*arguments):
-        with builds.open("a") as file:
-            file.write("+")
-        return build_task(*arguments)
-
-    monkeypatch.setattr(caching, "build_task", noted)
+def test_forks_get_sandboxes_of_their_own_and_leave_the_parents_alone(databases, tmp_path):
     forking = multiprocessing.get_context("fork")
     results = forking.SimpleQueue()
     with Reward(databases, cache=tmp_path / "cache") as reward:
@@ -61,88 +56,138 @@ def test_forks_that_need_one_task_build_it_once(databases, tmp_path, monkeypatch
             fork.join()
         assert [fork.exitcode for fork in forks] == [0] * 3
         assert [*(results.get() for _ in forks), rewards(reward)] == [[1, 0]] * 4
-    assert builds.read_text() == "+"
 
 
-def test_a_cache_that_is_cut_short_or_deleted_is_made_again(databases, tmp_path):
-    with Reward(databases, cache=tmp_path / "cache") as reward:
+def test_a_full_cache_is_one_file_and_spares_the_build(databases, tmp_path, monkeypatch):
+    script = f"{fleet.SCRIPT} DELETE FROM boat WHERE id = 1;"
+    with Reward(databases, cache=tmp_path, exact_gold=True) as reward:
+        assert rewards(reward) == rewards(reward, script) == [1, 0]
+    assert [path.name for path in tmp_path.iterdir()] == ["builds.sqlite"]
+    monkeypatch.delattr(Sandbox, "call")
+    with Reward(databases, cache=tmp_path, exact_gold=True) as reward:
+        assert rewards(reward) == rewards(reward, script) == [1, 0]
+
+
+@pytest.mark.parametrize("exact_gold", [False, True])
+def test_a_cache_that_is_damaged_or_deleted_is_made_again(databases, tmp_path, exact_gold):
+    file = tmp_path / "cache/builds.sqlite"
+    damages = [
+        lambda content: content[:20],
+        lambda content: content[:5000],
+        lambda content: content[:4096] + b"x" * (len(content) - 4096),
+        lambda content: content[:8000] + b"x" * 100 + content[8100:],
+    ]
+    with Reward(databases, cache=file.parent, exact_gold=exact_gold) as reward:
+        for damage in damages:
+            assert rewards(reward) == [1, 0]
+            reward.close()
+            file.write_bytes(damage(file.read_bytes()))
         assert rewards(reward) == [1, 0]
-        reward.close()
-        for file in (path for path in (tmp_path / "cache").rglob("*") if path.is_file()):
-            file.write_bytes(file.read_bytes()[:20])
-        assert rewards(reward) == [1, 0]
-        reward.close()
-        shutil.rmtree(tmp_path / "cache")
-        assert rewards(reward) == [1, 0]
+        shutil.rmtree(file.parent)
+        assert reward.score("fleet", WRONG, f"{WRONG} WHERE id > 0 OR id < 1").reward == 1
 
 
-def test_a_database_that_is_emptied_in_the_cache_gives_no_verdict(databases, tmp_path):
-    with Reward(databases, cache=tmp_path, processes=1) as reward:
-        assert rewards(reward) == [1, 0]
-        reward.close()
-        for file in tmp_path.glob("files/*/*"):
-            if file.read_bytes().startswith(b"SQLite"):
-                file.write_bytes(b"")
-        assert rewards(reward) == [1, 0]
+def test_the_folder_of_a_process_that_was_killed_is_deleted_by_a_later_one(databases, tmp_path):
+    (tmp_path / ".draft-old").mkdir()
+    os.utime(tmp_path / ".draft-old", (0, 0))
+    with Reward(databases, cache=tmp_path) as reward:
+        reward.explore("fleet", "SELECT 1")
+    assert not list(tmp_path.glob(".draft-*"))
 
 
-def test_a_worker_builds_other_tasks_first_and_takes_over_from_one_that_is_killed(
+def test_a_gold_that_our_code_fails_on_is_a_bad_row_and_is_not_cached(
     databases, tmp_path, monkeypatch
 ):
-    forking, build_task, built = multiprocessing.get_context("fork"), caching.build_task, []
-    has_begun = forking.Event()
-
-    def build_or_hang(task, sandbox):
-        if multiprocessing.parent_process():
-            with sandbox.store.scratch() as draft:
-                os.utime(draft, (0, 0))
-                has_begun.set()
-                signal.pause()
-        built.extend(task.golds)
-        worker.kill()
-        return build_task(task, sandbox)
-
-    monkeypatch.setattr(caching, "build_task", build_or_hang)
-    batch = [{"database": "fleet", "gold": gold, "completion": RIGHT} for gold in (GOLD, WRONG)]
-    with Reward(databases, cache=tmp_path, processes=1) as reward:
-        worker = forking.Process(target=reward.score_many, args=[batch], daemon=True)
-        worker.start()
-        assert has_begun.wait(60)
-        assert [result.reward for result in reward.score_many(batch)] == [1, 0]
-        assert built == [WRONG, GOLD]
-        worker.join()
-        reward.explore(fleet.SCRIPT, "SELECT 1")
-    assert not list(tmp_path.glob("files/.draft-*"))
+    with monkeypatch.context() as patch, Reward(databases, cache=tmp_path) as reward:
+        patch.setattr(grader, "build_task", lambda _, box: box.call(divmod, 1, 0, cpu_s=5))
+        problem = reward.score("fleet", GOLD, RIGHT, exact_gold=True).problem
+        assert "could not be built: ZeroDivisionError" in problem
+    with Reward(databases, cache=tmp_path) as reward:
+        assert reward.score("fleet", GOLD, RIGHT, exact_gold=True).reward == 1
 
 
-def test_a_build_that_fails_is_a_bad_row_unless_the_machine_is_at_fault(
-    databases, tmp_path, monkeypatch
+def test_a_sandbox_that_cannot_start_raises(databases, tmp_path, monkeypatch):
+    forkserver.stop()
+    monkeypatch.setattr(sys, "executable", shutil.which("false"))
+    with pytest.raises(PlatformError, match="sandbox"):
+        Reward(databases, cache=tmp_path).verl("", RIGHT, {"db_id": "fleet", "sql": GOLD})
+
+
+def test_a_disk_that_takes_no_more_raises_and_makes_no_bad_row(databases, tmp_path):
+    program = f"""
+import resource, sys
+from referee import PlatformError
+from referee.sandbox import forkserver
+from sqlarena.rewards import Reward
+from tests.rewards.fleet import GOLD, RIGHT, SCRIPT
+for size in (0, 3_000, 9_000, 13_000, 20_000, resource.RLIM_INFINITY):
+    forkserver.stop()
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+    for database in ("fleet", SCRIPT):
+        with Reward({str(databases)!r}, cache={str(tmp_path)!r}, exact_gold=True) as reward:
+            try:
+                print(reward.score(database, GOLD, RIGHT).reward)
+            except PlatformError:
+                print("raised")
+"""
+    command = [sys.executable, "-B", "-c", program]
+    printed = subprocess.run(command, cwd=CHECKOUT, capture_output=True, check=True).stdout.split()
+    assert (set(printed), printed[-2:]) == ({b"raised", b"1.0"}, [b"1.0"] * 2)
+
+
+COUNT = "SELECT count(*) FROM boat"
+
+
+def boats(reward, database):
+    """How many boats the gold counts, where the gold itself is right."""
+    assert reward.score(database, COUNT, f"{COUNT} WHERE 1").correct
+    answers = {n: reward.score(database, COUNT, f"SELECT {n}").official for n in range(2, 7)}
+    [count] = [n for n, passes in answers.items() if passes]
+    assert reward.explore(database, COUNT).rows == ((count,),)
+    return count
+
+
+@pytest.mark.parametrize("edited", ["fleet", "twin"])
+def test_a_database_is_neither_copied_nor_written_and_an_edit_leaves_its_twin_alone(
+    tmp_path, edited
 ):
-    def crash(*_):
-        raise PlatformError("a fault")
-
-    monkeypatch.setattr(caching, "build_task", crash)
-    with Reward(databases, cache=tmp_path, processes=1) as reward:
-        assert "could not be built: a fault" in reward.score("fleet", GOLD, RIGHT).problem
-        reward.close()
-        forkserver.stop()
-        monkeypatch.setattr(sys, "executable", shutil.which("false"))
-        with pytest.raises(PlatformError, match="fork server"):
-            reward.score("fleet", GOLD, RIGHT)
-
-
-def test_a_large_database_is_neither_copied_nor_written_and_its_edits_are_seen(
-    tmp_path, monkeypatch
-):
-    monkeypatch.setattr(caching, "LINKED_FROM_BYTES", 0)
     path = fleet.write(tmp_path / "fleet.sqlite")
-    twin = shutil.copyfile(path, tmp_path / "twin.sqlite")
-    gold = "SELECT count(*) FROM boat"
     with Reward(tmp_path, cache=tmp_path / "cache", rubric="bird", processes=1) as reward:
-        assert reward.score("fleet", gold, "SELECT 4").reward == 1
+        assert boats(reward, "fleet") == 4
         assert [p.resolve() for p in (tmp_path / "cache").rglob("*") if p.is_symlink()] == [path]
-        assert reward.score("twin", gold, "SELECT 4").reward == 1
-        edited = fleet.write(path, "DELETE FROM boat WHERE id = 1").read_bytes()
-        assert [reward.score(name, gold, "SELECT 3").reward for name in (path, twin)] == [1, 0]
-        assert [reward.score(name, gold, gold).reward for name in (path, twin)] == [1, 1]
-    assert path.read_bytes() == edited
+        shutil.copyfile(path, tmp_path / "twin.sqlite")
+        file = fleet.write(tmp_path / f"{edited}.sqlite", "DELETE FROM boat WHERE id = 1")
+        content = file.read_bytes()
+        expected = {name: 3 if name == edited else 4 for name in ("twin", "fleet")}
+        assert {name: boats(reward, name) for name in expected} == expected
+    assert file.read_bytes() == content
+
+
+def test_a_database_that_is_edited_during_a_call_is_read_again(tmp_path, monkeypatch):
+    path, grade = fleet.write(tmp_path / "fleet.sqlite"), Sandbox.grade
+
+    def edit_first(sandbox, *arguments, **options):
+        monkeypatch.undo()
+        fleet.write(path, "DELETE FROM boat WHERE id = 1")
+        return grade(sandbox, *arguments, **options)
+
+    twin = shutil.copyfile(path, tmp_path / "twin.sqlite")
+    with Reward(tmp_path, cache=tmp_path / "cache", rubric="bird", processes=1) as reward:
+        monkeypatch.setattr(Sandbox, "grade", edit_first)
+        assert reward.score(path, COUNT, "SELECT 3").reward == 1
+        assert boats(reward, twin) == 4
+
+
+def test_a_link_to_an_open_database_has_its_committed_rows(tmp_path):
+    path = fleet.write(tmp_path / "real/fleet.sqlite")
+    (link := tmp_path / "link.sqlite").symlink_to(path)
+    with (
+        closing(apsw.Connection(str(path))) as writer,
+        Reward(tmp_path, cache=tmp_path / "cache", rubric="bird") as reward,
+        Referee() as judge,
+    ):
+        writer.pragma("journal_mode", "wal")
+        for count in (5, 6):
+            writer.execute(f"INSERT INTO boat VALUES ({count}, 'Shag', 1)")
+            assert boats(reward, "link") == count
+            assert judge.task(link, COUNT).grade(COUNT).shown.rows == ((count,),)

@@ -7,7 +7,6 @@ from django.core.management import CommandError
 
 from referee.limits import Limits
 from referee.spec import Skipped
-from referee.tasks.building import Builder
 from tasks_app import files, leftovers
 from tasks_app.files import storage
 from tasks_app.jobs import runner
@@ -26,13 +25,13 @@ IDS = ["big_crews", "fleet_size", "hands_by_town"]
 @pytest.fixture
 def built(monkeypatch):
     """The ids of the tasks that each call was asked to build."""
-    calls, build = [], Builder.build
+    calls, build = [], workspace.build_each
 
-    def watched(builder, specs):
+    def watched(specs, pool):
         calls.extend([[spec.id for spec in specs]] if specs else [])
-        return build(builder, specs)
+        return build(specs, pool)
 
-    monkeypatch.setattr(Builder, "build", watched)
+    monkeypatch.setattr(workspace, "build_each", watched)
     return calls
 
 

@@ -10,6 +10,8 @@ import pytest
 from tests.upgrade import signatures
 
 VARIADIC = ("VAR_POSITIONAL", "VAR_KEYWORD")
+REMOVED = {"sqlarena.client.training.verl_batch_reward"}
+"""Each has an upgrade step in the changelog."""
 
 
 def accepts_the_old_calls(old, new):
@@ -41,4 +43,5 @@ def test_every_released_name_still_takes_the_calls_that_it_took(release):
     printed = subprocess.check_output([sys.executable, "-P", signatures.__file__], env=environment)
     old, new = json.loads(printed), signatures.signatures()
     assert "sqlarena.client.Client.reset" in old
-    assert [n for n in old if n not in new or not accepts_the_old_calls(old[n], new[n])] == []
+    lost = {n for n in old if n not in new or not accepts_the_old_calls(old[n], new[n])}
+    assert lost == REMOVED

@@ -1,0 +1,145 @@
+"""From rows and their answers to grades, with a `Grader` that is replaced whenever it must be."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from referee.errors import InputError, PlatformError
+from referee.limits import Limits
+from referee.options import task_of
+from referee.spec import DEFAULT_CLOCK, DatabaseSpec, TaskSpec
+from referee.tasks.cache import Cache
+from referee.tasks.grader import Grader
+from referee.tasks.user_databases import Source
+from referee.types import Graded, Intent, Shown
+from sqlarena.rewards.places import find_database
+from sqlarena.rewards.rows import Place, TaskRow
+
+Value = TypeVar("Value")
+
+_TRIES = 3
+_MOST_HELD = 20_000
+"""Tasks and databases in one grader, whose memory and folder grow with them."""
+
+
+class Graders:
+    """One `Grader` at a time for each process. One that is replaced ends with its last call."""
+
+    def __init__(self, cache: Cache, limits: Limits, processes: int | None) -> None:
+        self._cache, self._limits, self._processes = cache, limits, processes
+        self._by_pid: dict[int, Grader] = {}
+
+    def __reduce__(self) -> tuple[Callable[..., Self], tuple[object, ...]]:
+        # A worker may be sent the same reward with every call, and must not start anew each time.
+        return _shared, (self._cache, self._limits, self._processes)  # type: ignore[return-value]
+
+    def close(self) -> None:
+        if (grader := self._by_pid.pop(os.getpid(), None)) is not None:
+            grader.pool.close()
+
+    def current(self) -> Grader:
+        if (grader := self._by_pid.get(pid := os.getpid())) is not None:
+            return grader
+        grader = Grader(self._limits, cache=self._cache, processes=self._processes)
+        return self._by_pid.setdefault(pid, grader)
+
+    def run(self, work: Callable[[Grader], Value], tries: int = _TRIES) -> Value:
+        """A database may be edited, or the cache deleted, at any moment: the work begins again."""
+        try:
+            value = work(grader := self.current())
+        except (PlatformError, OSError) as error:
+            self.close()
+            if tries > 1:
+                return self.run(work, tries - 1)
+            if isinstance(error, OSError):
+                raise PlatformError(f"A file cannot be read or written: {error}") from error
+            raise
+        if len(grader) > _MOST_HELD:
+            self.close()
+        return value
+
+
+@lru_cache(maxsize=8)
+def _shared(cache: Cache, limits: Limits, processes: int | None) -> Graders:
+    return Graders(cache, limits, processes)
+
+
+@dataclass(frozen=True)
+class RowGrader:
+    """`folder` has the databases, and `options` apply to every row."""
+
+    graders: Graders
+    folder: Path | None
+    options: Mapping[str, Any]
+
+    def grade(
+        self, rows: Sequence[tuple[TaskRow, str]], intent: Intent, rubric: str
+    ) -> list[Graded | InputError]:
+        """Each answer's grade, or why its row can have none."""
+        answers: dict[TaskRow, list[str]] = {}
+        for row, sql in rows:
+            answers.setdefault(row, []).append(sql)
+
+        def grade(grader: Grader) -> list[Graded | InputError]:
+            tasks = self._tasks(grader, list(answers))
+            sound = {row: task for row, task in tasks.items() if isinstance(task, TaskSpec)}
+            asked = [(task, answers[row]) for row, task in sound.items()]
+            grades = dict(zip(sound, grader.grade(asked, intent, rubric), strict=True))
+            return [
+                task if isinstance(task := tasks[row], InputError) else grades[row][sql]
+                for row, sql in rows
+            ]
+
+        return self.graders.run(grade)
+
+    def strength(self, row: TaskRow) -> float | None:
+        def strength(grader: Grader) -> float | None:
+            task = self._tasks(grader, [row])[row]
+            return grader.build(task).strength if isinstance(task, TaskSpec) else None
+
+        try:
+            return self.graders.run(strength)
+        except InputError:
+            return None
+
+    def explore(self, place: Place, sql: str) -> Shown:
+        """Raises `InputError` if there is no such database."""
+
+        def explore(grader: Grader) -> Shown:
+            database = grader.databases.add(find_database(place, self.folder))
+            with grader.pool.borrow() as sandbox:
+                clock = self.options.get("clock", DEFAULT_CLOCK)
+                shown = sandbox.preview(database.sha256, sql, clock=clock)
+            grader.databases.check([database])
+            return shown
+
+        return self.graders.run(explore)
+
+    def _tasks(self, grader: Grader, rows: list[TaskRow]) -> dict[TaskRow, TaskSpec | InputError]:
+        sources = {place: self._find(place) for place in {row.place for row in rows}}
+        found = (source for source in sources.values() if not isinstance(source, InputError))
+        added = grader.databases.add_all(found)
+        databases = {
+            place: source if isinstance(source, InputError) else added[source]
+            for place, source in sources.items()
+        }
+        return {row: self._task(row, databases[row.place]) for row in rows}
+
+    def _find(self, place: Place) -> Source | InputError:
+        try:
+            return find_database(place, self.folder)
+        except InputError as error:
+            return InputError(str(error))
+
+    def _task(self, row: TaskRow, database: DatabaseSpec | InputError) -> TaskSpec | InputError:
+        if isinstance(database, InputError):
+            return database
+        if not row.golds:
+            return InputError("the row has no gold.")
+        options = {**self.options, "question": row.question, "hint": row.hint}
+        if row.exact_gold is not None:
+            options["exact_gold"] = row.exact_gold
+        return task_of(database, row.golds, options)

@@ -1,0 +1,53 @@
+"""Finding the database that a row names."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+
+from referee.errors import InputError
+from referee.tasks.file_versions import FileVersion
+from referee.tasks.user_databases import Source
+from sqlarena.rewards.rows import Place
+
+_SUFFIXES = (".sqlite", ".sqlite3", ".db", ".sql")
+_SCRIPT = re.compile(r"\bcreate\s+(?:\w+\s+)?table\s", re.IGNORECASE)
+
+
+def find_database(place: Place, folder: Path | None) -> Source:
+    """A file wins over the row's script, which may be shortened for the prompt."""
+    if _SCRIPT.search(place.database):
+        return place.database
+    for path in _paths(place, folder) if place.database else ():
+        if file := FileVersion.of(path):
+            return file
+    if _SCRIPT.search(place.script):
+        return place.script
+    if not (name := (place.database or place.script)[:200]):
+        raise InputError("the row names no database.")
+    if folder is None:
+        raise InputError(f"there is no file {name}. Give Reward the folder of the databases.")
+    raise InputError(f"{folder} has no {name}/{name}.sqlite or {name}.sqlite.")
+
+
+def _paths(place: Place, folder: Path | None) -> Iterator[str]:
+    """As text, since this runs for every batch and pathlib would take longer than a query."""
+    name = place.database
+    if folder and not name.startswith("/"):
+        for home in (*_data_set_folders(folder, place.data_set.lower()), folder):
+            for suffix in _SUFFIXES:
+                yield f"{home}/{name}/{name}{suffix}"
+                yield f"{home}/{name}{suffix}"
+        yield f"{folder}/{name}"
+    yield os.path.expanduser(name)  # noqa: PTH111
+
+
+@lru_cache(maxsize=64)
+def _data_set_folders(folder: Path, data_set: str) -> list[Path]:
+    """As SkyRL-SQL keeps them: `SynSQL-2.5M/databases`, `bird/train/train_databases`."""
+    if not data_set:
+        return []
+    own = (each for each in folder.iterdir() if data_set in each.name.lower())
+    patterns = ("*database*/", "*/*database*/")
+    return sorted(home for each in own for pattern in patterns for home in each.glob(pattern))
