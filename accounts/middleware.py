@@ -8,7 +8,7 @@ from django.contrib import messages
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 
-from accounts import sendings
+from accounts import repeats
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -42,18 +42,18 @@ class SendOnce:
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         response = self.get_response(request)
-        if sending := sendings.of(request):
+        if post := repeats.of(request):
             # What the view did is done, and its answer should not be lost to a late fault.
             with suppress(DatabaseError):
-                sendings.finish(sending, response)
+                repeats.finish(post, response)
         return response
 
     def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponseBase | None:
         # The API's views are the exempt ones. They have `request_id`, and read their own bodies.
         if request.method != "POST" or getattr(view, "csrf_exempt", False):
             return None
-        sending = sendings.begin(request)
-        if sending and sending.record.redirect:
+        post = repeats.begin(request)
+        if post and post.record.redirect:
             messages.info(request, "That form was sent twice, and counted once.")
-            return HttpResponseRedirect(sending.record.redirect)
+            return HttpResponseRedirect(post.record.redirect)
         return None

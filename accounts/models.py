@@ -19,7 +19,7 @@ class TokenDetails(models.Model):
 
 
 class SentForm(models.Model):
-    """One sending of a form, kept for a day so that a repeat of it can be recognised."""
+    """One post of a form, kept for a day so that a repeat of it can be recognised."""
 
     digest = models.CharField(max_length=64, primary_key=True)
     sent_at = models.DateTimeField(default=timezone.now, db_index=True)

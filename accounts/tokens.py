@@ -1,4 +1,4 @@
-"""Making API tokens, and noting when each was last used."""
+"""Making and revoking API tokens, and noting when each was last used."""
 
 from contextlib import suppress
 from typing import Any
@@ -12,6 +12,7 @@ from knox.models import AuthToken
 from knox.settings import CONSTANTS
 
 from accounts.models import TokenDetails
+from leaderboard.runs import sharing
 
 # A write for every request would cost as much as a step does.
 NOTE_USE_EVERY_S = 60
@@ -31,6 +32,23 @@ def create(user: User, name: str = "", secret: str | None = None) -> str:
 
 def exists(secret: str) -> bool:
     return bool(AuthToken.objects.filter(digest=hash_token(secret)).exists())
+
+
+def revoke_on_new_password(instance: User, **kwargs: Any) -> None:
+    """Before a user is saved. Whoever had the old password could have made a token with it.
+
+    Django sets `_password` for a new password, and not when it only hashes the old one again.
+    """
+    if instance._password is None or instance._state.adding:  # type: ignore[attr-defined]
+        return
+    if User.objects.get(pk=instance.pk).has_usable_password():
+        AuthToken.objects.filter(user=instance).delete()
+        sharing.replace_open_secrets(instance.pk)
+
+
+def replace_what_it_read(instance: AuthToken, **kwargs: Any) -> None:
+    """After a token is deleted."""
+    sharing.replace_open_secrets(instance.user_id)
 
 
 def note_use(token: AuthToken, **kwargs: Any) -> None:

@@ -1,6 +1,7 @@
 """Who is playing, and what that lets them reach."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +10,7 @@ from episodes.models import Episode, Run
 from tasks_app.roles import Visitor
 
 NO_SUCH_RUN = "There is no run with this key."
+_RANDOM_ID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class Player:
     socket: str = ""
     token: str = ""
     """The digest of the token that opened the socket."""
+    shares_address: bool = False
+    """Strangers may call from the same address, and nothing tells this player from them."""
 
     @classmethod
     def in_run(cls, key: str, socket: str = "") -> "Player":
@@ -44,8 +48,11 @@ class Player:
         return f"address {self.address}" if self.is_anonymous else f"user {self.user_id}"
 
     def private(self, text: str | None) -> str:
-        """A key for something that the player named. No other player's name gives the same."""
-        if not text:
+        """A key for something that the player named. No other player's name gives the same.
+
+        Where strangers share an address, only a UUID is taken to be the player's own.
+        """
+        if not text or (self.shares_address and not _RANDOM_ID.search(text)):
             return ""
         scope = f"{self.caller}|{self.run and self.run.pk}|{self.socket}|{text}"
         return hashlib.blake2b(scope.encode(), digest_size=16).hexdigest()

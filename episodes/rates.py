@@ -34,11 +34,11 @@ class Rate:
 
 @cache
 def parse(text: str) -> Rate | None:
-    if not text:
+    if text.lower() in ("", "unlimited"):
         return None
     if match := _RATE.fullmatch(text.strip().lower()):
         return Rate(int(match[1]), _SECONDS[(match[2] or "m")[0]])
-    raise ValueError(f"{text!r} is not a rate. Write it like 600/min.")
+    raise ValueError(f"{text!r} is not a rate. Write it like 600/min, or unlimited.")
 
 
 def rate_of(player: Player) -> Rate | None:

@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 from celery import Task, shared_task
+from celery.exceptions import Ignore
 from kombu import serialization
 
 from episodes.dispatch import replies
@@ -56,8 +57,10 @@ class _Replying(Task[..., bytes]):
 
 
 @shared_task(name="sqlarena.grade", base=_Replying, ignore_result=True, serializer=SERIALIZER)
-def grade(message: bytes, quickly: bool) -> bytes:
+def grade(message: bytes, quickly: bool, awaited_until: float) -> bytes:
     """`grade_here`, with its queries and its results as MessagePack."""
+    if replies.now() > awaited_until:
+        raise Ignore
     return msgspec.msgpack.encode(grade_here(_queries.decode(message), quickly))
 
 

@@ -7,7 +7,7 @@ import django_stubs_ext
 
 from referee.cores import cores
 from referee.limits import Limits
-from sqlarena.server import connections
+from sqlarena.server import connections, exposure
 from sqlarena.server.environment import (
     boolean,
     env,
@@ -31,7 +31,6 @@ DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 # Playing
 
 ROOT_ENV = env("SQLARENA_ROOT_ENV", str, "")
-ANONYMOUS_RATE = env("SQLARENA_ANONYMOUS_RATE", str, "")
 TOKEN_RATE = env("SQLARENA_TOKEN_RATE", str, "")
 MAX_EXPLORATIONS = env("SQLARENA_MAX_EXPLORATIONS", integer, 10)
 MAX_SOCKETS = env("SQLARENA_MAX_SOCKETS", integer, 4096)
@@ -122,8 +121,6 @@ CELERY_BROKER_TRANSPORT_OPTIONS = {
 
 DEBUG = False
 SECRET_KEY = env("SECRET_KEY", str, "") or stored_secret(DATA_DIR / "secret_key")
-# Health checks come by loopback, whatever the site is called.
-ALLOWED_HOSTS = [*env_list("ALLOWED_HOSTS"), "localhost", "127.0.0.1", "[::1]"]
 
 # A Hugging Face Space is shown in a frame, and reached through a TLS proxy on a private network.
 _space = env_list("SPACE_HOST")
@@ -133,6 +130,8 @@ HTTPS = env("SQLARENA_HTTPS", boolean, bool(_space))
 TRUSTED_PROXIES = env_list(
     "SQLARENA_TRUSTED_PROXIES", _space_proxies or (["127.0.0.1"] if HTTPS else [])
 )
+HOST_NAMES, ALLOWED_HOSTS, PUBLIC, ANONYMOUS_RATE = exposure.read(HTTPS or bool(TRUSTED_PROXIES))
+METRICS_TOKEN = env("SQLARENA_METRICS_TOKEN", str, "")
 CSRF_TRUSTED_ORIGINS = env_list("CSRF_TRUSTED_ORIGINS") + [f"https://{host}" for host in _space]
 FRAME_ANCESTORS = env_list("SQLARENA_FRAME_ANCESTORS", ["https://huggingface.co"] if _space else [])
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HTTPS

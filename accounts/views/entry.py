@@ -54,11 +54,11 @@ class SignUp(RedirectURLMixin, FormView[SignUpForm]):
         return self._welcome(user)
 
     def form_invalid(self, form: SignUpForm) -> HttpResponse:
-        if form.has_error("username") and (user := self._made_by_earlier_sending(form)):
+        if form.has_error("username") and (user := self._made_by_earlier_post(form)):
             return self._welcome(user)
         return super().form_invalid(form)
 
-    def _made_by_earlier_sending(self, form: SignUpForm) -> User | None:
+    def _made_by_earlier_post(self, form: SignUpForm) -> User | None:
         """The account with this name, address and password. django-axes counts a wrong one."""
         username = form.data.get("username", "").strip()
         email, password = form.cleaned_data.get("email"), form.cleaned_data.get("password1")

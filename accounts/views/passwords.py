@@ -11,6 +11,7 @@ from django.http import HttpResponse
 from django.urls import reverse_lazy
 
 from accounts.forms import ResetForm
+from episodes import origins
 
 log = logging.getLogger(__name__)
 
@@ -18,7 +19,7 @@ log = logging.getLogger(__name__)
 class Change(SuccessMessageMixin[Any], views.PasswordChangeView):
     template_name = "accounts/password_change.html"
     success_url = reverse_lazy("account")
-    success_message = "Your password has been changed."
+    success_message = "Your password has been changed, and your tokens revoked."
 
 
 class Reset(SuccessMessageMixin[Any], views.PasswordResetView):
@@ -37,6 +38,12 @@ class Reset(SuccessMessageMixin[Any], views.PasswordResetView):
         return f"If an account has that address, a link to reset its password {fate}."
 
     def form_valid(self, form: Any) -> HttpResponse:
+        host, meta = self.request.get_host(), self.request.META
+        if not origins.is_named(host):
+            # Anyone can send a Host header, and the link is a secret. This is the socket's address.
+            address = meta["SERVER_NAME"]
+            host = f"{f'[{address}]' if ':' in address else address}:{meta['SERVER_PORT']}"
+        self.extra_email_context = {"domain": host.removesuffix(":80")}
         try:
             return super().form_valid(form)
         except OSError as error:
@@ -48,7 +55,7 @@ class Reset(SuccessMessageMixin[Any], views.PasswordResetView):
 class Confirm(SuccessMessageMixin[Any], views.PasswordResetConfirmView):
     template_name = "accounts/password_reset_confirm.html"
     success_url = reverse_lazy("login")
-    success_message = "Your password has been set. Log in with it."
+    success_message = "Your password has been set, and your tokens revoked. Log in with it."
 
     def form_valid(self, form: Any) -> HttpResponse:
         lift_lockout(username=form.user.get_username())

@@ -12,7 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 from knox.models import AuthToken
 
-from accounts import sendings, tokens
+from accounts import repeats, tokens
 from accounts.forms import RevokeForm, TokenForm
 
 
@@ -26,13 +26,13 @@ def account(request: HttpRequest) -> HttpResponse:
     form = TokenForm(request.POST)
     if not form.is_valid():
         return _page(request, form=form)
-    sending = sendings.of(request)
-    if sending and sending.is_repeat:
-        if tokens.exists(sending.secret):
-            return _page(request, secret=sending.secret)
+    post = repeats.of(request)
+    if post and post.is_repeat:
+        if tokens.exists(post.secret):
+            return _page(request, secret=post.secret)
         return _page(request, problem="The token that this form made has been revoked.")
     user, name = cast(User, request.user), form.cleaned_data["name"]
-    return _page(request, secret=tokens.create(user, name, sending.secret if sending else None))
+    return _page(request, secret=tokens.create(user, name, post.secret if post else None))
 
 
 @login_required
@@ -42,7 +42,7 @@ def revoke(request: HttpRequest) -> HttpResponse:
     own = AuthToken.objects.filter(user=request.user)
     if not (form.is_valid() and own.filter(token_key=form.cleaned_data["key"]).delete()[0]):
         return _page(request, 404, problem="You have no such token. It may be revoked already.")
-    messages.success(request, "The token has been revoked.")
+    messages.success(request, "The token has been revoked. Your open runs have new base URLs.")
     return redirect("account")
 
 

@@ -1,5 +1,6 @@
 """What a base URL says about itself."""
 
+from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -8,9 +9,10 @@ from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from episodes import rates, readiness
+from episodes import origins, rates, readiness
 from episodes.api.base import BaseUrlView
-from episodes.mcp import rpc
+from episodes.errors import Forbidden
+from episodes.mcp import headers, rpc
 from episodes.protocols.bodies import GAIN
 from episodes.protocols.schemas import json_schema
 
@@ -64,10 +66,16 @@ class Schema(BaseUrlView):
 class Mcp(BaseUrlView):
     """A Model Context Protocol server, with the tools list_tasks, reset, explore and answer."""
 
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        if origins.is_foreign(request.headers.get("Origin", ""), request.get_host()):
+            raise Forbidden("A page of another site may not call this server.")
+        super().initial(request, *args, **kwargs)
+
     def post(self, request: Request, **kwargs: str) -> Response:
+        check = partial(headers.check, request.headers)
         with rates.counting_refusals(self.player, self.body_size):
-            reply = rpc.answer_text(self.player, self.protocol, request.body)
-        return Response(reply, status=202 if reply is None else 200)
+            reply = rpc.answer_text(self.player, self.protocol, request.body, check)
+        return Response(reply, status=headers.status_of(request.headers, reply))
 
     def request_schema(self) -> dict[str, Any]:
         return {"type": "object"}

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from episodes import rates
+from episodes import origins, rates
 from episodes.api.description import WireSchema
 from episodes.player import Player
 from episodes.protocols.base import NATIVE, Protocol
@@ -24,7 +24,9 @@ class BaseUrlView(APIView):
         if key := self.kwargs.get("run_key"):
             self.player = Player.in_run(key)
         else:
-            self.player = Player(request.user, request.META.get("REMOTE_ADDR", ""))
+            is_shared = request.user.is_anonymous and not origins.is_local(request)
+            address = request.META.get("REMOTE_ADDR", "")
+            self.player = Player(request.user, address, shares_address=is_shared)
 
     @cached_property
     def base(self) -> str:

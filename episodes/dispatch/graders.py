@@ -71,10 +71,12 @@ def _send(
     """Grading is pure, so a message that a dead worker took with it is simply sent again."""
     if settings.EMBEDDED:
         return grade_here(queries, quickly)
-    arguments = (msgspec.msgpack.encode(queries), quickly)
+    message = msgspec.msgpack.encode(queries)
     for timeout in timeouts_s:
         try:
-            sent = grade.apply_async(arguments, queue=queue, expires=timeout, **_OPTIONS)
+            # Celery's `expires` would compare this machine's clock with the worker's.
+            arguments = (message, quickly, replies.now() + timeout)
+            sent = grade.apply_async(arguments, queue=queue, **_OPTIONS)
             reply = replies.wait(sent.id, timeout)
         except (OperationalError, RedisError) as error:
             raise Unavailable("The graders cannot be reached.") from error

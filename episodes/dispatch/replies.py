@@ -5,6 +5,7 @@ costs more than the grading. This takes one round trip on each side, on Celery's
 """
 
 import time
+from functools import lru_cache
 from typing import Any
 
 from celery import current_app
@@ -13,6 +14,19 @@ KEPT_S = 60
 FAILED = b""
 # Well inside the connection's own timeout, which would take a long wait for a dead server.
 _LONGEST_WAIT_S = 2
+_CLOCK_READ_EVERY_S = 5
+
+
+def now() -> float:
+    """By Redis's clock, which a web process and a worker share. Their own may be far apart."""
+    return time.monotonic() + _clock_offset(int(time.monotonic() // _CLOCK_READ_EVERY_S))
+
+
+@lru_cache(maxsize=1)
+def _clock_offset(period: int) -> float:
+    backend: Any = current_app.backend
+    seconds, microseconds = backend.client.time()
+    return float(seconds + microseconds / 1e6 - time.monotonic())
 
 
 def post(task_id: str, reply: bytes) -> None:

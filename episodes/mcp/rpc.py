@@ -4,7 +4,7 @@
 
 import json
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from django.conf import settings
@@ -16,62 +16,100 @@ from episodes.player import Player
 from episodes.protocols.base import Protocol
 
 PARSE_ERROR, INVALID_REQUEST, NO_SUCH_METHOD, INVALID_PARAMS = -32700, -32600, -32601, -32602
-TOOL_FAILED = -32000
+TOOL_FAILED, HEADER_MISMATCH, UNSUPPORTED_VERSION = -32000, -32020, -32022
+MAX_BATCH = 100
 
 HANDSHAKE_VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
-VERSIONS = ("2026-07-28", *HANDSHAKE_VERSIONS)
-_VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
+STATELESS_VERSION = "2026-07-28"
+VERSIONS = (STATELESS_VERSION, *HANDSHAKE_VERSIONS)
+VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
+_CAPABILITIES_KEY = "io.modelcontextprotocol/clientCapabilities"
 _SERVER_KEY = "io.modelcontextprotocol/serverInfo"
 _ABOUT = {"capabilities": {"tools": {}}, "instructions": INSTRUCTIONS}
 _CACHING = {"cacheScope": "public", "ttlMs": 3_600_000}
 
 Message = dict[str, Any]
+Reply = Message | list[Message] | None
+"""None for notifications, which get no reply."""
+Check = Callable[[Message], None]
+"""A transport's own check of a request. It raises `RpcError`."""
 
 
 class RpcError(Exception):
-    def __init__(self, code: int, message: str) -> None:
+    def __init__(self, code: int, message: str, **data: object) -> None:
         super().__init__(message)
-        self.code = code
+        self.error = {"code": code, "message": message, **({"data": data} if data else {})}
 
     def reply(self, call_id: object = None) -> Message:
-        return {"jsonrpc": "2.0", "id": call_id, "error": {"code": self.code, "message": str(self)}}
+        return {"jsonrpc": "2.0", "id": call_id, "error": self.error}
 
 
-def answer_text(player: Player, protocol: Protocol, text: str | bytes) -> Message | None:
+def answer_text(
+    player: Player, protocol: Protocol, text: str | bytes, check: Check | None = None
+) -> Reply:
     try:
-        call = json.loads(text)
+        sent = json.loads(text)
     except (ValueError, RecursionError):
-        reply: Message | None = RpcError(PARSE_ERROR, "The request is not JSON.").reply()
+        sent, replies = None, [RpcError(PARSE_ERROR, "The request is not JSON.").reply()]
     else:
-        reply = answer(player, protocol, call)
+        calls = sent if _is_batch(sent) else [sent]
+        replies = list(filter(None, (answer(player, protocol, call, check) for call in calls)))
     # Small errors are free: clients probe a server with them, and have no token yet.
-    failed = reply and ("error" in reply or reply["result"].get("isError"))
+    failed = any("error" in reply or reply["result"].get("isError") for reply in replies)
     if failed and len(text) > rates.REFUSED_BYTES_PER_STEP:
         rates.charge_refusal(player, len(text))
-    return reply
+    return (replies if _is_batch(sent) else replies[0]) if replies else None
 
 
-def answer(player: Player, protocol: Protocol, call: object) -> Message | None:
-    """None for a notification, which gets no reply."""
+def answer(
+    player: Player, protocol: Protocol, call: object, check: Check | None = None
+) -> Message | None:
+    """None for a notification."""
     if not isinstance(call, dict) or call.get("jsonrpc") != "2.0":
         return RpcError(
             INVALID_REQUEST, 'Send an object with "jsonrpc": "2.0" and a method.'
         ).reply()
     call_id = call.get("id") if isinstance(call.get("id"), str | int) else None
-    method, params = call.get("method"), call.get("params")
-    if isinstance(method, str) and method.startswith("notifications/"):
+    method, meta = call.get("method"), meta_of(call)
+    if not isinstance(method, str):
+        return RpcError(INVALID_REQUEST, "The request names no method.").reply(call_id)
+    if method.startswith("notifications/"):
         return None
-    params = params if isinstance(params, dict) else {}
     try:
-        result = _result(player, protocol, method, params)
+        if check:
+            check(call)
+        if VERSION_KEY in meta:
+            check_version(meta[VERSION_KEY])
+            if _CAPABILITIES_KEY not in meta:
+                raise RpcError(INVALID_PARAMS, f"_meta lacks {_CAPABILITIES_KEY}.")
+        result = _result(player, protocol, method, params_of(call))
     except RpcError as error:
         return error.reply(call_id)
-    if isinstance(meta := params.get("_meta"), dict) and _VERSION_KEY in meta:
+    if VERSION_KEY in meta:
         result |= {"resultType": "complete", "_meta": {_SERVER_KEY: _server_info()}}
     return {"jsonrpc": "2.0", "id": call_id, "result": result}
 
 
-def _result(player: Player, protocol: Protocol, method: object, params: Message) -> Message:
+def check_version(version: object) -> None:
+    if version not in VERSIONS:
+        message = "Unsupported protocol version"
+        raise RpcError(UNSUPPORTED_VERSION, message, supported=VERSIONS, requested=str(version))
+
+
+def params_of(call: Message) -> Message:
+    return params if isinstance(params := call.get("params"), dict) else {}
+
+
+def meta_of(call: Message) -> Message:
+    return meta if isinstance(meta := params_of(call).get("_meta"), dict) else {}
+
+
+def _is_batch(sent: object) -> bool:
+    """The revision 2025-03-26 has batches."""
+    return isinstance(sent, list) and 0 < len(sent) <= MAX_BATCH
+
+
+def _result(player: Player, protocol: Protocol, method: str, params: Message) -> Message:
     match method:
         case "initialize":
             asked = params.get("protocolVersion")
@@ -91,9 +129,7 @@ def _result(player: Player, protocol: Protocol, method: object, params: Message)
             if isinstance(session_id := params.get("session_id"), str) and session_id:
                 return {"session_id": session_id, "closed": True}
             raise RpcError(INVALID_PARAMS, "Name the session_id to close.")
-        case str():
-            raise RpcError(NO_SUCH_METHOD, "There is no such method.")
-    raise RpcError(INVALID_REQUEST, "The request names no method.")
+    raise RpcError(NO_SUCH_METHOD, "There is no such method.")
 
 
 def _call_tool(player: Player, protocol: Protocol, params: Message) -> Message:

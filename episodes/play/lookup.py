@@ -87,7 +87,7 @@ def find_episodes(wanted: Sequence[tuple[Player, Reference]]) -> list[LoadedEpis
         loaded = by_name.get(name) or by_id.get(pk)
         if loaded and player.may_play(loaded.episode):
             return loaded
-        return NotFound(f"You have no episode {ref.given!r}. Reset to begin one.")
+        return NotFound(f"You have no episode {ref.given!r}. Send the id that a reset returned.")
 
     entrants = Entrants()
 

@@ -89,4 +89,4 @@ def grade(view: EpisodeView, stored: bool) -> Grade:
 
 
 def public_id(episode: Episode) -> str:
-    return episode.name or str(episode.id)
+    return episode.name if episode.name_key else str(episode.id)

@@ -2,13 +2,14 @@
 
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 import msgspec
 from django.conf import settings
 
-from episodes import metrics
+from episodes import metrics, origins
 from episodes.protocols.environments import ENVIRONMENTS, root_protocol
 from episodes.urls import RUN_PREFIX
 from episodes.websocket.session import Frame, Session, error_frame
@@ -27,7 +28,9 @@ class Sockets:
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         await receive()
         path = _PATH.fullmatch(scope["path"])
-        if path is None:
+        headers = {name.decode(): value.decode("latin-1") for name, value in scope["headers"]}
+        # A browser lets any page open a socket, and read its replies. Closing now gives a 403.
+        if path is None or origins.is_foreign(headers.get("origin", ""), headers.get("host", "")):
             await send({"type": "websocket.close"})
             return
         self._open += 1
@@ -61,6 +64,7 @@ async def _answer_next(session: Session, route: str, receive: Any, send: Any) ->
     if event["type"] != "websocket.receive":
         return False
     text = event.get("text") or event.get("bytes") or ""
+    frame: Frame | Sequence[Frame] | None
     if route == "mcp":
         frame = await session.answer_mcp(text)
     elif (frame := await session.answer(text)) is None:
@@ -71,8 +75,8 @@ async def _answer_next(session: Session, route: str, receive: Any, send: Any) ->
     return True
 
 
-def _encode(frame: Frame) -> str:
+def _encode(frame: Frame | Sequence[Frame]) -> str:
     """Observations are many. Other frames may quote any text, a lone surrogate included."""
-    if frame.get("type") == "observation":
+    if isinstance(frame, dict) and frame.get("type") == "observation":
         return msgspec.json.encode(frame).decode()
     return json.dumps(frame)

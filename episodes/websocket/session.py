@@ -63,7 +63,7 @@ class Session:
             return _refusal_frame(_as_refusal(error))
         return reply
 
-    async def answer_mcp(self, text: str | bytes) -> Frame | None:
+    async def answer_mcp(self, text: str | bytes) -> rpc.Reply:
         """On a socket that speaks only JSON-RPC. None for a notification."""
         try:
             return await self._call(rpc.answer_text, text)
@@ -83,8 +83,8 @@ class Session:
             return _refusal_frame(error)
 
     async def _call(
-        self, answer: Callable[[Player, Protocol, T], Frame | None], message: T
-    ) -> Frame | None:
+        self, answer: Callable[[Player, Protocol, T], rpc.Reply], message: T
+    ) -> rpc.Reply:
         return await _in_thread(
             lambda: answer(self._identify(), self._protocol, message), executor=_tool_threads
         )

@@ -22,3 +22,10 @@ def replace_key(run: Run) -> None:
     """The old base URL stops working. Episodes that were begun go on under the new one."""
     run.key = new_key()
     run.save(update_fields=["key"])
+
+
+def replace_open_secrets(owner_id: int) -> None:
+    """Shuts out whoever read the keys and links of the owner's open runs."""
+    for run in Run.objects.filter(owner=owner_id, status=Run.Status.OPEN):
+        replace_key(run)
+        revoke(run)

@@ -1,9 +1,11 @@
 import os
 import sys
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.utils.crypto import constant_time_compare
 from django.views import defaults
 from django.views.decorators.http import require_safe
 from prometheus_client import (
@@ -14,9 +16,17 @@ from prometheus_client import (
     multiprocess,
 )
 
+from episodes import origins
+
 
 @require_safe
 def metrics(request: HttpRequest) -> HttpResponse:
+    """The token is a setting and not a user's, so that metrics are served in an outage too."""
+    sent, token = request.headers.get("Authorization", ""), settings.METRICS_TOKEN
+    if not (constant_time_compare(sent, f"Bearer {token}") if token else origins.is_local(request)):
+        return JsonResponse(
+            {"detail": "Send SQLARENA_METRICS_TOKEN as a bearer token."}, status=403
+        )
     registry = REGISTRY
     if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
         registry = CollectorRegistry()

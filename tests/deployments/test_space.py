@@ -12,10 +12,9 @@ HOST = "team-arena.hf.space"
 @pytest.mark.slow
 def test_a_space_can_be_framed_and_takes_forms_with_no_setting_of_ours(tmp_path):
     proxied = {"Host": HOST, "X-Forwarded-Proto": "https"}
-    # `serve --host 0.0.0.0`, as in the image, allows any host.
     with (
         services() as settings,
-        prepared_site(tmp_path, SPACE_HOST=HOST, ALLOWED_HOSTS="*", **settings) as site,
+        prepared_site(tmp_path, SPACE_HOST=HOST, **settings) as site,
         httpx.Client(base_url=site.url, headers=proxied, timeout=120) as http,
     ):
         home = http.get("/")

@@ -2,10 +2,13 @@ import asyncio
 import json
 
 import pytest
+from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from tests.conftest import HARBOUR
 from tests.episodes.conftest import GOLD
+
+PREFIX = "io.modelcontextprotocol"
 
 
 def rpc(client, method, base="", **params):
@@ -55,10 +58,66 @@ def test_a_socket_calls_tools_and_answers_no_notification(site):
     assert reply["result"]["structuredContent"]["metadata"]["task_id"] == "fleet_size"
 
 
+def stateless(client, method, version="2026-07-28", headers=(), **params):
+    meta = {f"{PREFIX}/protocolVersion": version, f"{PREFIX}/clientCapabilities": {}}
+    call = {"jsonrpc": "2.0", "id": 1, "method": method, "params": {"_meta": meta, **params}}
+    sent = {"MCP-Protocol-Version": version, "Mcp-Method": method, "Mcp-Name": params.get("name")}
+    return client.post("/mcp", call, headers={k: v for k, v in (sent | dict(headers)).items() if v})
+
+
 def test_a_client_of_the_stateless_revision_needs_no_handshake(api):
-    meta = {"io.modelcontextprotocol/protocolVersion": "2026-07-28"}
-    result = rpc(api, "server/discover", _meta=meta)["result"]
+    result = stateless(api, "server/discover").json()["result"]
     assert (result["supportedVersions"][0], result["resultType"]) == ("2026-07-28", "complete")
+
+
+@pytest.mark.parametrize(
+    ("method", "options", "status", "code"),
+    [
+        (
+            "tools/call",
+            {"name": "reset", "headers": {"Mcp-Name": "=?base64?cmVzZXQ=?="}},
+            200,
+            None,
+        ),
+        ("tools/call", {"name": "reset", "headers": {"Mcp-Name": "answer"}}, 400, -32020),
+        ("tools/list", {"headers": {"Mcp-Method": "ping"}}, 400, -32020),
+        ("tools/list", {"headers": {"Mcp-Method": None}}, 400, -32020),
+        ("tools/list", {"headers": {"MCP-Protocol-Version": "2025-11-25"}}, 400, -32020),
+        ("tools/list", {"headers": {"MCP-Protocol-Version": None}}, 400, -32020),
+        ("tools/list", {"_meta": {f"{PREFIX}/protocolVersion": "2026-07-28"}}, 400, -32602),
+        ("tools/list", {"version": "1900-01-01"}, 400, -32022),
+        ("tools/list", {"version": "1900-01-01", "_meta": None}, 400, -32022),
+        ("prompts/list", {}, 404, -32601),
+        ("prompts/list", {"version": "2025-11-25", "_meta": None}, 200, -32601),
+    ],
+)
+def test_a_status_is_the_specifications(api, method, options, status, code):
+    reply = stateless(api, method, **options)
+    assert (reply.status_code, reply.json().get("error", {}).get("code")) == (status, code)
+
+
+@pytest.mark.parametrize(
+    ("origin", "status"),
+    [("https://other.example", 403), ("null", 403), ("http://[", 403), ("http://localhost:1", 200)],
+)
+def test_a_page_of_another_site_is_refused(api, origin, status):
+    assert stateless(api, "tools/list", headers={"Origin": origin}).status_code == status
+
+
+@pytest.mark.parametrize("route", ["mcp", "ws"])
+def test_a_page_of_another_site_opens_no_socket(site, route):
+    with pytest.raises(InvalidStatus, match="403"):
+        connect(f"ws://127.0.0.1:{site.port}/{route}", origin="https://other.example")
+    with connect(f"ws://127.0.0.1:{site.port}/{route}", origin=site.url):
+        pass
+
+
+def test_a_batch_gets_a_reply_for_each_request(api):
+    told = {"jsonrpc": "2.0", "method": "notifications/initialized"}
+    asked = [{"jsonrpc": "2.0", "id": n, "method": "ping"} for n in (1, 2)]
+    assert [reply["id"] for reply in api.post("/mcp", [told, *asked]).json()] == [1, 2]
+    assert api.post("/mcp", [told]).status_code == 202
+    assert api.post("/mcp", asked * 51).json()["error"]["code"] == -32600
 
 
 @pytest.mark.parametrize(("asked", "given"), [("2025-03-26", "2025-03-26"), ([], "2025-11-25")])

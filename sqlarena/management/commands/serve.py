@@ -1,3 +1,4 @@
+import ipaddress
 import os
 import resource
 import shutil
@@ -13,7 +14,7 @@ from django.core.management import CommandError
 from django.db import connection
 from uvicorn.supervisors import Multiprocess
 
-from sqlarena.server import housekeeping
+from sqlarena.server import exposure, housekeeping
 from tasks_app import signals
 from tasks_app.management.base import ArenaCommand, alone
 from tasks_app.publishing import builtin_suites
@@ -30,9 +31,9 @@ class Command(ArenaCommand):
     def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
         if workers < 1:
             raise CommandError("--workers must be at least 1.")
-        _allow_hosts_for(host)
         self.check()
         listener = _bind(host, port)
+        _expose(listener, host)
         self.prepare()
         self.greet(host, listener.getsockname()[1])
         connection.close()
@@ -58,11 +59,11 @@ class Command(ArenaCommand):
         self.stdout.flush()
 
 
-def _allow_hosts_for(host: str) -> None:
-    """A server that listens beyond loopback, with no ALLOWED_HOSTS, answers to any name."""
-    if not os.environ.get("ALLOWED_HOSTS") and host not in ("127.0.0.1", "localhost", "::1"):
-        os.environ["ALLOWED_HOSTS"] = "*"
-        settings.ALLOWED_HOSTS = ["*"]
+def _expose(listener: socket.socket, host: str) -> None:
+    if not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
+        os.environ[exposure.LISTENS_ON] = host or "0.0.0.0"
+        for name, value in exposure.read(has_proxy=False)._asdict().items():
+            setattr(settings, name, value)
 
 
 def _bind(host: str, port: int) -> socket.socket:

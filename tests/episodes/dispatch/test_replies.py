@@ -1,9 +1,14 @@
+import time
+from datetime import UTC, datetime
 from uuid import uuid4
 
+import msgspec
 import pytest
+from celery import Celery
 from django.conf import settings
 
 from episodes.dispatch import graders, replies
+from episodes.tasks import grade
 
 pytestmark = pytest.mark.skipif(settings.EMBEDDED, reason="needs Redis: SQLARENA_TEST_REDIS")
 
@@ -19,3 +24,20 @@ def test_a_worker_that_fails_on_a_batch_says_so_and_takes_the_next(worker):
     with pytest.raises(RuntimeError, match="A worker failed"):
         graders.grade_quickly(["not a query"])
     assert graders.grade_quickly([]) == []
+
+
+@pytest.mark.parametrize("skew_s", [-600, 600])
+def test_the_web_machines_clock_may_be_wrong(worker, monkeypatch, skew_s):
+    wrong = time.time() + skew_s
+    monkeypatch.setattr(time, "time", lambda: wrong)
+    monkeypatch.setattr(Celery, "now", lambda app: datetime.fromtimestamp(wrong, UTC))
+    assert graders.grade_quickly([]) == []
+
+
+def test_a_batch_that_nobody_waits_for_is_not_graded(worker):
+    def is_answered(awaited_until):
+        arguments = (msgspec.msgpack.encode([]), True, awaited_until)
+        return replies.wait(grade.apply_async(arguments, queue=graders.QUICK_QUEUE).id, 2)
+
+    assert not is_answered(replies.now() - 1)
+    assert is_answered(replies.now() + 60)

@@ -1,7 +1,7 @@
 """Recognising a form that a logged-in user sends again: by a double click, a reload or a retry.
 
 Django masks the CSRF token anew each time it renders a page, so the token identifies the rendering.
-Two requests are the same sending if they share that, the user, the address and every field.
+Two requests are the same form post if they share that, the user, the address and every field.
 """
 
 import hashlib
@@ -18,7 +18,7 @@ from accounts.models import SentForm
 from episodes.connections import release_connection
 
 KEPT = timedelta(days=1)
-# A sending that is not answered by then is taken to have died with its process.
+# A post that is not answered by then is taken to have died with its process.
 ABANDONED_AFTER = timedelta(minutes=2)
 POLL_S = 0.1
 
@@ -26,35 +26,35 @@ _KEY = "sqlarena.sending"
 
 
 @dataclass(frozen=True)
-class Sending:
+class FormPost:
     record: SentForm
     is_repeat: bool
     secret: str
     """The same for each repeat. It cannot be worked out from what the server stores."""
 
 
-def begin(request: HttpRequest) -> Sending | None:
-    """Waits until an earlier sending of the same form, if there is one, has been answered."""
+def begin(request: HttpRequest) -> FormPost | None:
+    """Waits until an earlier post of the same form, if there is one, has been answered."""
     rendering = request.POST.get("csrfmiddlewaretoken", "")
     if len(rendering) != CSRF_TOKEN_LENGTH or not request.user.is_authenticated:
         return None
     record, is_repeat = _claim(_digest(request))
     secret = _signature("secret", rendering, record.digest, record.sent_at.timestamp())
-    sending = request.META[_KEY] = Sending(record, is_repeat, secret)
-    return sending
+    post = request.META[_KEY] = FormPost(record, is_repeat, secret)
+    return post
 
 
-def of(request: HttpRequest) -> Sending | None:
-    sending: Sending | None = request.META.get(_KEY)
-    return sending
+def of(request: HttpRequest) -> FormPost | None:
+    post: FormPost | None = request.META.get(_KEY)
+    return post
 
 
-def finish(sending: Sending, response: HttpResponseBase) -> None:
-    record = SentForm.objects.filter(pk=sending.record.pk)
-    if response.status_code >= 500 and not sending.is_repeat:
+def finish(post: FormPost, response: HttpResponseBase) -> None:
+    record = SentForm.objects.filter(pk=post.record.pk)
+    if response.status_code >= 500 and not post.is_repeat:
         record.delete()
     else:
-        record.update(answered=True, redirect=response.get("Location", sending.record.redirect))
+        record.update(answered=True, redirect=response.get("Location", post.record.redirect))
 
 
 def _claim(digest: str) -> tuple[SentForm, bool]:
