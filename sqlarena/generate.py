@@ -6,10 +6,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import get_args
 
+from msgspec.structs import replace
+
 from referee.errors import InputError
 from referee.formats import read_suite, write_suite
+from referee.formats.suites import descriptions
 from referee.sandbox import Sandbox
-from referee.spec import Difficulty, SuiteSpec
+from referee.spec import DatabaseSpec, Difficulty, SuiteSpec
 from referee.store import Store
 from referee.synthesis.selection import Report
 from referee.synthesis.suites import MOST_TASKS, Kind, generate_suite, new_seed, repair_suite
@@ -22,7 +25,7 @@ _SUITE_SUFFIXES = (".yaml", ".yml", ".json", ".zip")
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("database", type=Path, help="a SQLite file or SQL script; for repairs, also a suite")
+    add("database", type=Path, help="a SQLite file, a SQL script or a suite")
     add("--tasks", type=whole_number(1, MOST_TASKS), required=True, help="how many to make")
     add("--out", type=Path, required=True, help="a new or empty folder for the suite")
     add("--seed", help="the same seed gives the same suite (default: 128 random bits)")
@@ -55,8 +58,19 @@ def execute(options: Namespace) -> None:
 def _generate(options: Namespace, sandbox: Sandbox, seed: str, report: Report) -> SuiteSpec:
     source: Path = options.database
     if not source.is_dir() and source.suffix.lower() not in _SUITE_SUFFIXES:
-        database = add_file(sandbox, source, name=source.stem[:60])
+        database = _with_descriptions(
+            add_file(sandbox, source, name=source.stem[:60]), source, sandbox
+        )
         return generate_suite(sandbox, database, options.tasks, seed, options.kind, report)
-    if options.kind != "repair":
-        raise InputError(f"{source} is a suite, not a database. From a suite, use --kind repair.")
-    return repair_suite(sandbox, read_suite(source, sandbox), options.tasks, seed, report)
+    suite = read_suite(source, sandbox)
+    if options.kind == "repair":
+        return repair_suite(sandbox, suite, options.tasks, seed, report)
+    database = suite.tasks[0].database
+    if any(task.database != database for task in suite.tasks):
+        raise InputError(f"{source} has several databases. Name one of them, or use --kind repair.")
+    return generate_suite(sandbox, database, options.tasks, seed, options.kind, report)
+
+
+def _with_descriptions(database: DatabaseSpec, file: Path, sandbox: Sandbox) -> DatabaseSpec:
+    notes, _ = descriptions.read(file.parent, file.parent, database, sandbox)
+    return replace(database, notes=notes)

@@ -1,7 +1,7 @@
 """A database as a question sees it: kinds of thing, their attributes, and how they are related."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from referee.engines import ForeignKey
@@ -17,6 +17,7 @@ from referee.synthesis.english import (
     plural,
     words_of,
 )
+from referee.synthesis.notes import labels_of
 from referee.synthesis.roles import IDENTIFIERS, MEASURES, PERSONAL_NAMES, Role, role_of
 
 _FLAGS = ({"0", "1"}, {"y", "n"}, {"t", "f"}, {"yes", "no"}, {"true", "false"})
@@ -25,6 +26,8 @@ _FLAGS = ({"0", "1"}, {"y", "n"}, {"t", "f"}, {"yes", "no"}, {"true", "false"})
 @dataclass(frozen=True)
 class Attribute:
     column: str
+    label: str
+    """Its name, or what its note calls it."""
     noun: str
     role: Role
     nullable: bool
@@ -82,20 +85,26 @@ class Entity:
         return any(attribute.role is Role.NAME for attribute in self.attributes)
 
 
-def read_entities(visible: Visible) -> list[Entity]:
+def read_entities(visible: Visible, notes: Mapping[str, str]) -> list[Entity]:
     """Every table with rows, but for link tables, which become relations."""
     foreign_keys = list(visible.foreign_keys)
-    entities = {
-        name: _entity(visible, name, foreign_keys)
+    labels = {
+        name: labels_of(name, profile.table.sql, list(profile.columns), notes)
         for name, profile in visible.tables.items()
-        if profile.rows and not profile.table.virtual
+    }
+    # Where a virtual table's module is absent, the tables that hold its data look like any other.
+    storage = tuple(f"{t.name}_" for t in visible.schema.relations if t.virtual and not t.columns)
+    entities = {
+        name: _entity(visible, name, labels[name], foreign_keys)
+        for name, profile in visible.tables.items()
+        if profile.rows and not profile.table.virtual and not name.startswith(storage)
     }
     keys = [fk for fk in foreign_keys if _is_usable(fk, visible, entities)]
     siblings = Counter((fk.child, fk.parent) for fk in keys)
     for fk in keys:
         parent = entities[fk.parent]
         is_only = siblings[fk.child, fk.parent] == 1 and fk.child != fk.parent
-        if noun := _noun_of_reference(fk.columns[0], parent, is_only):
+        if noun := _noun_of_reference(labels[fk.child][fk.columns[0]], parent, is_only):
             nullable = visible.column(fk.pairs[0][0]).nullable
             reference = Reference(fk.columns[0], parent, fk.keys[0], noun, nullable)
             entities[fk.child].references.append(reference)
@@ -106,21 +115,23 @@ def read_entities(visible: Visible) -> list[Entity]:
     return [entity for entity in entities.values() if entity not in links]
 
 
-def _entity(visible: Visible, name: str, foreign_keys: list[ForeignKey]) -> Entity:
+def _entity(
+    visible: Visible, name: str, labels: dict[str, str], foreign_keys: list[ForeignKey]
+) -> Entity:
     profile, noun = visible.tables[name], noun_of_table(name)
     foreign = {column for fk in foreign_keys if fk.child == name for column in fk.columns}
-    nouns = _nouns_of_columns(list(profile.columns), noun)
+    nouns = _nouns_of_columns(labels, noun)
     attributes, key = [], None
     for column, facts in profile.columns.items():
-        role = None if column in foreign else role_of(column, profile, noun)
+        role = None if column in foreign else role_of(column, labels[column], profile, noun)
         if role is None:
             continue
         is_key = profile.key == column
         role = Role.DETAIL if is_key and role is not Role.NAME else role
         is_not_a_name = nouns[column] == "name" and role is not Role.NAME
-        words = words_of(column) if is_not_a_name else nouns[column].split()
+        words = words_of(labels[column]) if is_not_a_name else nouns[column].split()
         attribute = Attribute(
-            column, _called(words, role, facts), role, facts.nullable, facts.unique
+            column, labels[column], _called(words, role, facts), role, facts.nullable, facts.unique
         )
         if is_key:
             key = attribute
@@ -142,9 +153,9 @@ def _called(words: list[str], role: Role, facts: Column) -> str:
     return noun if role in MEASURES and is_plural(words[-1]) else as_noun(noun)
 
 
-def _nouns_of_columns(columns: list[str], entity: str) -> dict[str, str]:
+def _nouns_of_columns(labels: dict[str, str], entity: str) -> dict[str, str]:
     """`superhero_name` is a superhero's "name", unless another column would be called so too."""
-    whole = {column: " ".join(words_of(column)) for column in columns}
+    whole = {column: " ".join(words_of(label)) for column, label in labels.items()}
     names = [column for column, noun in whole.items() if noun == entity or noun.endswith("name")]
     is_sole = len(names) == 1 and whole[names[0]] in (entity, f"{entity} name")
     return whole | {names[0]: "name"} if is_sole else whole

@@ -15,9 +15,11 @@ _STEPS_A_ROW = 40
 _MOST_STEPS = 50_000_000
 
 
-def propose(database: Path, seed: str, kind: TaskKind, numbers: range) -> list[Composed]:
+def propose(
+    database: Path, notes: dict[str, str], seed: str, kind: TaskKind, numbers: range
+) -> list[Composed]:
     """Each number has a random stream of its own, so the size of a batch changes nothing."""
-    visible, entities, steps = _read(database)
+    visible, entities, steps = _read(database, tuple(notes.items()))
     composed = (
         compose(visible.database, entities, Random(f"{seed}:{n}"), steps, kind) for n in numbers
     )
@@ -25,10 +27,10 @@ def propose(database: Path, seed: str, kind: TaskKind, numbers: range) -> list[C
 
 
 @lru_cache(maxsize=1)
-def _read(database: Path) -> tuple[Visible, list[Entity], int]:
+def _read(database: Path, notes: tuple[tuple[str, str], ...]) -> tuple[Visible, list[Entity], int]:
     """A gold may take a few scans of the largest table, but not one for each of its rows."""
     visible = open_visible(database)
-    entities = read_entities(visible)
+    entities = read_entities(visible, dict(notes))
     counts = (f"SELECT COUNT(*) FROM {quote(entity.table)}" for entity in entities)
     sizes = [visible.rows(sql, _MOST_STEPS) or [(0,)] for sql in counts]
     largest = max((int(str(rows[0][0])) for rows in sizes), default=0)

@@ -61,9 +61,9 @@ _AMOUNTS = _words(
 _NAMES = _words("name title label surname forename")
 
 
-def role_of(name: str, table: TableProfile, entity: str) -> Role | None:
+def role_of(name: str, label: str, table: TableProfile, entity: str) -> Role | None:
     """None for a column that no question should touch, such as a picture or mixed types."""
-    words, column = words_of(name), table.columns[name]
+    words, column = words_of(label), table.columns[name]
     values, kind = list(column.sample_rows), column.format.kind
     is_text = all(isinstance(value, str) for value in values)
     is_number = all(isinstance(value, int | float) for value in values)

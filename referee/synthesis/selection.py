@@ -69,11 +69,9 @@ def _proposals(
     sandbox: Sandbox, database: DatabaseSpec, seed: str, kind: TaskKind
 ) -> Iterator[Composed]:
     """Each shape once, and when the shapes run out, each gold once."""
-    path = sandbox.store.path(database.sha256)
+    source = sandbox.store.path(database.sha256), database.notes, seed, kind
     calls = (
-        sandbox.call(
-            propose, path, seed, kind, range(at, at + _PROPOSALS_A_CALL), cpu_s=_PROPOSING_CPU_S
-        )
+        sandbox.call(propose, *source, range(at, at + _PROPOSALS_A_CALL), cpu_s=_PROPOSING_CPU_S)
         for at in count(0, _PROPOSALS_A_CALL)
     )
     given: list[Composed] = []

@@ -7,9 +7,9 @@ Every part carries its SQL and its words, so the gold is right by construction:
     aggregate   sums a scope up          AVG(t.UnitPrice)         average unit price
     request     what is asked of it      SELECT … GROUP BY …      For each …, give …
 
-`conditions` and `filters` narrow a scope, `aggregates` sum it up, and `rows`, `groups` and
-`writes` hold the requests. Parts nest: a filter on related rows has a scope of its own. A part that
-finds nothing sensible to say raises `DeadEnd`, and the draft is begun again.
+`conditions` and `filters` narrow a scope, `aggregates` sum it up, and `rows`, `groups`,
+`outer_joins` and `writes` hold the requests. Parts nest: a filter on related rows has a scope of
+its own. A part that finds nothing sensible to say raises `DeadEnd`, and the draft is begun again.
 """
 
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ from msgspec import Struct
 from referee.engines import Database
 from referee.spec import Difficulty, TaskKind
 from referee.synthesis.entities import Entity
-from referee.synthesis.grammar import groups, rows, writes
+from referee.synthesis.grammar import groups, outer_joins, rows, writes
 from referee.synthesis.grammar.draft import DeadEnd, Draft, require
 from referee.synthesis.grammar.filters import narrow
 from referee.synthesis.grammar.scope import Scope
@@ -38,6 +38,8 @@ _REQUESTS = {
     rows.set_operation: (2, 2.0),
     rows.ranking: (2, 1.2),
     rows.best_of_each: (3, 2.0),
+    outer_joins.with_any_parent: (1, 1.0),
+    outer_joins.with_any_children: (1, 2.0),
     groups.per_group: (0, 5.0),
     groups.best_group: (1, 2.0),
     groups.share_of_total: (2, 1.0),

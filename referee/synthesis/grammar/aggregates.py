@@ -5,6 +5,7 @@ Only the entity's own numbers are summed or averaged: a parent's would count onc
 
 from referee.synthesis.english import plural
 from referee.synthesis.grammar.conditions import plain_condition
+from referee.synthesis.grammar.dates import days_between
 from referee.synthesis.grammar.draft import Term, require
 from referee.synthesis.grammar.scope import Scope
 from referee.synthesis.roles import MEASURES, ORDERED, Role
@@ -58,6 +59,11 @@ def _average(scope: Scope) -> Term:
     return Term(f"AVG({term.sql})", f"average {term.noun}", Role.LEVEL, term.nullable, rounded=True)
 
 
+def _average_days(scope: Scope) -> Term:
+    term = days_between(scope)
+    return Term(f"AVG({term.sql})", f"average {term.noun}", Role.LEVEL, term.nullable, rounded=True)
+
+
 def _extreme(scope: Scope) -> Term:
     term, highest = scope.pick(ORDERED, depth=0), scope.draft.chance(0.5)
     adjective = ("minimum", "maximum")[highest] if term.role in MEASURES else term.extreme(highest)
@@ -87,6 +93,7 @@ _RULES = {
     _count_different: (0, 1.0),
     _total: (0, 3.0),
     _average: (0, 3.0),
+    _average_days: (1, 1.0),
     _extreme: (0, 2.5),
     _count_where: (2, 1.0),
     _percentage: (1, 2.0),

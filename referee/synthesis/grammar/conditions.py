@@ -5,16 +5,13 @@ import re
 from referee.engines import Value
 from referee.engines.tokens import literal
 from referee.synthesis.english import listed
+from referee.synthesis.grammar.dates import MONTHS, days_between
 from referee.synthesis.grammar.draft import Condition, Term, is_quotable, require, spoken
 from referee.synthesis.grammar.scope import Scope
 from referee.synthesis.roles import MEASURES, Role
 
 COMPARISONS = {">": "more than", ">=": "at least", "<": "less than", "<=": "at most"}
 _TIME_COMPARISONS = {">": "after {}", ">=": "{} or later", "<": "before {}", "<=": "{} or earlier"}
-_MONTHS = (
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
-)
 
 
 def whose(term: Term, sql: str, predicate: str, *, ends_open: bool = False) -> Condition:
@@ -102,7 +99,7 @@ def dated(scope: Scope, complete: bool) -> Condition:
     """Only `<` and `>=` are used, which mean the same whether or not a date has a time."""
     term = scope.pick({Role.DATE}, depth=1, complete=complete)
     year, month = str(scope.draft.pick(scope.values(term))).split("-")[:2]
-    name, first = _MONTHS[(int(month) - 1) % 12], f"'{year}-{month}-01'"
+    name, first = MONTHS[(int(month) - 1) % 12], f"'{year}-{month}-01'"
     scope.draft.uses("date", 0)
     sql, words = scope.draft.pick(
         [
@@ -116,6 +113,12 @@ def dated(scope: Scope, complete: bool) -> Condition:
     return whose(term, sql, f"is {words}")
 
 
+def lasting(scope: Scope, complete: bool) -> Condition:
+    term, operator = days_between(scope), scope.draft.pick(list(COMPARISONS))
+    bound = scope.draft.threshold(scope.values(term), term)
+    return whose(term, f"{term.sql} {operator} {bound}", f"is {COMPARISONS[operator]} {bound}")
+
+
 RULES = {
     equal: (0, 5.0),
     one_of: (0, 1.5),
@@ -125,6 +128,7 @@ RULES = {
     spelt: (0, 1.2),
     missing: (0, 1.5),
     dated: (0, 3.0),
+    lasting: (1, 1.5),
 }
 
 

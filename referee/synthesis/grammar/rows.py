@@ -4,6 +4,7 @@ from referee.engines.tokens import literal
 from referee.synthesis.english import ordinal, plural
 from referee.synthesis.grammar.aggregates import aggregates
 from referee.synthesis.grammar.conditions import plain_condition
+from referee.synthesis.grammar.dates import days_between, later_date
 from referee.synthesis.grammar.draft import Term, require
 from referee.synthesis.grammar.filters import narrow, related_count
 from referee.synthesis.grammar.requests import Request, nouns, shown, sorted_by
@@ -20,16 +21,18 @@ _RANKS = {"RANK": "1, 1, 3", "DENSE_RANK": "1, 1, 2"}
 
 def listing(scope: Scope) -> Request:
     draft = scope.draft
-    terms = _outputs(scope, draft.pick([0, 1, 1, 2]))
+    terms = outputs(scope, draft.pick([0, 1, 1, 2]))
     if draft.effort >= 2 and draft.chance(0.4):
         terms.append(draft.pick([related_count, label])(scope))
+    elif draft.effort and draft.chance(0.2) and _has_date(scope):
+        terms.append(draft.pick([days_between, later_date])(scope))
     order = Request("", "")
     if draft.chance(0.45):
         key = scope.pick_known(ORDERED, depth=0)
         terms += [key] * draft.chance(0.6)
         order = sorted_by(draft, key, scope.select([key.sql]))
     require(scope.conditions or order.sql or len(terms) > 1)
-    _keep_repeats(scope, terms)
+    keep_repeats(scope, terms)
     wordings = [f"For each {scope.one}, give {nouns(terms)}."]
     if not scope.joins and len(terms) < 3:
         wordings += [f"{verb} {nouns(terms)} of every {scope.one}." for verb in ("List", "Show")]
@@ -41,7 +44,7 @@ def listing(scope: Scope) -> Request:
 def best(scope: Scope) -> Request:
     """The one row that is first, or second, or third by some value."""
     draft = scope.draft
-    terms = _outputs(scope, draft.pick([0, 0, 1]))
+    terms = outputs(scope, draft.pick([0, 0, 1]))
     key, descending = scope.pick_known(ORDERED, depth=0), draft.chance(0.65)
     place = draft.pick([1, 1, 1, 2, 3]) if draft.effort else 1
     sql = f"{scope.select(shown(draft, terms))} ORDER BY {key.sql}{' DESC' * descending} LIMIT 1"
@@ -102,7 +105,7 @@ def set_operation(first: Scope) -> Request:
 
 def ranking(scope: Scope) -> Request:
     draft = scope.draft
-    terms = _outputs(scope, 0)
+    terms = outputs(scope, 0)
     partition, within = "", f"among those {scope.entity.plural}"
     if draft.chance(0.6):
         terms.append(group := scope.pick_known({Role.CATEGORY}, depth=1))
@@ -125,7 +128,7 @@ def best_of_each(scope: Scope) -> Request:
     """The leading rows of each group, by a window in a CTE."""
     draft = scope.draft
     group = scope.pick_known({Role.CATEGORY}, depth=1)
-    terms = [group, *_outputs(scope, 0)]
+    terms = [group, *outputs(scope, 0)]
     key, descending = scope.pick_known(ORDERED, depth=0), draft.chance(0.7)
     terms += [key] * draft.chance(0.5)
     rank = f"RANK() OVER (PARTITION BY {group.sql} ORDER BY {key.sql}{' DESC' * descending})"
@@ -169,7 +172,7 @@ def label(scope: Scope) -> Term:
     return Term(f"CASE {cases} ELSE 'low' END", "band", Role.CATEGORY)
 
 
-def _outputs(scope: Scope, extras: int) -> list[Term]:
+def outputs(scope: Scope, extras: int) -> list[Term]:
     """What names each row, and some more of its values."""
     names = scope.entity.names
     require(names)
@@ -178,7 +181,11 @@ def _outputs(scope: Scope, extras: int) -> list[Term]:
     return [*map(scope.term, names), *more]
 
 
-def _keep_repeats(scope: Scope, terms: list[Term]) -> None:
+def _has_date(scope: Scope) -> bool:
+    return any(attribute.role is Role.DATE for attribute in scope.entity.attributes)
+
+
+def keep_repeats(scope: Scope, terms: list[Term]) -> None:
     sql = scope.select([term.sql for term in terms])
     if scope.draft.count(f"SELECT DISTINCT * FROM ({sql})") < scope.size():
         scope.draft.notes.append("Keep rows that repeat.")

@@ -218,7 +218,7 @@ def _noun(attribute: Attribute, path: Path) -> str:
     if not _is_sole_name(attribute, path):
         own = attribute.noun.removeprefix(f"{path[-1].parent.noun} ")
         return f"{owners}'s {own}"
-    last = words_of(attribute.column)[-1]
+    last = words_of(attribute.label)[-1]
     if not owners.endswith(last):
         return f"{owners} {last}"
     # A foreign key that is itself called "colour" could be taken for the colour that is meant.

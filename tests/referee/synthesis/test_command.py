@@ -94,3 +94,15 @@ def test_shapes_differ_in_more_than_constants():
         "select a from t where b > 2.5 and c = 'it''s'"
     )
     assert shape_of("SELECT a FROM t WHERE b > 5") != shape_of("SELECT a FROM t WHERE b >= 5")
+
+
+def test_birds_descriptions_stand_in_for_cryptic_names(generate, sandbox, tmp_path):
+    rows = ", ".join(f"('Town {chr(65 + n)}', {9000 + n * 37 % 11 * 100})" for n in range(12))
+    (tmp_path / "bank.sql").write_text(f"CREATE TABLE area(A2,A11);INSERT INTO area VALUES {rows}")
+    (tmp_path / "database_description").mkdir()
+    (tmp_path / "database_description/area.csv").write_text(
+        "original_column_name,column_description\nA2,area name\nA11,the monthly salary\n"
+    )
+    assert generate(tmp_path / "bank.sql", tmp_path / "out", "--tasks", 4, "--seed", 1)[0] == 0
+    questions = " ".join(task.question for task in read_suite(tmp_path / "out", sandbox).tasks)
+    assert "monthly salary" in questions and "a11" not in questions.lower()

@@ -3,6 +3,7 @@ import pytest
 from referee.facts.profile.visible import open_visible
 from referee.synthesis.english import noun_of_table, plural, words_of
 from referee.synthesis.entities import read_entities
+from referee.synthesis.notes import labels_of
 from referee.synthesis.roles import Role
 from referee.tasks.databases import add_script
 
@@ -10,7 +11,7 @@ from referee.tasks.databases import add_script
 @pytest.fixture(scope="module")
 def entities(sandbox, shop):
     visible = open_visible(sandbox.store.path(shop.sha256))
-    return {entity.noun: entity for entity in read_entities(visible)}
+    return {entity.noun: entity for entity in read_entities(visible, {})}
 
 
 @pytest.mark.parametrize(
@@ -44,7 +45,7 @@ def test_flags_counts_and_references_are_called_as_a_person_would(sandbox):
         INSERT INTO crates VALUES (1, 'Y', 3), (2, 'N', 40), (2, 'N', 7);
     """
     stored = sandbox.store.path(add_script(sandbox, script, name="crates").sha256)
-    crate = next(e for e in read_entities(open_visible(stored)) if e.noun == "crate")
+    crate = next(e for e in read_entities(open_visible(stored), {}) if e.noun == "crate")
     nouns = [part.noun for part in (*crate.references, *crate.attributes)]
     assert nouns == ["shipper", "fragile flag", "number of units on order"]
 
@@ -61,7 +62,7 @@ def test_a_schema_with_no_keys_and_few_nouns_is_still_read(sandbox):
             (4, 1, NULL, 'Wick', 'a', 5);
     """
     stored = sandbox.store.path(add_script(sandbox, script, name="visits").sha256)
-    person, visit = read_entities(open_visible(stored))
+    person, visit = read_entities(open_visible(stored), {})
     assert (visit.key.noun, [r.noun for r in visit.references]) == ("visit number", ["person"])
     assert {a.noun: a.role for a in (*person.attributes, *visit.attributes)} == {
         "birth date": Role.DATE,
@@ -95,3 +96,25 @@ def test_a_link_table_is_a_relation_and_not_an_entity(entities):
     assert set(entities) == {"region", "customer", "order", "tag"}
     related = {r.other.noun: bool(r.link) for r in entities["customer"].relations}
     assert related == {"order": False, "tag": True}
+
+
+@pytest.mark.parametrize(
+    ("column", "note", "label"),
+    [
+        ("A11", "The average salary.", "average salary"),
+        ("A4", "no. of inhabitants; counted in 1995", "number of inhabitants"),
+        ("acctbal", "Account balance of the customer, in euros", "account balance"),
+        ("CRP", "C-reactive protein", "c-reactive protein"),
+        ("salary", "Monthly pay", "salary"),
+        ("age", "Years since birth", "age"),
+        ("A5", "municipalities with < 499 inhabitants", "A5"),
+        ("A6", "This is not useful", "A6"),
+    ],
+)
+def test_a_note_stands_in_only_for_a_cryptic_name(column, note, label):
+    assert labels_of("T", "", [column], {f"t.{column}": note}) == {column: label}
+
+
+def test_a_comment_on_a_columns_line_is_a_note():
+    definition = 'CREATE TABLE t (\n  "A2" TEXT, -- district name\n  A3 TEXT\n)'
+    assert labels_of("t", definition, ["A2", "A3"], {}) == {"A2": "district name", "A3": "A3"}

@@ -18,7 +18,7 @@ def path(sandbox, shop):
 
 @pytest.fixture(scope="module")
 def proposals(path):
-    return propose(path, "seed", "read", range(500))
+    return propose(path, {}, "seed", "read", range(500))
 
 
 def having(pattern, proposals):
@@ -31,16 +31,15 @@ def test_the_grammar_covers_what_benchmarks_ask(proposals):
     assert {task.difficulty for task in proposals} == set(Difficulty)
     assert {tag for task in proposals for tag in task.tags} >= {
         *("filter", "join", "group", "having", "top-k", "subquery", "absence", "set-operation"),
-        *("date", "ratio", "case", "window", "cte"),
+        *("date", "ratio", "case", "window", "cte", "date-arithmetic", "outer-join"),
     }
 
 
 def test_a_proposal_does_not_depend_on_its_batch(path, proposals):
-    assert (
-        propose(path, "seed", "read", range(5)) + propose(path, "seed", "read", range(5, 9))
-        == proposals[:9]
-    )
-    assert propose(path, "another", "read", range(9)) != proposals[:9]
+    assert propose(path, {}, "seed", "read", range(5)) + propose(
+        path, {}, "seed", "read", range(5, 9)
+    ) == propose(path, {}, "seed", "read", range(9))
+    assert propose(path, {}, "another", "read", range(9)) != proposals[:9]
 
 
 def test_every_gold_gives_rows_in_pythons_own_sqlite(path, proposals):
@@ -63,7 +62,7 @@ def test_a_question_gives_every_text_that_its_gold_compares_with(proposals):
     for task in proposals:
         for text in (word[1:-1] for word in words(task.gold) if word.startswith("'")):
             is_date_or_format = re.fullmatch(r"[-\d]+|%[Ym].*", text) and "strftime" in task.gold
-            if not (is_date_or_format or re.fullmatch(r"[-\d]{10}", text)):
+            if not (is_date_or_format or re.fullmatch(r"[-\d]{10}|\+\d+ days", text)):
                 assert f'"{text.strip("%")}"'.replace("''", "'") in task.question, task
 
 
@@ -79,6 +78,9 @@ def test_a_question_asks_only_for_what_is_shown_and_has_one_reading(proposals):
     [
         (r"ROUND\(", "Round to 2 decimal places"),
         (r"LIMIT (2|3|5|10)$", "only the first"),
+        (r"julianday", "is 1 day"),
+        (r"LEFT JOIN region", "Keep those with no region"),
+        (r"LEFT JOIN .* GROUP BY", "give 0"),
         (r"DENSE_RANK", "as in 1, 1, 2"),
         (r"place = 1", "Where several tie"),
         (r" LIKE ", "in any letter case"),
