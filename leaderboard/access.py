@@ -82,6 +82,11 @@ def check_may_see_tasks(user: Visitor, run: Run) -> None:
         raise Forbidden("A held-out run's transcripts and per-task results are for curators alone.")
 
 
+def may_see_corrections(user: Visitor, run: Run) -> bool:
+    """A ranked run's are on the record. A shared link shows only what the run says now."""
+    return run.ranked or run.owner_id == user.pk
+
+
 def suites_with_readable_tasks(user: Visitor) -> QuerySet[Suite]:
     """A held-out suite's tasks are for curators alone."""
     return (

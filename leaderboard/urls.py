@@ -6,6 +6,7 @@ api = [
     path("runs", runs.RunList.as_view(), name="api-runs"),
     path("runs/<uuid:id>", runs.RunDetail.as_view(), name="api-run"),
     path("runs/<uuid:id>/finish", runs.Finish.as_view()),
+    path("runs/<uuid:id>/withdraw", runs.Withdraw.as_view()),
     path("runs/<uuid:id>/share", runs.Share.as_view()),
     path("runs/<uuid:id>/key", runs.Key.as_view()),
     path("runs/<uuid:id>/questions", uploads.Questions.as_view(), name="api-run-questions"),

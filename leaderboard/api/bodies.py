@@ -54,7 +54,7 @@ class CheckOptionsSerializer(FileOptionsSerializer):
 
 
 class CorrectionSerializer(serializers.Serializer[Any]):
-    model = serializers.CharField(required=False, help_text="Renames the run's whole entry.")
+    model = serializers.CharField(required=False, help_text="Renames the entry, or merges two.")
     organisation = serializers.CharField(required=False, allow_blank=True)
     url = serializers.CharField(required=False, allow_blank=True)
     notes = serializers.CharField(required=False, allow_blank=True)

@@ -12,7 +12,7 @@ from leaderboard import access
 from leaderboard.api import bodies
 from leaderboard.api.base import SHARE, OwnerView, PublicView, owner_of, share_key
 from leaderboard.api.serializers import ComparisonSerializer, RunSerializer
-from leaderboard.runs import correcting, declaring, finishing, sharing, summaries
+from leaderboard.runs import correcting, declaring, finishing, sharing, summaries, withdrawing
 from leaderboard.scores import comparing
 
 
@@ -33,7 +33,7 @@ class RunList(RunView):
 
     @extend_schema(request=bodies.DeclarationSerializer, responses={201: RunSerializer})
     def post(self, request: Request) -> Response:
-        """Declare a run. A ranked one cannot be withdrawn: what it leaves unplayed is wrong."""
+        """Declare a run. What it leaves unplayed is wrong. `entry` says which one it will join."""
         run = declaring.declare(owner_of(request), bodies.read_declaration(request))
         return self.reply(run, 201)
 
@@ -48,7 +48,7 @@ class RunDetail(RunView):
 
     @extend_schema(request=bodies.CorrectionSerializer)
     def patch(self, request: Request, id: UUID) -> Response:
-        """Correct your run's texts, on the record. `model` renames its whole entry."""
+        """Correct your run's texts, on the record. All but `notes` hold for its whole entry."""
         run = access.find_own_run(request.user, id)
         changes = bodies.validated(bodies.CorrectionSerializer, request.data)
         return self.reply(correcting.correct(run, changes))
@@ -60,6 +60,14 @@ class Finish(RunView):
     @extend_schema(request=None)
     def post(self, request: Request, id: UUID) -> Response:
         return self.reply(finishing.finish(access.find_own_run(request.user, id)))
+
+
+class Withdraw(RunView):
+    """Take your ranked run off an open suite's board, for good. It stays listed as withdrawn."""
+
+    @extend_schema(request=None)
+    def post(self, request: Request, id: UUID) -> Response:
+        return self.reply(withdrawing.withdraw(access.find_own_run(request.user, id)))
 
 
 class Share(RunView):

@@ -7,11 +7,13 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field, extend_schema_serializer
 from rest_framework import serializers
 
+from leaderboard.runs.joining import Joining
 from leaderboard.runs.summaries import Progress, Summary
 from leaderboard.runs.transcripts import StepRecord, Transcript
-from leaderboard.scores.boards import Board, Disqualified, Entry
+from leaderboard.scores.boards import Board, Entry, Excluded
 from leaderboard.scores.comparing import Comparison, Disagreement
 from leaderboard.scores.metrics import DifficultyMetrics, Metrics, PassAtK
+from leaderboard.uploads.checks import Example
 from leaderboard.uploads.preview import Preview, Quota
 
 
@@ -84,6 +86,12 @@ class ProgressSerializer(serializers.Serializer[Progress]):
     total = serializers.IntegerField()
 
 
+class JoiningSerializer(serializers.Serializer[Joining]):
+    model = serializers.CharField()
+    runs = serializers.IntegerField(help_text="The entry's other runs: 0 if it is a new one.")
+    note = serializers.CharField(help_text="The same as a sentence.")
+
+
 class RunSerializer(serializers.Serializer[Summary]):
     id = serializers.UUIDField(source="run.pk")
     status = serializers.CharField(help_text="open, grading, failed or finished")
@@ -99,6 +107,11 @@ class RunSerializer(serializers.Serializer[Summary]):
     fingerprint = serializers.CharField(source="run.suite_version.fingerprint")
     model = serializers.CharField(source="run.model")
     former_names = serializers.ListField(child=serializers.CharField())
+    entry = JoiningSerializer(
+        source="joining",
+        allow_null=True,
+        help_text="The entry that an unfinished ranked run will join. Null in a list.",
+    )
     owner = serializers.CharField(source="run.owner.username")
     organisation = serializers.CharField(source="run.organisation")
     url = serializers.CharField(source="run.url")
@@ -117,6 +130,7 @@ class RunSerializer(serializers.Serializer[Summary]):
     regraded_from = serializers.UUIDField(source="run.regraded_from_id", allow_null=True)
     changed_tasks = serializers.IntegerField(help_text="Tasks that a regrade could not replay.")
     verified = serializers.BooleanField()
+    withdrawn = serializers.BooleanField()
     hidden = serializers.CharField(allow_null=True, help_text="The curator's reason.")
     disqualified = serializers.CharField(allow_null=True, help_text="The curator's reason.")
     created_at = serializers.DateTimeField(source="run.created_at")
@@ -144,7 +158,7 @@ class EntrySerializer(serializers.Serializer[Entry]):
     finished_at = serializers.DateTimeField()
 
 
-class DisqualifiedSerializer(serializers.Serializer[Disqualified]):
+class ExcludedSerializer(serializers.Serializer[Excluded]):
     run_id = serializers.UUIDField()
     model = serializers.CharField()
     owner = serializers.CharField()
@@ -163,7 +177,8 @@ class BoardHeadSerializer(serializers.Serializer[Board]):
     official_note = serializers.CharField(allow_null=True)
     page_url = SiteUrl("/leaderboards/{}", source="version")
     modes = serializers.SerializerMethodField()
-    disqualified = DisqualifiedSerializer(many=True)
+    disqualified = ExcludedSerializer(many=True)
+    withdrawn = ExcludedSerializer(many=True)
 
     def get_modes(self, board: Board) -> list[str]:
         return [mode.key for mode in board.modes]
@@ -213,6 +228,12 @@ class QuotaSerializer(serializers.Serializer[Quota]):
     cost = serializers.IntegerField()
 
 
+class ExampleSerializer(serializers.Serializer[Example]):
+    task_id = serializers.CharField()
+    question = serializers.CharField()
+    sql = serializers.CharField()
+
+
 class PreviewSerializer(serializers.Serializer[Preview]):
     answered = serializers.IntegerField()
     tasks = serializers.IntegerField()
@@ -221,6 +242,7 @@ class PreviewSerializer(serializers.Serializer[Preview]):
         child=serializers.CharField(), help_text="The benchmark's questions that the suite lacks."
     )
     entry = JoinedEntrySerializer(allow_null=True, help_text="The entry that the run would join.")
+    examples = ExampleSerializer(source="findings.examples", many=True)
     quota = QuotaSerializer(allow_null=True)
     sent_before = serializers.ListField(
         child=serializers.UUIDField(),

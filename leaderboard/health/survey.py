@@ -165,8 +165,9 @@ def _urgency(health: TaskHealth) -> tuple[float, ...]:
 def _count_runs(version: SuiteVersion, pks: Sequence[int], tallies: _Tallies) -> None:
     runs = Run.objects.filter(suite_version=version, baseline=False)
     settle(runs)
-    disqualified = Moderation.objects.in_force().filter(mark=Mark.DISQUALIFIED).values("run")
-    scores = Score.objects.filter(run__in=runs, played__gt=0).exclude(run__in=disqualified)
+    marks = (Mark.DISQUALIFIED, Mark.WITHDRAWN)
+    excluded = Moderation.objects.in_force().filter(mark__in=marks).values("run")
+    scores = Score.objects.filter(run__in=runs, played__gt=0).exclude(run__in=excluded)
     compared: set[str] = set()
     endings: Counter[tuple[int, tuple[Ending, ...]]] = Counter()
     for score in _a_few_at_a_time(scores.order_by("-played", "-run__finished_at")):

@@ -11,6 +11,7 @@ class Mark(models.TextChoices):
     VERIFIED = "verified"
     HIDDEN = "hidden"
     DISQUALIFIED = "disqualified"
+    WITHDRAWN = "withdrawn"
 
 
 class ModerationQuerySet(models.QuerySet["Moderation"]):

@@ -18,6 +18,7 @@ class PendingUpload(models.Model):
         Run, models.CASCADE, null=True, related_name="+", help_text="Null until it is declared."
     )
     declaration = models.JSONField(null=True, help_text="Of the run to declare, if there is none.")
+    filename = models.CharField(max_length=255, blank=True)
     predictions_json = models.TextField(help_text="Empty once it is confirmed.")
     created_at = models.DateTimeField(auto_now_add=True, db_index=True)
 

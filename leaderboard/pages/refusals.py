@@ -1,5 +1,6 @@
 """A service's refusal, shown as a page with the status that the API would give, or on a form."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
@@ -15,6 +16,16 @@ from referee.errors import InputError
 from referee.rules.reset import Unknown
 
 View = Callable[..., HttpResponseBase]
+
+COLUMN_LABEL = "Column of the answers"
+REPLIES_LABEL = "The answers are whole replies"
+_FORM_TERMS = {
+    r"(?<=read with )--column id=NAME": "a column of its own ids",
+    r" or submit with --resume [-\w]+": "",
+    r"add --replies": f"tick “{REPLIES_LABEL}”",
+    r"--column (?:sql=)?(.+?)(?=[.,] |\.?$)": rf"“\1” under “{COLUMN_LABEL}”",
+    r"--column": COLUMN_LABEL,
+}
 
 
 def explains_refusals(view: View) -> View:
@@ -37,7 +48,7 @@ def refusals_on(form: BaseForm) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        form.add_error("file" if "file" in form.fields else None, str(error))
+        form.add_error("file" if "file" in form.fields else None, in_form_terms(str(error)))
     except PlayError as error:
         if isinstance(error.detail, str):
             form.add_error(None, error.detail)
@@ -45,6 +56,13 @@ def refusals_on(form: BaseForm) -> Iterator[None]:
         for problem in error.detail:
             field = str(problem["loc"][-1])
             form.add_error(field if field in form.fields else None, problem["msg"])
+
+
+def in_form_terms(advice: str) -> str:
+    """Errors and warnings advise a command's options, for which the upload form has fields."""
+    for option, field in _FORM_TERMS.items():
+        advice = re.sub(option, field, advice)
+    return advice
 
 
 def member(request: HttpRequest) -> User:

@@ -17,6 +17,7 @@ from leaderboard import access
 from leaderboard.health import reports
 from leaderboard.outlines import Outline, outlines
 from leaderboard.pages.refusals import explains_refusals, member, refusals_on
+from leaderboard.pages.searching import matcher
 from leaderboard.pages.sorting import Sorting
 from leaderboard.scores import by_task
 from leaderboard.scores.boards import Entry
@@ -60,7 +61,7 @@ def task_list(request: HttpRequest, reference: str) -> HttpResponse:
     entries = by_task.readable_entries(request.user, version)
     query = request.GET.get("q", "")
     sorting = Sorting.chosen(request.GET.get("sort", ""), _HEADINGS, default="position")
-    positions = _positions(version, entries, query.casefold().split(), sorting)
+    positions = _positions(version, entries, query.strip(), sorting)
     page = Paginator(positions, PAGE_SIZE).get_page(request.GET.get("page"))
     tasks, rates = snapshot_of(version.pk).tasks_at(page), by_task.solve_rates(entries, page)
     context = {
@@ -76,14 +77,15 @@ def task_list(request: HttpRequest, reference: str) -> HttpResponse:
 
 
 def _positions(
-    version: SuiteVersion, entries: Sequence[Entry], words: Sequence[str], sorting: Sorting
+    version: SuiteVersion, entries: Sequence[Entry], query: str, sorting: Sorting
 ) -> Sequence[int]:
-    """Of the tasks that have all the words, in order. Only a search or a sort reads every task."""
+    """Of the tasks that the query finds, in order. Only a search or a sort reads every task."""
     positions: Sequence[int] = range(version.task_count)
     values: dict[int, Any] = {}
-    if words or sorting.key in _OUTLINED:
+    if query or sorting.key in _OUTLINED:
         value = _OUTLINED.get(sorting.key, attrgetter("position"))
-        values = {task.position: value(task) for task in outlines(version) if _has(task, words)}
+        matches = matcher(query)
+        values = {task.position: value(task) for task in outlines(version) if matches(_text(task))}
         positions = list(values)
     if sorting.key == "position":
         return positions[::-1] if sorting.descending else positions
@@ -92,10 +94,8 @@ def _positions(
     return sorting.apply(positions, values.get)
 
 
-def _has(task: Outline, words: Sequence[str]) -> bool:
-    warnings = (code.replace("-", " ") for code in task.warnings)
-    text = " ".join((task.slug, task.question, task.database, task.difficulty, *warnings))
-    return all(map(text.casefold().__contains__, words))
+def _text(task: Outline) -> str:
+    return " ".join((task.slug, task.question, task.database, task.difficulty, *task.warnings))
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

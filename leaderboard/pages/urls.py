@@ -23,6 +23,7 @@ urlpatterns = [
     path("runs/<uuid:run_id>", detail.run, name="run"),
     path("runs/<uuid:run_id>/upload", upload.upload_to_run, name="upload-to-run"),
     path("runs/<uuid:run_id>/finish", editing.finish, name="finish-run"),
+    path("runs/<uuid:run_id>/withdraw", editing.withdraw, name="withdraw-run"),
     path("runs/<uuid:run_id>/edit", editing.edit, name="edit-run"),
     path("runs/<uuid:run_id>/share", editing.share, name="share-run"),
     path("runs/<uuid:run_id>/key", editing.replace_key, name="replace-key"),

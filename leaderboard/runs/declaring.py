@@ -172,7 +172,7 @@ def check_samples(samples: int, version: SuiteVersion) -> None:
 def checked_texts(given: Mapping[str, str]) -> dict[str, str]:
     """Any of the texts in TEXT_LIMITS, as they are stored. Raises Invalid."""
     texts = {name: _text(name, text) for name, text in given.items()}
-    if texts.get("model") == "":
+    if "model" in texts and not names.key(texts["model"]):
         raise Invalid.at("model", "Name the model.")
     try:
         if texts.get("url"):
@@ -189,6 +189,6 @@ def _text(name: str, given: str) -> str:
     # In a name, an invisible character would pass one model off as another.
     refused = ("Cc", "Cs") if name == "notes" else ("Cc", "Cs", "Cf")
     for character in text:
-        if unicodedata.category(character) in refused and character not in "\t\r\n":
+        if unicodedata.category(character) in refused and character not in f"\t\r\n{names.JOINERS}":
             raise Invalid.at(name, f"Remove the unprintable character U+{ord(character):04X}.")
     return text

@@ -1,4 +1,4 @@
-"""A curator's marks on a run: verified, hidden and disqualified."""
+"""The marks on a run. A curator verifies, hides and disqualifies, and its owner withdraws."""
 
 from collections import defaultdict
 from uuid import UUID
@@ -16,6 +16,7 @@ from tasks_app.roles import is_curator
 
 Marks = dict[str, str]
 """The reason for each mark that a run bears."""
+OFF_THE_BOARD = frozenset({Mark.HIDDEN, Mark.DISQUALIFIED, Mark.WITHDRAWN})
 
 
 def moderate(run: Run, mark: Mark, *, by: User, reason: str, lift: bool = False) -> bool:
@@ -35,6 +36,10 @@ def hide(run: Run, *, reason: str) -> None:
 def unverify(run: Run, *, reason: str) -> None:
     """Its owner changed what a curator had vouched for."""
     _record(run, Mark.VERIFIED, by=run.owner, reason=reason, lift=True)
+
+
+def mark_withdrawn(run: Run) -> None:
+    _record(run, Mark.WITHDRAWN, by=run.owner, reason="Withdrawn by its owner.", lift=False)
 
 
 @transaction.atomic

@@ -1,4 +1,4 @@
-"""Which entry a model's name stands for. A renamed entry keeps its old names too."""
+"""Which entry a model's name stands for. On a held-out suite, it keeps its old names too."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,10 +9,14 @@ from episodes.models.run import RunQuerySet
 from leaderboard.models import Correction
 from leaderboard.runs.modes import Mode
 
+JOINERS = "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
+"""Invisible, but Persian, Indic scripts and emoji are spelt with them."""
+_WITHOUT_JOINERS = str.maketrans("", "", JOINERS)
+
 
 def key(name: str) -> str:
     """Names with one key are one name."""
-    return name.casefold()
+    return " ".join(name.translate(_WITHOUT_JOINERS).casefold().split())
 
 
 def owners_ranked_runs(run: Run) -> RunQuerySet:
@@ -35,8 +39,8 @@ def other_than(current: str, names: Iterable[str]) -> tuple[str, ...]:
 
 
 def entry_name(run: Run) -> str:
-    """The name under which a run joins its entry: its own, unless the entry was renamed."""
-    if not run.ranked:
+    """The name under which a run joins its entry: its own, but for a renamed held-out entry."""
+    if not (run.ranked and run.suite_version.suite.held_out):
         return run.model
     ranked = owners_ranked_runs(run).exclude(pk=run.pk).defer("notes")
     renamed = old_names(ranked)

@@ -1,7 +1,7 @@
 """Runs as their reader may see them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 from uuid import UUID
 
@@ -14,6 +14,7 @@ from leaderboard import access
 from leaderboard.models import Mark, SampleResult, Score, Share, Submission
 from leaderboard.runs import names
 from leaderboard.runs.finishing import settle
+from leaderboard.runs.joining import Joining, joining
 from leaderboard.runs.moderating import marks_of
 from leaderboard.runs.modes import Mode
 from leaderboard.scores import scoring
@@ -50,9 +51,12 @@ class Summary:
     """The link by which an unranked run is shared, for its owner alone."""
     former_names: tuple[str, ...]
     verified: bool
+    withdrawn: bool
     hidden: str | None
     disqualified: str | None
     """Each is the curator's reason."""
+    joining: Joining | None = None
+    """For a ranked run that has not finished. `summarise_all` leaves it out."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +96,9 @@ def summarise(user: Visitor, run: Run) -> Summary:
     running = None
     if run.status == Run.Status.OPEN and access.may_see_tasks(user, run):
         running = scoring.tally(run)
-    return _summaries(user, [run], {run.pk: running} if running and running.played else {})[0]
+    [summary] = _summaries(user, [run], {run.pk: running} if running and running.played else {})
+    will_join = run.ranked and run.status != Run.Status.FINISHED and not summary.withdrawn
+    return replace(summary, joining=joining(run)) if will_join else summary
 
 
 def summarise_all(user: Visitor, runs: Iterable[Run]) -> list[Summary]:
@@ -128,6 +134,7 @@ def _summaries(user: Visitor, runs: list[Run], running: dict[UUID, Score]) -> li
 
     def summary(run: Run) -> Summary:
         score = scores.get(run.pk) or running.get(run.pk)
+        former = renamed[run.played_id] if access.may_see_corrections(user, run) else ()
         return Summary(
             run=run,
             mode=Mode.of(run),
@@ -138,8 +145,9 @@ def _summaries(user: Visitor, runs: list[Run], running: dict[UUID, Score]) -> li
             changed_tasks=score.changed_tasks if score else 0,
             env_path=f"/r/{run.key}" if run.owner_id == user.pk else None,
             share_path=f"/runs/{run.pk}?share={shares[run.pk]}" if run.pk in shares else None,
-            former_names=names.other_than(run.model, renamed[run.played_id]),
+            former_names=names.other_than(run.model, former),
             verified=Mark.VERIFIED in marks[run.pk],
+            withdrawn=Mark.WITHDRAWN in marks[run.pk],
             hidden=marks[run.pk].get(Mark.HIDDEN),
             disqualified=marks[run.pk].get(Mark.DISQUALIFIED),
         )

@@ -57,7 +57,9 @@ class Entry:
 
 
 @dataclass(frozen=True, slots=True)
-class Disqualified:
+class Excluded:
+    """A run that is listed apart from the entries."""
+
     run_id: UUID
     model: str
     owner: str
@@ -71,7 +73,8 @@ class Board:
     """By solve rate, and ranked among themselves."""
     modes: tuple[Mode, ...]
     """Every mode on the board, whatever the filter."""
-    disqualified: tuple[Disqualified, ...]
+    disqualified: tuple[Excluded, ...]
+    withdrawn: tuple[Excluded, ...]
     official_note: str | None
 
 
@@ -112,7 +115,7 @@ def board_of(version: SuiteVersion, mode: str = "") -> Board:
     runs = _ranked_on(version.pk)
     settle(runs)
     marks = marks_of(runs)
-    pools, disqualified = _pooled(version, runs, marks)
+    pools, excluded = _pooled(version, runs, marks)
     modes = sorted({pool.runs[0].mode for pool in pools})
     wanted = {one for one in modes if mode in ("", one.key, one.kind)}
     shown = [pool for pool in pools if pool.runs[0].mode in wanted]
@@ -121,7 +124,8 @@ def board_of(version: SuiteVersion, mode: str = "") -> Board:
         version=version,
         entries=_entries(version, shown, leads.ranks([pool.solves for pool in shown]), marks),
         modes=tuple(modes),
-        disqualified=tuple(disqualified),
+        disqualified=tuple(excluded[Mark.DISQUALIFIED]),
+        withdrawn=tuple(excluded[Mark.WITHDRAWN]),
         official_note=official_note(version, version.task_count),
     )
 
@@ -137,7 +141,7 @@ def entry_of(run: Run) -> Entry | None:
 def update_ranking(version_id: int, **_: Any) -> None:
     """Make the paired tests when a run changes, so that no reader of the board waits for them."""
     runs = _ranked_on(version_id)
-    pools, _disqualified = _pooled(SuiteVersion.objects.get(pk=version_id), runs, marks_of(runs))
+    pools, _excluded = _pooled(SuiteVersion.objects.get(pk=version_id), runs, marks_of(runs))
     leads_among(version_id, [pool.solves for pool in pools])
 
 
@@ -153,21 +157,21 @@ def _ranked_on(version_id: int) -> RunQuerySet:
 
 def _pooled(
     version: SuiteVersion, runs: RunQuerySet, marks: Mapping[UUID, Marks]
-) -> tuple[list[_Pool], list[Disqualified]]:
+) -> tuple[list[_Pool], dict[Mark, list[Excluded]]]:
     groups = defaultdict(list)
-    disqualified = []
+    excluded: dict[Mark, list[Excluded]] = {Mark.DISQUALIFIED: [], Mark.WITHDRAWN: []}
     for run in _scored(runs):
         if Mark.HIDDEN in marks[run.id]:
             continue
-        if reason := marks[run.id].get(Mark.DISQUALIFIED):
-            disqualified.append(Disqualified(run.id, run.model, run.owner, reason))
+        if mark := next((mark for mark in excluded if mark in marks[run.id]), None):
+            excluded[mark].append(Excluded(run.id, run.model, run.owner, marks[run.id][mark]))
         else:
             groups[run.mode, run.owner_id, names.key(run.model)].append(run)
     pools = [
         _Pool(group, Solves([run.totals for run in group], clusters_of(version)))
         for group in groups.values()
     ]
-    return pools, disqualified
+    return pools, excluded
 
 
 def _scored(runs: RunQuerySet) -> Iterator[_ScoredRun]:

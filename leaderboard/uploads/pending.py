@@ -1,6 +1,7 @@
 """A file that was read in a browser, kept while its owner looks at the preview."""
 
 import json
+from copy import copy
 from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
@@ -30,13 +31,13 @@ def keep_for_new_run(owner: User, declaration: Declaration, file: File) -> Pendi
     run = declaring.unsaved_run(owner, declaration)
     declaring.check_quota(run)
     pinned = asdict(declaration) | {"suite": str(run.suite_version)}
-    return _keep(run, predictions.read_for(run, file), declaration=pinned)
+    return _keep(run, predictions.read_for(run, file), filename=file.name, declaration=pinned)
 
 
 def keep_for_run(run: Run, file: File) -> PendingUpload:
     read = predictions.read_for(run, file)
-    preview(run, read, declared=True)
-    return _keep(run, read, run_id=run.pk)
+    predictions.take_file(copy(run), read)
+    return _keep(run, read, filename=file.name, run_id=run.pk)
 
 
 def find(owner: User, upload_id: UUID) -> PendingUpload:

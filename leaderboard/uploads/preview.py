@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 from episodes.models import Run
 from leaderboard.runs import names
 from leaderboard.runs.declaring import quota_left, waiting_for_a_file
+from leaderboard.runs.joining import Joining, joining
 from leaderboard.runs.modes import PREDICTIONS
 from leaderboard.scores import boards
 from leaderboard.scores.boards import Entry
-from leaderboard.uploads import digests
+from leaderboard.uploads import checks, digests
+from leaderboard.uploads.checks import Findings
 from leaderboard.uploads.predictions import take_file
 from referee.formats import Predictions
 from tasks_app.models import Suite, SuiteVersion
@@ -31,10 +33,11 @@ class Preview:
     run: Run
     """As it would be with the file, and unsaved. Its model is blank if none was named."""
     predictions: Predictions
+    findings: Findings
+    joining: Joining | None
+    """None if the run is unranked or has no name."""
     entry: Entry | None
-    """The entry that the run would join."""
-    unfinished: int
-    """The runs that will also join that entry, once they have finished."""
+    """The entry that the run would join, if it is on the board already."""
     quota: Quota | None
     sent_before: list[Run]
     waiting: list[Run]
@@ -64,6 +67,7 @@ class Preview:
     def warnings(self) -> list[str]:
         """What an owner may regret, and should be asked about."""
         return [
+            *self.findings.warnings,
             *self._gap_warnings(),
             *self._entry_warnings(),
             *self._cost_warnings(),
@@ -77,8 +81,8 @@ class Preview:
     def _notes(self) -> Iterator[str]:
         if self.run.samples > 1:
             yield f"The file has {self.run.samples} answers a task, which count as samples."
-        if self.run.ranked and self.run.model and not (self.entry or self.unfinished):
-            yield f"It makes a new entry, {self.run.model}."
+        if self.joining and not self.joining.runs:
+            yield self.joining.note
         if self.quota and not self.quota.cost:
             yield f"This run has taken its place of your quota already: {self.quota.left} left."
 
@@ -92,21 +96,25 @@ class Preview:
             yield f"Samples with no answer will count as wrong: {blank:,} of the answered tasks'."
 
     def _entry_warnings(self) -> Iterator[str]:
+        if not (self.joining and self.joining.runs):
+            return
+        for_good = " for good" * self.run.suite_version.suite.held_out
         if self.entry:
+            name = replace(self.joining, model=self.entry.model).name
             score = self.entry.score
             runs = "1 run" if self.entry.runs == 1 else f"{self.entry.runs} runs"
             joins = (
-                f"It joins your entry {self.entry.model} ({runs}, {score.solve_rate:.1%}), "
-                "and is averaged with it for good."
+                f"It joins your entry {name} ({runs}, {score.solve_rate:.1%}), "
+                f"and is averaged with it{for_good}."
             )
             episodes = self.tasks * (score.samples + self.run.samples)
             best = (score.solved * score.samples + self._sent) / episodes
             falls = f" Even if every answer is right, the entry falls to {best:.1%}."
             yield joins + (falls if round(best, 3) < round(score.solve_rate, 3) else "")
-        elif self.unfinished:
+        else:
             yield (
-                f"It joins your entry {self.run.model}, whose other runs have not finished yet, "
-                "and is averaged with them for good."
+                f"It joins your entry {self.joining.name}, whose other runs have not finished yet, "
+                f"and is averaged with them{for_good}."
             )
 
     def _cost_warnings(self) -> Iterator[str]:
@@ -127,7 +135,7 @@ class Preview:
         for other in self.waiting:
             yield (
                 f"This declares a new run, while your run of {other.model} still waits for its "
-                f"file. To answer that one, upload on its page or submit with --run {other.pk}."
+                f"file. To answer that one, upload on its page or submit with --resume {other.pk}."
             )
         version = self.run.suite_version
         if self.run.ranked and version.pk != version.suite.current_id:
@@ -143,8 +151,9 @@ def preview(run: Run, predictions: Predictions, *, declared: bool) -> Preview:
     return Preview(
         run=run,
         predictions=predictions,
+        findings=checks.check(run, predictions),
+        joining=joining(run) if run.ranked and run.model else None,
         entry=_entry_joined(run) if run.ranked else None,
-        unfinished=_unfinished_peers(run) if run.ranked else 0,
         quota=quota if suite.held_out else None,
         sent_before=digests.sent_before(run, predictions),
         waiting=waiting,
@@ -163,9 +172,3 @@ def _entry_joined(run: Run) -> Entry | None:
     wanted = run.owner.username, names.key(run.model)
     entries = boards.board_of(run.suite_version, PREDICTIONS.key).entries
     return next((e for e in entries if (e.owner, names.key(e.model)) == wanted), None)
-
-
-def _unfinished_peers(run: Run) -> int:
-    files = names.owners_ranked_runs(run).filter(suite_version=run.suite_version, predictions=True)
-    others = files.exclude(status=Run.Status.FINISHED).exclude(pk=run.pk)
-    return sum(names.key(m) == names.key(run.model) for m in others.values_list("model", flat=True))

@@ -161,6 +161,13 @@ class RunProgress(Struct, frozen=True):
     total: int
 
 
+class JoinedEntry(Struct, frozen=True, kw_only=True):
+    model: str
+    runs: int
+    """The entry's other runs: 0 if it is a new one."""
+    note: str
+
+
 class Run(Struct, frozen=True, kw_only=True):
     id: str
     status: str
@@ -181,6 +188,9 @@ class Run(Struct, frozen=True, kw_only=True):
     """Why its predictions could not be graded, when its status is `failed`."""
     share_url: str | None = None
     former_names: tuple[str, ...] = ()
+    entry: JoinedEntry | None = None
+    """The entry that a ranked run will join once it has finished."""
+    withdrawn: bool = False
     split: str = ""
     limit: int | None = None
 
@@ -211,6 +221,12 @@ class Episode(Begun, frozen=True, kw_only=True):
     steps: tuple[PastStep, ...]
 
 
+class Example(Struct, frozen=True):
+    task_id: str
+    question: str
+    sql: str
+
+
 class Coverage(Struct, frozen=True):
     """How many of a suite's tasks a predictions file answers."""
 
@@ -220,6 +236,8 @@ class Coverage(Struct, frozen=True):
     notes: tuple[str, ...] = ()
     """How the file was read."""
     warnings: tuple[str, ...] = ()
+    examples: tuple[Example, ...] = ()
+    """A few of its answers, each with its question."""
 
 
 class Page(Struct, Generic[T], frozen=True):

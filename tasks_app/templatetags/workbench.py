@@ -32,7 +32,16 @@ _TONES = {
         "disqualified",
         "disputed",
     ),
-    "warn": ("edited", "doubtful", "hidden", "held out", "private", "incomplete", "unsolved"),
+    "warn": (
+        "edited",
+        "doubtful",
+        "hidden",
+        "held out",
+        "private",
+        "incomplete",
+        "unsolved",
+        "withdrawn",
+    ),
 }
 _LONGEST_DIFF = 2000
 

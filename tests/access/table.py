@@ -53,6 +53,7 @@ def owns_private_run(status):
 
 
 OWNS_UNRANKED_RUN = owns_private_run(200)._replace(held_out=None)
+WITHDRAWS = owns_private_run(200)._replace(held_out="401 404 409 403")
 READS_SHARED = SEES_SUITE._replace(held_out=None)
 
 
@@ -136,6 +137,7 @@ API = [
     Row(OWNS_PUBLIC_RUN, "GET", "/api/v1/runs/{ranked}/begun"),
     Row(OWNS_PUBLIC_RUN, "POST", "/api/v1/runs/{ranked}/finish"),
     Row(owns_private_run(200), "POST", "/api/v1/runs/{new_run}/finish"),
+    Row(WITHDRAWS, "POST", "/api/v1/runs/{new_run}/withdraw"),
     Row(OWNS_PUBLIC_RUN, "PATCH", "/api/v1/runs/{ranked}", {"notes": "Greedy."}),
     Row(OWNS_PUBLIC_RUN, "GET", "/api/v1/runs/{ranked}/questions"),
     Row(owns_private_run(200), "POST", "/api/v1/runs/{new_run}/key"),
@@ -187,6 +189,7 @@ PAGES = [
     Row(owns_private_run(200), "GET", "/runs/{unfinished}/finish"),
     Row(owns_private_run(200), "GET", "/api/v1/runs/{unfinished}/questions"),
     Row(OWNS_PUBLIC_RUN, "GET", "/runs/{ranked}/edit"),
+    Row(WITHDRAWS, "GET", "/runs/{new_run}/withdraw"),
     Row(owns_private_run(302), "POST", "/runs/{new_run}/finish", {"confirmed": ""}),
     Row(owns_private_run(302), "POST", "/runs/{new_run}/key"),
     Row(owns_private_run(302), "POST", "/runs/{new_run}/upload", FILE),

@@ -8,7 +8,7 @@ from tests.client.harbour import BIG_CREWS, FLEET_SIZE
 from tests.client.stand_ins import lose_the_reply, pass_on, refuse
 from tests.processes import free_port
 
-HARBOUR = ("--suite", "harbour", "--model", "from-a-file")
+HARBOUR = ("--suite", "harbour", "--model", "from-a-file", "--yes")
 
 
 @pytest.fixture
@@ -19,7 +19,7 @@ def answers(tmp_path):
 
 
 def test_a_file_is_scored_and_ranked(sqlarena, answers, client, site):
-    done = sqlarena("submit", answers, "--suite", "harbour", "--model", "[bold]submitted")
+    done = sqlarena("submit", answers, "--suite", "harbour", "--model", "[bold]submitted", "--yes")
     assert done.returncode == 0
     assert "answers 2 of 3 tasks" in done.stderr
     assert "[bold]submitted on harbour@1, ranked" in done.stdout
@@ -86,7 +86,7 @@ def test_an_upload_that_failed_is_resumed_in_the_same_run(sqlarena, answers, pro
     [run] = my_runs()
     assert failed.returncode == 1
     assert failed.stderr.endswith(f"--resume {run.id}\n")
-    assert sqlarena("submit", answers, "--run", run.id).returncode == 0
+    assert sqlarena("submit", answers, "--resume", run.id, "--yes").returncode == 0
     assert [run.score.solved for run in my_runs()] == [2]
 
 
@@ -130,3 +130,19 @@ def test_on_a_terminal_a_warning_asks_first(
     assert "Warning: " in done.stderr
     assert ("Submit it?" in done.stderr) == (not flags)
     assert (len(my_runs()), done.returncode) == (runs, 1 - runs)
+
+
+def test_with_no_terminal_a_warning_stops_the_command(sqlarena, answers, my_runs):
+    done = sqlarena("submit", answers, "--suite", "harbour", "--model", "unattended")
+    assert f"Task fleet_size: How many vessels are there?\nAnswer: {FLEET_SIZE}" in done.stderr
+    assert done.stderr.endswith("add --yes.\n")
+    assert (done.returncode, my_runs()) == (1, [])
+
+
+def test_a_ranked_run_is_told_its_entry_and_can_be_withdrawn(sqlarena, client, my_runs):
+    play = "run", "--suite", "harbour", "--baseline", "first-table", "--model", "twice", "--ranked"
+    assert "It makes a new entry, twice." in sqlarena(*play).stderr
+    assert "It joins your entry twice, and is averaged with its other" in sqlarena(*play).stderr
+    assert client.withdraw_run(my_runs()[0].id).withdrawn
+    board = client.get("leaderboards/harbour")["results"]
+    assert [entry["runs"] for entry in board if entry["model"] == "twice"] == [1]

@@ -1,9 +1,12 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from pathlib import Path
+from threading import Barrier
 
 import pytest
 from django.contrib.auth.models import Permission
+from django.db import connection
 from django.utils import timezone
 
 from episodes.models import Run
@@ -110,6 +113,21 @@ def expire(run):
     deadline = timezone.now() - timedelta(hours=1)
     Run.objects.filter(pk=run["id"]).update(deadline=deadline)
     return deadline
+
+
+def at_once(*actions):
+    """What each returns, from a thread and a connection of its own."""
+    ready = Barrier(len(actions))
+
+    def act(action):
+        ready.wait()
+        try:
+            return action()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(actions)) as threads:
+        return list(threads.map(act, actions))
 
 
 def correct(suite, task, **changes):

@@ -9,6 +9,7 @@ from leaderboard.runs.moderating import moderate
 from tasks_app.publishing import versions
 from tests.leaderboard.conftest import (
     GOLDS,
+    at_once,
     correct,
     declare,
     entries,
@@ -76,12 +77,16 @@ def test_a_rename_takes_the_whole_entry_on_every_version_and_clears_verified(
     assert finish(ada, still_open)["model"] == "new"
 
 
-def test_later_runs_under_any_old_name_join_the_entry(harbour, ada, finish_jobs):
+def test_on_a_held_out_suite_later_runs_under_any_old_name_join_the_entry(
+    held_out, ada, finish_jobs
+):
     run = declare(ada, ranked=True, model="first")
     upload(ada, run, GOLDS)
     patch(ada, run, model="second")
     patch(ada, run, model="third")
-    assert declare(ada, ranked=True, model="Second", predictions=True)["model"] == "third"
+    joined = declare(ada, ranked=True, model="Second", predictions=True)
+    assert (joined["model"], joined["entry"]["runs"]) == ("third", 1)
+    assert "joins your entry third, formerly second" in joined["entry"]["note"]
     # Declared for an agent, it has another mode until it is handed a file.
     late = declare(ada, ranked=True, model="first")
     assert (late["model"], upload(ada, late, GOLDS).json()["model"]) == ("first", "third")
@@ -89,7 +94,40 @@ def test_later_runs_under_any_old_name_join_the_entry(harbour, ada, finish_jobs)
     assert board(ada) == {("third", 2, "second", "first")}
 
 
-def test_a_rename_merges_nothing_but_may_go_back(harbour, ada):
+def test_on_an_open_suite_a_rename_frees_the_old_name(harbour, ada):
+    patch(ada, played(ada, GOLDS, model="old"), model="new")
+    again = declare(ada, ranked=True, model="old")
+    assert again["entry"] == {"model": "old", "runs": 0, "note": "It makes a new entry, old."}
+    assert finish(ada, again)["entry"] is None
+    assert board(ada) == {("new", 1, "old"), ("old", 1)}
+
+
+def test_a_rename_merges_two_entries_of_one_mode_and_clears_verified(harbour, ada, curator):
+    typo, right = played(ada, {}, model="Tren"), played(ada, GOLDS, model="Tern")
+    other_mode = played(ada, GOLDS, model="Tern", hints=False)
+    for run in (typo, right, other_mode):
+        moderate(stored(run), Mark.VERIFIED, by=curator.user, reason="Reproduced.")
+    assert patch(ada, typo, model="Tern").status_code == 200
+    assert board(ada) == {("Tern", 2, "Tren"), ("Tern", 1)}
+    verified = [read(ada, run).json()["verified"] for run in (typo, right, other_mode)]
+    assert verified == [False, False, True]
+
+
+def test_renames_that_cross_leave_one_entry(harbour, ada, api_as):
+    one, other = played(ada, {}, model="one"), played(ada, GOLDS, model="other")
+    first, second = api_as("ada"), api_as("ada")
+    at_once(lambda: patch(first, one, model="other"), lambda: patch(second, other, model="one"))
+    assert [entry["runs"] for entry in entries(ada)] == [2]
+
+
+def test_an_invisible_joiner_makes_no_second_entry_and_no_name(harbour, ada):
+    played(ada, {}, model="ab")
+    run = played(ada, {}, model="a\N{ZERO WIDTH JOINER}b")
+    assert [entry["runs"] for entry in entries(ada)] == [2]
+    assert patch(ada, run, model="\N{ZERO WIDTH NON-JOINER}").status_code == 422
+
+
+def test_on_a_held_out_suite_a_rename_merges_nothing_but_may_go_back(held_out, ada):
     one, other = played(ada, {}, model="one"), played(ada, GOLDS, model="other")
     declare(ada, ranked=True, model="open")
     patch(ada, other, model="renamed")

@@ -101,7 +101,7 @@ def test_a_lost_score_is_rebuilt_from_the_steps(harbour, ada):
     assert Score.objects.get().results == score.results
 
 
-def test_a_ranked_run_cannot_be_withdrawn(harbour, ada):
+def test_a_ranked_run_cannot_be_deleted_or_unranked(harbour, ada):
     path = f"/api/v1/runs/{declare(ada, ranked=True)['id']}"
     assert ada.delete(path).status_code == 405
     assert ada.patch(path, {"ranked": False}).status_code == 422

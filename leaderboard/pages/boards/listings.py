@@ -10,6 +10,7 @@ from django.views.decorators.http import require_safe
 from episodes.models import Run
 from episodes.models.run import RunQuerySet
 from leaderboard import access
+from leaderboard.pages.searching import matcher
 from leaderboard.runs import names
 from leaderboard.scores.boards import Board, Entry, board_of
 from tasks_app.models import Suite, SuiteVersion
@@ -25,12 +26,11 @@ def leaderboards(request: HttpRequest) -> HttpResponse:
 def entries(request: HttpRequest) -> HttpResponse:
     model, owner = " ".join(request.GET.get("model", "").split()), request.GET.get("owner", "")
     query = request.GET.get("q", "").strip()
-    words = names.key(query).split()
+    matches = matcher(query)
 
     def wanted(by: str, *called: str) -> bool:
         return owner in ("", by) and any(
-            names.key(model) in ("", name) and all(word in name for word in words)
-            for name in map(names.key, called)
+            names.key(model) in ("", name) and matches(name) for name in map(names.key, called)
         )
 
     runs = _on_boards(request.user)

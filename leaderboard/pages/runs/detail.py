@@ -15,7 +15,7 @@ from leaderboard.models import Correction
 from leaderboard.models.score import UNPLAYED
 from leaderboard.pages.refusals import explains_refusals
 from leaderboard.pages.runs.tiles import MOST_TILES, Tile, tiles
-from leaderboard.runs import summaries
+from leaderboard.runs import summaries, withdrawing
 from leaderboard.runs.summaries import Summary, TaskResult
 from leaderboard.scores import boards
 from leaderboard.scores.boards import Entry
@@ -51,6 +51,7 @@ def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
     differing = [result for result in results if result.rules_differ]
     page = Paginator(results, MOST_TILES).get_page(request.GET.get("page"))
     version, is_owner = run.suite_version, run.owner_id == request.user.pk
+    corrections = Correction.objects.filter(run=run.played_id).order_by("-pk")
     context = {
         "run": run,
         "version": version,
@@ -59,8 +60,9 @@ def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
         "score": summary.score,
         "entry": entry,
         **_texts(run, entry),
-        "corrections": Correction.objects.filter(run=run.played_id).order_by("-pk"),
+        "corrections": corrections if access.may_see_corrections(request.user, run) else (),
         "is_owner": is_owner,
+        "may_withdraw": is_owner and not (summary.withdrawn or withdrawing.refusal(run)),
         "takes_a_file": is_owner and run.status == Run.Status.OPEN and not run.episodes.exists(),
         "env_url": summary.env_path and request.build_absolute_uri(summary.env_path),
         "share_url": summary.share_path and request.build_absolute_uri(summary.share_path),

@@ -1,4 +1,4 @@
-"""What an owner can do to a run: correct it, share it, replace its key and finish it."""
+"""What an owner can do to a run: correct it, share it, replace its key, finish or withdraw it."""
 
 from uuid import UUID
 
@@ -8,12 +8,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
+from episodes.errors import Conflict
 from episodes.models import Run
 from leaderboard import access
 from leaderboard.pages.refusals import explains_refusals, refusals_on
 from leaderboard.pages.runs.forms import TextsForm
-from leaderboard.runs import correcting, finishing, sharing, summaries
+from leaderboard.runs import correcting, finishing, sharing, summaries, withdrawing
 from leaderboard.runs.declaring import TEXT_LIMITS
+from leaderboard.scores import boards
 
 
 class EditForm(TextsForm):
@@ -21,10 +23,16 @@ class EditForm(TextsForm):
 
     def __init__(self, run: Run, request: HttpRequest) -> None:
         initial = {name: getattr(run, name) for name in TEXT_LIMITS}
+        if entry := boards.entry_of(run):
+            initial |= {"organisation": entry.organisation, "url": entry.url}
         super().__init__(request.POST if request.method == "POST" else None, initial=initial)
+        rule = (
+            "Later runs under the old name join this entry."
+            if run.suite_version.suite.held_out
+            else "The name of another of your entries in this mode merges the two."
+        )
         self.fields["model"].help_text = (
-            "This renames the whole entry, on every version. The old name stays visible, later "
-            "runs under it join this entry, and a verified mark is cleared."
+            f"A rename holds on every version, shows the old name, and clears “verified”. {rule}"
         ) * run.ranked
         for field in self.fields.values():
             field.show_hidden_initial = True
@@ -42,10 +50,17 @@ def edit(request: HttpRequest, run_id: UUID) -> HttpResponse:
     form = EditForm(run, request)
     if form.is_valid():
         with refusals_on(form):
-            correcting.correct(run, form.changes)
-            messages.success(request, "Saved.")
-            return redirect("run", run_id)
+            if form.is_agreed(_merge(run, form.changes.get("model", run.model))):
+                correcting.correct(run, form.changes)
+                messages.success(request, "Saved.")
+                return redirect("run", run_id)
     return render(request, "pages/runs/edit.html", {"run": run, "form": form})
+
+
+def _merge(run: Run, name: str) -> str:
+    if merged := correcting.merged_by(run, name):
+        return f"This merges {run.model} into your entry {merged[0].model}, for good."
+    return ""
 
 
 @require_POST
@@ -84,3 +99,16 @@ def finish(request: HttpRequest, run_id: UUID) -> HttpResponse:
         context = {"run": run, "progress": progress, "left": left}
         return render(request, "pages/runs/finish.html", context)
     return redirect("run", run_id)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@login_required
+@explains_refusals
+def withdraw(request: HttpRequest, run_id: UUID) -> HttpResponse:
+    run = access.find_own_run(request.user, run_id)
+    if request.method == "POST":
+        withdrawing.withdraw(run)
+        return redirect("run", run_id)
+    if reason := withdrawing.refusal(run):
+        raise Conflict(reason)
+    return render(request, "pages/runs/withdraw.html", {"run": run})

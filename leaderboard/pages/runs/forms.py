@@ -1,11 +1,13 @@
 """The forms that make or describe a run. They only collect: the services decide what is allowed."""
 
+import re
 import secrets
 from typing import Any, cast
 
 from django import forms
 from django.contrib.auth.models import User
 
+from leaderboard.pages.refusals import COLUMN_LABEL, REPLIES_LABEL
 from leaderboard.runs.declaring import TEXT_LIMITS, Declaration, quota_left
 from leaderboard.uploads.predictions import File
 from tasks_app.models import Suite
@@ -27,6 +29,13 @@ class TextsForm(forms.Form):
     url = forms.CharField(label="Link to a paper or code", required=False, widget=forms.URLInput)
     notes = forms.CharField(required=False, widget=forms.Textarea({"rows": 3, **_EITHER_DIRECTION}))
 
+    consequence = ""
+
+    def is_agreed(self, consequence: str) -> bool:
+        """Whether the form showed this, if there is any, when it was sent. If not, it now will."""
+        self.consequence = consequence
+        return consequence in ("", self.data.get("agreed"))
+
     @property
     def texts(self) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in TEXT_LIMITS}
@@ -39,17 +48,18 @@ class FileForm(forms.Form):
         "line, or BIRD's JSON. A task with no answer counts as wrong.",
     )
     column = forms.CharField(
-        label="Column of the answers",
+        label=COLUMN_LABEL,
         required=False,
-        help_text="Only if the file has several, or calls it something unusual.",
+        help_text="Only if the file has several, or calls it something unusual. To name other "
+        "columns too, write sql=reply, task_id=key, question=prompt.",
     )
-    replies = forms.BooleanField(
-        label="The answers are whole replies, not bare SQL", required=False
-    )
+    replies = forms.BooleanField(label=f"{REPLIES_LABEL}, not bare SQL", required=False)
 
     def read(self) -> File:
         upload, column = self.cleaned_data["file"], self.cleaned_data["column"]
-        columns = [f"sql={column}"] if column else []
+        # A comma parts two choices only before a NAME=, since a heading may hold one.
+        choices = filter(None, re.split(r",\s*(?=\w+=)", column))
+        columns = [choice if "=" in choice else f"sql={choice}" for choice in choices]
         return File(upload.read(), upload.name, columns, self.cleaned_data["replies"])
 
 
@@ -68,7 +78,7 @@ class UploadForm(NewRunForm, FileForm):
         label="Put it on the leaderboard",
         required=False,
         initial=True,
-        help_text="A ranked run cannot be withdrawn. An unranked one stays private unless you "
+        help_text="A ranked run is public for good. An unranked one stays private unless you "
         "share it, and can never be ranked later.",
     )
     field_order = ["suite", "file", "column", "replies", *TEXT_LIMITS]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
@@ -14,6 +15,7 @@ from django.views.decorators.http import require_safe
 from episodes.models import Run
 from leaderboard.pages import chart
 from leaderboard.pages.refusals import explains_refusals, member
+from leaderboard.pages.searching import matcher
 from leaderboard.runs import names, summaries
 from leaderboard.runs.summaries import Summary
 from tasks_app.models import Suite, SuiteVersion
@@ -21,6 +23,13 @@ from tasks_app.snapshots import find_version
 
 PAGE_SIZE = 50
 MOST_POINTS = 200
+_NUMBER = re.compile(
+    r"""( (?<![v0-9]) (?<![0-9]\.) [0-9]+ \. [0-9]+ (?!\.?[0-9])  # not in v1.10 or 1.2.10
+        | [0-9]{1,3} (?:,[0-9]{3})+ | [0-9]+ )
+        ( e-?[0-9]{1,2} (?![a-z0-9]) | [kmb] (?![a-z]) )?""",
+    re.VERBOSE,
+)
+_EXPONENTS = {"k": "e3", "m": "e6", "b": "e9"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,8 +69,8 @@ def curve(request: HttpRequest) -> HttpResponse:
     played = finished.filter(suite_version=version).order_by(
         Coalesce("regraded_from__created_at", "created_at"), "pk"
     )
-    wanted = names.key(query)
-    found = [pk for pk, name in played.values_list("pk", "model") if wanted in names.key(name)]
+    matches = matcher(query)
+    found = [pk for pk, name in played.values_list("pk", "model") if matches(name)]
     shown = list(played.filter(pk__in=found[-MOST_POINTS:]))
     if by_name:
         shown.sort(key=_name_with_numbers)
@@ -79,10 +88,13 @@ def curve(request: HttpRequest) -> HttpResponse:
     return render(request, "pages/runs/curve.html", context)
 
 
-def _name_with_numbers(run: Run) -> list[str | int]:
-    """step-900 comes before step-1000."""
-    parts = re.split(r"([0-9]+)", names.key(run.model))
-    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+def _name_with_numbers(run: Run) -> list[str | Decimal]:
+    """step-900 comes before step-1000 and step-2k, and ep-0.25 before ep-0.5."""
+    first, *parts = _NUMBER.split(names.key(run.model))
+    key: list[str | Decimal] = [first]
+    for digits, scale, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        key += [Decimal(digits.replace(",", "") + _EXPONENTS.get(scale, scale or "")), text]
+    return key
 
 
 def _checkpoints(in_order: Sequence[Summary]) -> list[Checkpoint]:

@@ -13,9 +13,10 @@ from django.views.decorators.http import require_http_methods
 
 from episodes.models import Run
 from leaderboard import access
-from leaderboard.pages.refusals import explains_refusals, member, refusals_on
+from leaderboard.pages.refusals import explains_refusals, in_form_terms, member, refusals_on
 from leaderboard.pages.runs.forms import DeclareForm, FileForm, NewRunForm, UploadForm
 from leaderboard.runs import declaring
+from leaderboard.runs.joining import joining
 from leaderboard.uploads import pending
 from tasks_app.models import Suite
 
@@ -60,7 +61,14 @@ def preview(request: HttpRequest, upload_id: UUID) -> HttpResponse:
         if request.POST.get("warned") == warned:
             return redirect("run", pending.confirm(kept).pk)
         messages.warning(request, "Nothing was submitted: what this file would do has changed.")
-    return render(request, "pages/runs/preview.html", {"preview": shown, "warned": warned})
+    context = {
+        "preview": shown,
+        "filename": kept.filename,
+        "warnings": map(in_form_terms, shown.warnings),
+        "notes": map(in_form_terms, shown.notes),
+        "warned": warned,
+    }
+    return render(request, "pages/runs/preview.html", context)
 
 
 @_form_methods
@@ -69,7 +77,11 @@ def declare(request: HttpRequest) -> HttpResponse:
     form = _new_run_form(DeclareForm, request)
     if form.is_valid():
         with refusals_on(form):
-            return redirect("run", declaring.declare(member(request), form.declaration()).pk)
+            owner, declaration = member(request), form.declaration()
+            run = declaring.unsaved_run(owner, declaration)
+            entry = joining(run)
+            if form.is_agreed(entry.note if entry.runs or entry.model != run.model else ""):
+                return redirect("run", declaring.declare(owner, declaration).pk)
     context = {"form": form, "waiting": _waiting(request), "hours": settings.RUN_HOURS}
     return render(request, "pages/runs/declare.html", context)
 

@@ -198,6 +198,8 @@ async def _play(
     client: AsyncClient, run: Run, plan: _Plan, agent: Agent, options: Namespace
 ) -> None:
     terminal.note(f"Run {run.id}: {run.model} on {run.suite}@{run.suite_version}")
+    if run.entry:
+        terminal.note(run.entry.note)
     with terminal.progress_bar() as bar:
         playing = bar.add_task("Playing", completed=run.progress.done, total=run.progress.total)
 

@@ -80,15 +80,20 @@ def _resume(client: Client, options: Namespace) -> Run:
 
 
 def _check(client: Client, suite: str, options: Namespace, **target: str) -> Coverage:
-    """Say what sending the file will do, and on a terminal ask before doing anything doubtful."""
+    """Say what sending the file will do, and ask before doing anything doubtful."""
     coverage = client.check_predictions(suite, options.file, params=_reading(options) | target)
     samples = f", with {coverage.samples:,} samples each" if coverage.samples > 1 else ""
     terminal.note(
         f"{options.file} answers {coverage.answered:,} of {coverage.tasks:,} tasks{samples}."
     )
+    for example in coverage.examples:
+        terminal.note(f"Task {example.task_id}: {example.question}")
+        terminal.note(f"Answer: {example.sql}")
     for note in (*coverage.notes, *(f"Warning: {warning}" for warning in coverage.warnings)):
         terminal.note(note)
-    if coverage.warnings and not options.yes and sys.stdin and sys.stdin.isatty():
+    if coverage.warnings and not options.yes:
+        if not (sys.stdin and sys.stdin.isatty()):
+            raise ArenaError("Nothing was submitted. To go on despite a warning, add --yes.")
         # Standard output is for the result, which may be going to a file.
         print("Submit it? [y/N] ", end="", file=sys.stderr, flush=True)
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):

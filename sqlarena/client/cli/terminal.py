@@ -41,7 +41,7 @@ def progress_bar(*, shown: bool = True) -> Progress:
 
 
 def print_score(run: Run, file: TextIO) -> None:
-    kind = "ranked" if run.ranked else "not ranked"
+    kind = "withdrawn" if run.withdrawn else "ranked" if run.ranked else "not ranked"
     print(one_line(f"{run.model} on {run.suite}@{run.suite_version}, {kind}"), file=file)
     if run.score:
         _print_table(_figures(run.score), file)

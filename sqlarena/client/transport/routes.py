@@ -93,6 +93,10 @@ class Routes(Playing):
         """Close a run and score it. A task that was not answered counts as wrong."""
         return self._call(self._post(self._api("runs", run_id, "finish"), {}), Run)
 
+    def withdraw_run(self, run_id: str) -> Operation[Run]:
+        """Take a ranked run off an open suite's board, for good. It stays listed as withdrawn."""
+        return self._call(self._post(self._api("runs", run_id, "withdraw"), {}), Run)
+
     def correct_run(self, run_id: str, **correction: Unpack[Correction]) -> Operation[Run]:
         """Change a run's credits. `model` renames its whole entry."""
         return self._call(self._with_body("PATCH", self._api("runs", run_id), correction), Run)
