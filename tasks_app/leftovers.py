@@ -11,7 +11,7 @@ from tasks_app import files
 from tasks_app.files import storage, upkeep
 from tasks_app.jobs import uploads
 from tasks_app.models import Job
-from tasks_app.publishing import workspace
+from tasks_app.publishing import build_queue
 
 BUILDS_KEPT = timedelta(days=7)
 
@@ -24,13 +24,13 @@ def delete(*, builds_kept: timedelta = BUILDS_KEPT, dry_run: bool = False) -> in
     unfinished = Job.objects.filter(status__in=[Job.Status.QUEUED, Job.Status.RUNNING])
     needed = str(list(unfinished.values_list("arguments", flat=True)))
     expired = [key for key in uploads.expired() if key not in needed]
-    workspaces = workspace.begun_before(timezone.now() - min(builds_kept, BUILDS_KEPT))
+    queues = build_queue.begun_before(timezone.now() - min(builds_kept, BUILDS_KEPT))
     if not dry_run:
         for key in expired:
             storage.delete(key)
-        for unpublished in workspaces:
+        for unpublished in queues:
             unpublished.discard()
-    return len(expired) + len(workspaces) + upkeep.delete_abandoned(files.local(), dry_run=dry_run)
+    return len(expired) + len(queues) + upkeep.delete_abandoned(files.local(), dry_run=dry_run)
 
 
 def sweep(**signal: Any) -> None:

@@ -1,5 +1,5 @@
 """Importing an upload takes two jobs: a preview that builds it and publishes nothing, then the
-import, which finds those builds in their workspace."""
+import, which finds those builds in their queue."""
 
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
@@ -23,9 +23,9 @@ from tasks_app.jobs.uploads import Upload
 from tasks_app.models import Database, Edit, Job, Suite
 from tasks_app.progress import Report
 from tasks_app.publishing import importing
+from tasks_app.publishing.build_queue import BuildQueue
 from tasks_app.publishing.drafts import Drafts
 from tasks_app.publishing.previews import Preview, preview_of
-from tasks_app.publishing.workspace import Workspace
 
 PREVIEW = "preview_import"
 IMPORT = "import_suite"
@@ -57,8 +57,8 @@ class JobArguments(msgspec.Struct, frozen=True, kw_only=True):
     def uploads(self) -> list[Upload]:
         return [file for file in (self.upload, self.database) if isinstance(file, Upload)]
 
-    def workspace(self, owner: User | None = None) -> Workspace:
-        return Workspace.of_import(self.slug, owner)
+    def queue(self, owner: User | None = None) -> BuildQueue:
+        return BuildQueue.of_import(self.slug, owner)
 
 
 def arguments_of(job: Job) -> JobArguments:
@@ -108,7 +108,7 @@ def confirm(preview: Job, by: User, typos: Collection[str] = ()) -> Job:
 
 def discard(arguments: JobArguments) -> None:
     uploads.discard(arguments.uploads)
-    arguments.workspace().discard_if_small()
+    arguments.queue().discard_if_small()
 
 
 def preview_import(job: Job, report: Report) -> object:
@@ -121,7 +121,7 @@ def import_suite(job: Job, report: Report) -> object:
         imported = importing.carry_out(plan, staging)
     arguments = arguments_of(job)
     uploads.discard(arguments.uploads)
-    arguments.workspace().discard()
+    arguments.queue().discard()
     return {
         "version": imported.version.pk,
         "new": imported.is_new,
@@ -144,7 +144,7 @@ def _planned(job: Job, report: Report) -> Iterator[tuple[importing.ImportPlan, S
                 before,
                 strict=arguments.strict,
                 report=report,
-                workspace=arguments.workspace(job.created_by),
+                queue=arguments.queue(job.created_by),
             )
             if arguments.drafts not in (None, before.digest) and not plan.changes_nothing:
                 raise importing.refusal_of_stale(arguments.slug)

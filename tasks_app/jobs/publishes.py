@@ -12,7 +12,7 @@ from tasks_app.jobs.registry import JobKind, Outcome, admin_page
 from tasks_app.models import Job, Suite, SuiteVersion, Task, TaskVersion
 from tasks_app.progress import Report
 from tasks_app.publishing import versions as publishing
-from tasks_app.publishing.workspace import Workspace
+from tasks_app.publishing.build_queue import BuildQueue
 from tasks_app.queries import in_batches
 
 TASKS = "publish_tasks"
@@ -34,8 +34,8 @@ def publish_tasks(job: Job, report: Report) -> dict[str, object]:
     tasks = [task for batch in batches for task in drafts.filter(pk__in=batch)]
     if not tasks:
         raise InputError("The tasks were deleted. Nothing was published.")
-    with (workspace := Workspace(f"job-{job.pk}", job.created_by)).discarded_when_over():
-        versions = publishing.publish_tasks(tasks, job.created_by, report, workspace)
+    with (queue := BuildQueue(f"job-{job.pk}", job.created_by)).discarded_when_over():
+        versions = publishing.publish_tasks(tasks, job.created_by, report, queue)
     new = sum(version.published_at >= job.created_at for version in versions)
     return {"versions": [version.pk for version in versions], "new": new}
 
@@ -44,8 +44,8 @@ def publish_suite(job: Job, report: Report) -> dict[str, object]:
     suite = Suite.objects.filter(pk=job.arguments["suite"]).first()
     if suite is None:
         raise InputError("The suite was deleted. Nothing was published.")
-    with (workspace := Workspace(f"drafts-{suite.pk}", job.created_by)).discarded_when_over():
-        version = publishing.publish_suite(suite, job.created_by, report, workspace)
+    with (queue := BuildQueue(f"drafts-{suite.pk}", job.created_by)).discarded_when_over():
+        version = publishing.publish_suite(suite, job.created_by, report, queue)
     return {"version": version.pk, "new": version.published_at >= job.created_at}
 
 

@@ -1,7 +1,8 @@
 """From drafts or files to published versions.
 
-`versions` publishes drafts, and `importing` a suite from files: start at either. Both use
-`building` for the slow half, `workspace` and `bundles` to keep and share that work, and `sharing`
-for which suites may hold one task. An import also goes through `merging` (what its file cannot
-express), `previews` (what it would change) and `drafts` (saving them).
+`versions` publishes drafts, and `importing` a suite from files: start at either. Both ask
+`building` which tasks are new. Those wait in a `build_queue`, from which this process and idle
+workers hand them to `referee.tasks.building`. `sharing` says which suites may hold one task.
+An import also goes through `merging` (what its file cannot express),
+`previews` (what it would change) and `drafts` (saving them).
 """

@@ -17,8 +17,7 @@ from tasks_app import files
 from tasks_app.models import TaskVersion
 from tasks_app.models.task import databases_of, files_of
 from tasks_app.progress import Report, unreported
-from tasks_app.publishing.bundles import Result
-from tasks_app.publishing.workspace import Workspace, build_here
+from tasks_app.publishing.build_queue import BuildQueue, Result, build_here
 from tasks_app.queries import in_batches
 
 
@@ -35,7 +34,7 @@ def build(
     specs: Sequence[TaskSpec],
     staging: Store,
     report: Report = unreported,
-    workspace: Workspace | None = None,
+    queue: BuildQueue | None = None,
 ) -> list[Built | Skipped]:
     """Content that was published before, under any name, is built again only to repair it."""
     hashes = [content_hash(spec) for spec in specs]
@@ -50,7 +49,7 @@ def build(
             if not (lost <= databases_of(spec) and all(map(staging.has, lost))):
                 unbuilt[digest] = spec
 
-    build_all = workspace.build if workspace else _build_unsaved
+    build_all = queue.build if queue else _build_unsaved
     with SandboxPool(staging, settings.LIMITS) as pool:
         results: dict[str, Result] = {**published, **build_all(unbuilt, pool, report)}
     outcomes: list[Built | Skipped] = []

@@ -24,10 +24,10 @@ from tasks_app.models import Database, SourceIds, Suite, SuiteVersion
 from tasks_app.models.suite import SCORING_SETTINGS
 from tasks_app.progress import Report, unreported
 from tasks_app.publishing import drafts, sharing, versions
+from tasks_app.publishing.build_queue import BuildQueue
 from tasks_app.publishing.building import Built, build, persist_files
 from tasks_app.publishing.drafts import Drafts
 from tasks_app.publishing.merging import merged
-from tasks_app.publishing.workspace import Workspace
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -134,9 +134,9 @@ def plan_import(
     *,
     strict: bool,
     report: Report,
-    workspace: Workspace | None = None,
+    queue: BuildQueue | None = None,
 ) -> ImportPlan:
-    """Every check and all the building. It writes only to `staging` and `workspace`."""
+    """Every check and all the building. It writes only to `staging` and `queue`."""
     suite = draft_suite(spec, to)
     versions.refuse_skipped(spec.skipped if strict or not spec.tasks else [], "imported")
     specs = merged(spec, before.specs, staging)
@@ -148,7 +148,7 @@ def plan_import(
         suite, specs, [before.tasks[t.id].pk for t in specs if t.id in before.tasks]
     )
 
-    results = build(specs, staging, report, workspace)
+    results = build(specs, staging, report, queue)
     built = [result for result in results if isinstance(result, Built)]
     skipped = [*spec.skipped, *(result for result in results if isinstance(result, Skipped))]
     versions.refuse_skipped(skipped if strict or not built else [], "imported")

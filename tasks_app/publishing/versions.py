@@ -16,8 +16,8 @@ from tasks_app.models import Suite, SuiteEntry, SuiteVersion, Task, TaskVersion
 from tasks_app.models.suite import SCORING_SETTINGS
 from tasks_app.progress import Report, unreported
 from tasks_app.publishing import sharing
+from tasks_app.publishing.build_queue import BuildQueue
 from tasks_app.publishing.building import Built, build, persist_files
-from tasks_app.publishing.workspace import Workspace
 from tasks_app.queries import after_inserting, in_batches
 
 
@@ -25,10 +25,10 @@ def publish_tasks(
     tasks: Sequence[Task],
     by: User | None = None,
     report: Report = unreported,
-    workspace: Workspace | None = None,
+    queue: BuildQueue | None = None,
 ) -> list[TaskVersion]:
     """All of them, or an InputError that names each one that cannot be published."""
-    built = _build(tasks, report, workspace)
+    built = _build(tasks, report, queue)
     with transaction.atomic():
         return record_task_versions(tasks, built, by)
 
@@ -37,19 +37,19 @@ def publish_suite(
     suite: Suite,
     by: User | None = None,
     report: Report = unreported,
-    workspace: Workspace | None = None,
+    queue: BuildQueue | None = None,
 ) -> SuiteVersion:
     """Publishes the suite's draft tasks too."""
     tasks = list(suite.drafts())
     check_tasks(suite, [task.spec for task in tasks], [task.pk for task in tasks])
-    built = _build(tasks, report, workspace)
+    built = _build(tasks, report, queue)
     with transaction.atomic():
         return record_suite_version(suite, tasks, built, by)
 
 
-def _build(tasks: Sequence[Task], report: Report, workspace: Workspace | None) -> list[Built]:
+def _build(tasks: Sequence[Task], report: Report, queue: BuildQueue | None) -> list[Built]:
     with files.staging() as staging:
-        results = build([task.spec for task in tasks], staging, report, workspace)
+        results = build([task.spec for task in tasks], staging, report, queue)
         refuse_skipped([result for result in results if isinstance(result, Skipped)], "published")
         built = [result for result in results if isinstance(result, Built)]
         persist_files(built, staging)

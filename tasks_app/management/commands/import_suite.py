@@ -13,10 +13,10 @@ from tasks_app import files
 from tasks_app.curation.changes import Change
 from tasks_app.management.base import ArenaCommand
 from tasks_app.publishing import importing
+from tasks_app.publishing.build_queue import BuildQueue
 from tasks_app.publishing.drafts import Drafts
 from tasks_app.publishing.importing import ImportOptions, ImportPlan
 from tasks_app.publishing.previews import Preview, preview_of
-from tasks_app.publishing.workspace import Workspace
 
 
 class Command(ArenaCommand):
@@ -48,12 +48,12 @@ class Command(ArenaCommand):
             with files.staging() as staging:
                 self.dry_run(self.plan(options, staging))
             return
-        workspace = Workspace.of_import(options["slug"])
-        with files.staging() as staging, workspace.discarded_when_over():
-            self.publish(self.plan(options, staging, workspace), staging)
+        queue = BuildQueue.of_import(options["slug"])
+        with files.staging() as staging, queue.discarded_when_over():
+            self.publish(self.plan(options, staging, queue), staging)
 
     def plan(
-        self, options: dict[str, Any], staging: Store, workspace: Workspace | None = None
+        self, options: dict[str, Any], staging: Store, queue: BuildQueue | None = None
     ) -> ImportPlan:
         same = ("slug", "rubric", "max_attempts", "held_out", "private", "public_golds")
         to = ImportOptions(
@@ -80,7 +80,7 @@ class Command(ArenaCommand):
                 before,
                 strict=options["strict"],
                 report=report,
-                workspace=workspace,
+                queue=queue,
             )
 
     def dry_run(self, plan: ImportPlan) -> None:

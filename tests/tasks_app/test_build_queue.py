@@ -6,14 +6,13 @@ import pytest
 from django.core.management import CommandError
 
 from referee.limits import Limits
-from referee.spec import Skipped
 from tasks_app import files, leftovers
 from tasks_app.files import storage
 from tasks_app.jobs import runner
 from tasks_app.models import Job, Suite, TaskBuild
-from tasks_app.publishing import bundles, importing, workspace
+from tasks_app.publishing import build_queue, importing
+from tasks_app.publishing.build_queue import BuildQueue
 from tasks_app.publishing.drafts import Drafts
-from tasks_app.publishing.workspace import Workspace
 from tests.conftest import HARBOUR
 from tests.tasks_app.conftest import run
 
@@ -25,13 +24,13 @@ IDS = ["big_crews", "fleet_size", "hands_by_town"]
 @pytest.fixture
 def built(monkeypatch):
     """The ids of the tasks that each call was asked to build."""
-    calls, build = [], workspace.build_each
+    calls, build = [], build_queue.build_each
 
     def watched(specs, pool):
         calls.extend([[spec.id for spec in specs]] if specs else [])
         return build(specs, pool)
 
-    monkeypatch.setattr(workspace, "build_each", watched)
+    monkeypatch.setattr(build_queue, "build_each", watched)
     return calls
 
 
@@ -39,13 +38,13 @@ def plan(report):
     with files.staging() as staging:
         before, to = Drafts.of("harbour"), importing.ImportOptions(slug="harbour")
         spec = importing.read(HARBOUR, staging, before)
-        options = {"strict": True, "report": report, "workspace": Workspace("suite-harbour")}
+        options = {"strict": True, "report": report, "queue": BuildQueue("suite-harbour")}
         return importing.plan_import(spec, staging, to, before, **options)
 
 
 @pytest.fixture
 def interrupted(monkeypatch):
-    monkeypatch.setattr(workspace, "SAVE_EVERY_S", -1)
+    monkeypatch.setattr(build_queue, "SAVE_EVERY_S", -1)
 
     def stop_after_two(done, total):
         if done == 2:
@@ -57,10 +56,9 @@ def interrupted(monkeypatch):
 
 
 def test_an_interrupted_import_keeps_what_it_built_unless_that_is_damaged(interrupted, built):
-    first = TaskBuild.objects.earliest("pk").content_hash.encode()
-    saved = (files.local().folder / "builds/suite-harbour/results").iterdir()
-    [bundle] = [path for path in saved if first in path.read_bytes()]
-    bundle.write_bytes(bundle.read_bytes().replace(b"mutants", b"mutanTs"))
+    first = TaskBuild.objects.earliest("pk")
+    first.result = bytes(first.result)[:-9] + b"damaged!!"
+    first.save()
     assert "Published harbour@1: 3 tasks" in run("import_suite", HARBOUR, "--slug=harbour")
     assert built == [IDS[2:], IDS[:1]]
     assert "files are sound" in run("check_store")
@@ -75,10 +73,10 @@ def test_builds_that_nobody_came_back_for_are_deleted(interrupted):
 
 def test_another_worker_builds_what_the_importer_has_not_taken(built, settings, monkeypatch):
     settings.EMBEDDED = False
-    monkeypatch.setattr(workspace, "SHARE", 2)
+    monkeypatch.setattr(build_queue, "SHARE", 2)
     monkeypatch.setattr(runner, "_send", lambda pk: None)
     planned = plan(lambda done, total: done == 1 and runner.run_next())
-    Workspace("suite-harbour").discard()
+    BuildQueue("suite-harbour").discard()
     assert built == [IDS[:2], IDS[2:]]
     assert Job.objects.values_list("kind", "status").get() == ("build_tasks", "done")
     assert [task.spec.id for task in planned.built] == IDS
@@ -92,29 +90,25 @@ def test_a_helper_that_gives_way_keeps_its_builds_and_frees_the_rest(built, sett
     def help_once(done, total):
         if done == 0:
             with pytest.raises(runner.TurnOver):
-                Workspace("suite-harbour").help(give_way)
+                BuildQueue("suite-harbour").help(give_way)
 
     settings.EMBEDDED = False
-    monkeypatch.setattr(workspace, "SHARE", 2)
-    monkeypatch.setattr(workspace.Workspace, "_ask_for_help", lambda self: None)
+    monkeypatch.setattr(build_queue, "SHARE", 2)
+    monkeypatch.setattr(build_queue.BuildQueue, "_ask_for_help", lambda self: None)
     assert len(plan(help_once).built) == 3
-    Workspace("suite-harbour").discard()
+    BuildQueue("suite-harbour").discard()
     assert built == [IDS[:2], IDS[1:]]
 
 
 def test_a_refusal_keeps_many_builds_for_the_corrected_import(interrupted, built, monkeypatch):
-    monkeypatch.setattr(workspace, "KEPT_ABOVE", 1)
+    monkeypatch.setattr(build_queue, "KEPT_ABOVE", 1)
     with pytest.raises(CommandError, match="no such file"):
         run("import_suite", "mistyped", "--slug=harbour")
     assert "Published harbour@1: 3 tasks" in run("import_suite", HARBOUR, "--slug=harbour")
     assert built == [IDS[2:]]
 
 
-def test_a_task_that_was_skipped_is_tried_again_under_other_limits(settings):
-    skipped = {"hash": Skipped("slow", "it ran past its time limit")}
-    with files.staging() as staging:
-        bundles.save("builds/limits", skipped, staging)
-        assert bundles.load("builds/limits", staging, besides=[]) == skipped
-        settings.LIMITS = Limits(cpu_s=60)
-        assert bundles.load("builds/limits", staging, besides=[]) == {}
-    storage.delete_folder("builds/limits")
+def test_what_was_built_under_other_limits_is_built_again(interrupted, built, settings):
+    settings.LIMITS = Limits(cpu_s=60)
+    assert "Published harbour@1: 3 tasks" in run("import_suite", HARBOUR, "--slug=harbour")
+    assert built == [IDS[2:], IDS[:2]]

@@ -1,9 +1,8 @@
 """Builds that are not published yet, kept so that no interruption loses them.
 
-Each task to build has a TaskBuild row. Whoever builds some saves them every few seconds, as a
-bundle in the shared storage. The process that publishes works through the rows, and idle workers
-take some by a job of their own. It waits for none of them: what they have not finished, or what
-was lost, it builds itself.
+Each task to build has a TaskBuild row. Whoever builds some saves them in their rows every
+few seconds. The process that publishes works through the rows, and idle workers take some by a
+job of their own. It waits for none of them: what they have not finished, it builds itself.
 """
 
 import time
@@ -22,9 +21,11 @@ from msgspec.structs import replace
 
 from referee.errors import InputError
 from referee.sandbox import SandboxPool
-from referee.spec import TaskSpec
+from referee.spec import Skipped, TaskSpec
 from referee.store import Store
-from referee.tasks.building import build_each
+from referee.tasks.building import build_each, files_made
+from referee.tasks.cache import LARGEST_ENTRY_BYTES, name_of, pack, unpack
+from referee.tasks.result import BuildResult
 from tasks_app import files, queries
 from tasks_app.errors import DraftsChanged
 from tasks_app.files import storage
@@ -33,8 +34,8 @@ from tasks_app.jobs.registry import JobKind
 from tasks_app.models import Job, TaskBuild
 from tasks_app.models.task import databases_of
 from tasks_app.progress import Report
-from tasks_app.publishing import bundles
-from tasks_app.publishing.bundles import Result
+
+Result = BuildResult | Skipped
 
 FOLDER = "builds"
 HELP = "build_tasks"
@@ -55,7 +56,7 @@ def build_here(
 
 
 @dataclass(frozen=True)
-class Workspace:
+class BuildQueue:
     name: str
     owner: User | None = None
     """In whose name the helping jobs are started."""
@@ -74,16 +75,17 @@ class Workspace:
             self._share_databases(specs.values(), pool.store)
             self._ask_for_help()
         ours: dict[str, Result] = {}
-        saved: set[str] = set()
 
         def build_share(share: Mapping[str, TaskSpec]) -> None:
-            ours.update(self._build_share(share, pool, report, len(specs), saved))
+            ours.update(self._build_share(share, pool, report, len(specs)))
 
         report(self._count_done(), len(specs))
         while share := self._take(TaskBuild.Status.WAITING) or self._take(TaskBuild.Status.TAKEN):
             build_share(share)
         report(len(specs), len(specs))
-        ours.update(bundles.load(self._path("results"), pool.store, besides=saved))
+        ours.update(
+            self._load({digest: specs[digest] for digest in specs.keys() - ours.keys()}, pool.store)
+        )
         build_share({digest: spec for digest, spec in specs.items() if digest not in ours})
         return {digest: ours[digest] for digest in specs}
 
@@ -95,7 +97,7 @@ class Workspace:
             while share := self._take(TaskBuild.Status.WAITING):
                 self._ask_for_help()
                 self._get_databases(share.values(), staging)
-                self._build_share(share, pool, report, total, set())
+                self._build_share(share, pool, report, total)
 
     @contextmanager
     def discarded_when_over(self) -> Iterator[None]:
@@ -120,13 +122,13 @@ class Workspace:
             storage.delete_folder(self._path())
 
     def _rows(self) -> QuerySet[TaskBuild]:
-        return TaskBuild.objects.filter(workspace=self.name)
+        return TaskBuild.objects.filter(queue=self.name)
 
     def _waiting(self) -> QuerySet[TaskBuild]:
         return self._rows().filter(status=TaskBuild.Status.WAITING)
 
     def _waiting_helpers(self) -> QuerySet[Job]:
-        helpers = Job.objects.filter(kind=HELP, arguments__workspace=self.name)
+        helpers = Job.objects.filter(kind=HELP, arguments__queue=self.name)
         return helpers.filter(status=Job.Status.QUEUED)
 
     def _count_done(self) -> int:
@@ -145,7 +147,7 @@ class Workspace:
         new = [digest for digest in specs if digest not in listed]
         new.sort(key=lambda digest: specs[digest].database.sha256)
         rows = (
-            TaskBuild(workspace=self.name, content_hash=each, authored=_to_build(specs[each]))
+            TaskBuild(queue=self.name, content_hash=each, authored=_to_build(specs[each]))
             for each in new
         )
         for some in queries.in_batches(rows, 500):
@@ -163,14 +165,9 @@ class Workspace:
         return msgspec.convert(share, dict[str, TaskSpec])
 
     def _build_share(
-        self,
-        share: Mapping[str, TaskSpec],
-        pool: SandboxPool,
-        report: Report,
-        total: int,
-        saved: set[str],
+        self, share: Mapping[str, TaskSpec], pool: SandboxPool, report: Report, total: int
     ) -> dict[str, Result]:
-        """`saved` gains the names of the bundles. What an error leaves unbuilt waits again."""
+        """What an error leaves unbuilt waits again."""
         results: dict[str, Result] = {}
         unsaved: dict[str, Result] = {}
         done, saved_at = self._count_done(), time.monotonic()
@@ -179,28 +176,40 @@ class Workspace:
                 for digest, result in made:
                     results[digest] = unsaved[digest] = result
                     if time.monotonic() - saved_at > SAVE_EVERY_S:
-                        saved.add(self._save(unsaved, pool.store))
+                        self._save(unsaved, pool.store)
                         unsaved, saved_at = {}, time.monotonic()
                     report(min(done + len(results), total), total)
         finally:
             if unsaved:
-                saved.add(self._save(unsaved, pool.store))
+                self._save(unsaved, pool.store)
             for batch in queries.in_batches(share.keys() - results.keys()):
                 unbuilt = self._rows().filter(content_hash__in=batch, status=TaskBuild.Status.TAKEN)
                 unbuilt.update(status=TaskBuild.Status.WAITING)
         return results
 
-    def _save(self, results: Mapping[str, Result], staging: Store) -> str:
-        name = bundles.save(self._path("results"), results, staging)
-        if not self._rows().filter(content_hash__in=results).update(status=TaskBuild.Status.DONE):
-            # The workspace was discarded meanwhile.
-            storage.delete(self._path("results", name))
-        return name
+    def _save(self, results: Mapping[str, Result], staging: Store) -> None:
+        entries = {digest: _packed(digest, result, staging) for digest, result in results.items()}
+        with transaction.atomic():
+            # In one order, so that two workers who built the same tasks cannot deadlock.
+            for digest in sorted(entries):
+                row = self._rows().filter(content_hash=digest)
+                row.update(status=TaskBuild.Status.DONE, result=entries[digest])
+
+    def _load(self, specs: Mapping[str, TaskSpec], staging: Store) -> Iterator[tuple[str, Result]]:
+        """What others built, unless it is damaged or was built under other limits."""
+        for batch in queries.in_batches(specs, SHARE):
+            rows = self._rows().filter(content_hash__in=batch)
+            for digest, entry in rows.values_list("content_hash", "result"):
+                found = unpack(name_of(digest, settings.LIMITS), bytes(entry), BuildResult, staging)
+                if isinstance(found, InputError):
+                    yield digest, Skipped(specs[digest].id, str(found))
+                elif found:
+                    yield digest, found
 
     def _ask_for_help(self) -> None:
         """One helping job always waits, so each worker that is idle finds one."""
         if self._waiting().exists() and not self._waiting_helpers().exists():
-            runner.start(HELP, f"Help to build {self.name}", {"workspace": self.name}, self.owner)
+            runner.start(HELP, f"Help to build {self.name}", {"queue": self.name}, self.owner)
 
     def _share_databases(self, specs: Iterable[TaskSpec], staging: Store) -> None:
         """An import's databases are not in the store until it is published."""
@@ -216,6 +225,12 @@ class Workspace:
                 staging.move_in(staging.folder / "draft")
 
 
+def _packed(digest: str, result: Result, staging: Store) -> bytes:
+    built = InputError(result.reason) if isinstance(result, Skipped) else result
+    entry = pack(name_of(digest, settings.LIMITS), built, files_made(built, staging))
+    return entry if len(entry) <= LARGEST_ENTRY_BYTES else b""
+
+
 def _to_build(spec: TaskSpec) -> object:
     """Without the DDL, which is most of a task's size. A build reads the database's file."""
     return msgspec.to_builtins(replace(spec, database=replace(spec.database, ddl="")))
@@ -225,14 +240,14 @@ def _databases_of(specs: Iterable[TaskSpec]) -> set[str]:
     return {digest for spec in specs for digest in databases_of(spec)}
 
 
-def begun_before(moment: datetime) -> list[Workspace]:
+def begun_before(moment: datetime) -> list[BuildQueue]:
     """Those that have had no task added since."""
-    newest = TaskBuild.objects.values("workspace").annotate(at=Max("created_at"))
-    return [Workspace(row["workspace"]) for row in newest.filter(at__lt=moment)]
+    newest = TaskBuild.objects.values("queue").annotate(at=Max("created_at"))
+    return [BuildQueue(row["queue"]) for row in newest.filter(at__lt=moment)]
 
 
 def _help(job: Job, report: Report) -> None:
-    Workspace(job.arguments["workspace"], job.created_by).help(report)
+    BuildQueue(job.arguments["queue"], job.created_by).help(report)
 
 
 KINDS = [JobKind(HELP, _help, is_spare=True)]
