@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from referee.errors import InputError
 from referee.formats import read_suite, write_suite
+from referee.formats.records.writing import SUFFIXES
 from referee.formats.suites import descriptions
 from referee.sandbox import Sandbox
 from referee.spec import DatabaseSpec, Difficulty, SuiteSpec
@@ -19,6 +20,7 @@ from referee.synthesis.suites import MOST_TASKS, Kind, generate_suite, new_seed,
 from referee.tasks.databases import add_file
 from sqlarena.client.cli.options import whole_number
 from sqlarena.client.cli.terminal import note, one_line, progress_bar
+from sqlarena.training_rows import check_suffix, write_rows
 
 _SUITE_SUFFIXES = (".yaml", ".yml", ".json", ".zip")
 
@@ -27,16 +29,25 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("database", type=Path, help="a SQLite file, a SQL script or a suite")
     add("--tasks", type=whole_number(1, MOST_TASKS), required=True, help="how many to make")
-    add("--out", type=Path, required=True, help="a new or empty folder for the suite")
+    add(
+        "--out",
+        type=Path,
+        required=True,
+        help="a new or empty folder for a suite, or a new .parquet or .jsonl file for rows",
+    )
     add("--seed", help="the same seed gives the same suite (default: 128 random bits)")
     add("--kind", choices=get_args(Kind), default="read", help="default: read")
 
 
 def execute(options: Namespace) -> None:
     out: Path = options.out
+    check_suffix(out, SUFFIXES)
+    as_rows = out.suffix.lower() in SUFFIXES
+    if as_rows and out.exists():
+        raise InputError(f"{out} already exists. Name a new file, so that nothing is lost.")
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} is not an empty folder. Name a new one, so that nothing is lost.")
-    out.mkdir(parents=True, exist_ok=True)
+    (out.parent if as_rows else out).mkdir(parents=True, exist_ok=True)
     seed = new_seed() if options.seed is None else options.seed
     with (
         TemporaryDirectory(prefix="sqlarena-generate-") as folder,
@@ -45,7 +56,10 @@ def execute(options: Namespace) -> None:
     ):
         bar = bars.add_task("Generating", total=options.tasks)
         suite = _generate(options, sandbox, seed, lambda done, _: bars.update(bar, completed=done))
-        write_suite(suite, sandbox.store, out)
+        if as_rows:
+            note(f"The database is in {write_rows(suite, sandbox.store, out)}.")
+        else:
+            write_suite(suite, sandbox.store, out)
     levels = Counter(task.difficulty for task in suite.tasks)
     counts = ", ".join(f"{levels[level]} {level}" for level in Difficulty)
     print(one_line(f"Wrote {len(suite.tasks)} tasks to {out}: {counts}."))

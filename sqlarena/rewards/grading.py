@@ -7,6 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+from msgspec.structs import replace
+
 from referee.errors import InputError, PlatformError
 from referee.limits import Limits
 from referee.options import task_of
@@ -95,6 +97,9 @@ class RowGrader:
 
         return self.graders.run(grade)
 
+    def writes(self, row: TaskRow) -> bool:
+        return bool(row.own.options.get("kind", self.options.get("kind")) == "write")
+
     def strength(self, row: TaskRow) -> float | None:
         def strength(grader: Grader) -> float | None:
             task = self._tasks(grader, [row])[row]
@@ -119,14 +124,15 @@ class RowGrader:
         return self.graders.run(explore)
 
     def _tasks(self, grader: Grader, rows: list[TaskRow]) -> dict[TaskRow, TaskSpec | InputError]:
-        sources = {place: self._find(place) for place in {row.place for row in rows}}
+        places = {row: _places(row) for row in rows}
+        sources = {place: self._find(place) for place in set[Place]().union(*places.values())}
         found = (source for source in sources.values() if not isinstance(source, InputError))
         added = grader.databases.add_all(found)
         databases = {
             place: source if isinstance(source, InputError) else added[source]
             for place, source in sources.items()
         }
-        return {row: self._task(row, databases[row.place]) for row in rows}
+        return {row: self._task(row, [databases[place] for place in places[row]]) for row in rows}
 
     def _find(self, place: Place) -> Source | InputError:
         try:
@@ -134,12 +140,21 @@ class RowGrader:
         except InputError as error:
             return InputError(str(error))
 
-    def _task(self, row: TaskRow, database: DatabaseSpec | InputError) -> TaskSpec | InputError:
-        if isinstance(database, InputError):
-            return database
+    def _task(self, row: TaskRow, found: list[DatabaseSpec | InputError]) -> TaskSpec | InputError:
+        for database in found:
+            if isinstance(database, InputError):
+                return database
         if not row.golds:
             return InputError("the row has no gold.")
-        options = {**self.options, "question": row.question, "hint": row.hint}
+        options = {**self.options, **row.own.options, "question": row.question, "hint": row.hint}
         if row.exact_gold is not None:
             options["exact_gold"] = row.exact_gold
-        return task_of(database, row.golds, options)
+        visible, *hidden = (each for each in found if isinstance(each, DatabaseSpec))
+        if row.own.invariants:
+            visible = replace(visible, invariants=row.own.invariants)
+        return task_of(visible, row.golds, options, tuple(hidden))
+
+
+def _places(row: TaskRow) -> list[Place]:
+    """The visible database's, then those of any hand-written hidden ones."""
+    return [row.place, *(Place(name, folder=row.place.folder) for name in row.own.hidden_databases)]

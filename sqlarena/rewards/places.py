@@ -40,6 +40,8 @@ def _paths(place: Place, folder: Path | None) -> Iterator[str]:
                 yield f"{home}/{name}/{name}{suffix}"
                 yield f"{home}/{name}{suffix}"
         yield f"{folder}/{name}"
+    if place.folder:
+        yield f"{place.folder}/{name}.sqlite"
     yield os.path.expanduser(name)  # noqa: PTH111
 
 

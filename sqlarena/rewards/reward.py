@@ -157,8 +157,8 @@ class Reward:
             yield from self._score(batch, intent)
 
     def _score(self, rows: list[Row], intent: Intent = Intent.ANSWER) -> list[Result]:
-        writes = self._grader.options.get("kind") == "write"
-        answers = [(row.task, extract_sql(row.completion, writes=writes)) for row in rows]
+        writes = self._grader.writes
+        answers = [(row.task, extract_sql(row.completion, writes=writes(row.task))) for row in rows]
         grades = self._grader.grade(answers, intent, self._graded_under)
         bad_rows = sum(isinstance(graded, InputError) for graded in grades)
         with _counting:

@@ -7,14 +7,17 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
+import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from referee.errors import InputError
 from referee.formats.columns import USUAL_NAMES, AmbiguousColumn, column_of, hint_of, listing
 from referee.formats.records import Record, key_name
 from referee.formats.replies.messages import Completion, text_of
+from referee.options import Options, checked
 
-FIELDS = ("database", "gold", "question", "hint", "completion", "exact_gold")
+FIELDS = ("database", "gold", "question", "hint", "completion", "exact_gold", "task_options")
 
 _IN_FILES = {"gold": "gold_sql", "script": "database_sql"}
 """The field of a suite's file whose usual names stand for one of ours."""
@@ -29,6 +32,18 @@ class Place(Struct, frozen=True):
     database: str
     script: str = ""
     data_set: str = ""
+    folder: str = ""
+    """Where else to look."""
+
+
+class OwnOptions(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A row's `task_options`, as JSON: the rest of a task that `generate` or an export wrote."""
+
+    options: dict[str, Any] = {}
+    invariants: tuple[str, ...] = ()
+    hidden_databases: tuple[str, ...] = ()
+    folder: str = ""
+    """Where its databases were written."""
 
 
 class TaskRow(Struct, frozen=True, cache_hash=True):
@@ -39,6 +54,11 @@ class TaskRow(Struct, frozen=True, cache_hash=True):
     question: str
     hint: str
     exact_gold: bool | None
+    task_options: str = ""
+
+    @property
+    def own(self) -> OwnOptions:
+        return _own_options(self.task_options)
 
 
 class Row(Struct, frozen=True):
@@ -55,10 +75,12 @@ def read_row(row: Mapping[str, Any], columns: Mapping[str, str]) -> Row:
         row = {field: row[column] for field, column in chosen}
     else:
         row = _under_own_names(row, columns)
-    place = Place(_text(row.get("database")), _text(row.get("script")), data_set)
+    options = _text(row.get("task_options"))
+    folder = _own_options(options).folder
+    place = Place(_text(row.get("database")), _text(row.get("script")), data_set, folder)
     golds = tuple(filter(None, map(_text, _items(row["gold"]))))
     hint, exact_gold = _text(hint_of(_items(row.get("hint")))), _truth(row.get("exact_gold"))
-    task = TaskRow(place, golds, _text(row.get("question")), hint, exact_gold)
+    task = TaskRow(place, golds, _text(row.get("question")), hint, exact_gold, options)
     return Row(task, text_of(row["completion"]))
 
 
@@ -139,6 +161,15 @@ def _usual_column(record: Record, field: str) -> str | None:
         raise InputError(f"{cause} Say which, as in columns={{{field!r}: ...}}.") from None
     # A column whose value is missing in this row is still the column.
     return column or next(filter(record.has, USUAL_NAMES.get(ours, ())), None)
+
+
+@lru_cache(maxsize=256)
+def _own_options(text: str) -> OwnOptions:
+    try:
+        own = msgspec.json.decode(text or "{}", type=OwnOptions)
+    except msgspec.DecodeError as error:
+        raise InputError(f"a row's task_options are not valid: {error}.") from None
+    return replace(own, options=checked(own.options, Options, "a row's task_options"))
 
 
 def _items(value: Any) -> Iterable[Any]:

@@ -39,3 +39,7 @@ def test_skyrl_gym_explores_with_sql_and_answers_with_solution(play):
 def test_inspect_scores_the_example_task_and_leaves_out_a_bad_row(play):
     score = play("inspect_ai", "inspect_eval")
     assert (score["metrics"]["accuracy"]["value"], score["unscored_samples"]) == (0.5, 1)
+
+
+def test_datasets_loads_generated_rows_whose_golds_earn_the_reward(play):
+    assert play("datasets", "written_rows") == {"parquet": [1] * 6, "json": [1] * 6}

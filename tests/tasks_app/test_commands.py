@@ -183,6 +183,20 @@ def test_a_suites_own_sheet_imports_with_no_database_beside_it(harbour, tmp_path
     assert Database.objects.count() == 1
 
 
+@pytest.mark.parametrize("name", ["tasks.parquet", "tasks.jsonl"])
+def test_exported_rows_import_as_the_same_task_versions(harbour, tmp_path, name):
+    run("export_suite", "harbour", tmp_path / name)
+    assert (tmp_path / name).is_file() and (tmp_path / "databases/harbour.sqlite").is_file()
+    run("import_suite", tmp_path / name, "--slug=copy")
+    assert hashes("copy") == hashes("harbour")
+
+
+def test_a_path_named_like_another_file_does_not_become_a_folder(harbour, tmp_path):
+    with pytest.raises(CommandError, match="xlsx files are not written"):
+        run("export_suite", "harbour", tmp_path / "tasks.xlsx")
+    assert not list(tmp_path.iterdir())
+
+
 def test_an_import_does_not_undo_an_edit_made_while_it_was_building(harbour, monkeypatch):
     def edit_meanwhile(*arguments):
         Task.objects.filter(slug="fleet_size").update(hint="Typed meanwhile.")

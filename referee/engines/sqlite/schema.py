@@ -9,6 +9,7 @@ import apsw
 
 from referee.engines.schema import ForeignKey, Kind, Schema, Table, TableColumn
 from referee.engines.sqlite.connection import connect
+from referee.engines.sqlite.extensions import is_readable
 from referee.errors import PlatformError
 from referee.limits import Limits
 
@@ -90,6 +91,7 @@ def _columns(connection: apsw.Connection, table: str) -> tuple[TableColumn, ...]
     # A broken view, or a virtual table whose module is absent, has no columns to read.
     with suppress(apsw.SQLError):
         rows = connection.execute(_COLUMNS, (table,)).fetchall()
+    rows = [row for row in rows if not row[4] or is_readable(connection, table, row[0])]
     return tuple(
         TableColumn(name, declared, _kind(declared.lower()), bool(not_null), key, bool(hidden))
         for name, declared, not_null, key, hidden in rows

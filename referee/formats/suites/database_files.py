@@ -81,14 +81,20 @@ class DatabaseFiles:
 
     def _file_or_stored(self, name: str, data_set: str, own: list[DatabaseSpec]) -> DatabaseSpec:
         try:
-            return self._once((name, data_set), lambda: self._load(name, data_set))
+            file = self._once((name, data_set), lambda: self._load(name, data_set))
         except NotFound:
-            found = [database for database in own if database.name == name][:1]
-            if len(found := found or self._in_suite.get(name, [])) == 1:
-                return found[0]
-            if self._is_sheet and not found and (stored := self._sources.stored.get(name)):
+            if stored := self._stored(name, own):
                 return stored
             raise
+        # An exported file has the same content, but not the notes and the invariants.
+        stored = None if file.notes else self._stored(name, own)
+        return stored if stored and stored.sha256 == file.sha256 else file
+
+    def _stored(self, name: str, own: list[DatabaseSpec]) -> DatabaseSpec | None:
+        found = [database for database in own if database.name == name][:1]
+        if len(found := found or self._in_suite.get(name, [])) == 1:
+            return found[0]
+        return self._sources.stored.get(name) if self._is_sheet and not found else None
 
     @cached_property
     def _in_suite(self) -> dict[str, list[DatabaseSpec]]:

@@ -25,7 +25,7 @@ def write_suite(suite: SuiteSpec, store: Store, folder: Path) -> None:
     """Write `suite.yaml`, and each database as the very file that is stored."""
     named: dict[str, DatabaseSpec] = {}
     tasks = [
-        _task(task, lambda database: _unique_name(database, named), suite.official)
+        _task(task, lambda database: unique_name(database, named), suite.official)
         for task in suite.tasks
     ]
     settings = {name: getattr(suite, name, None) for name in SuiteFields.model_fields}
@@ -58,6 +58,19 @@ def write_sheet(suite: SuiteSpec, file: TextIO, *, format: str) -> None:
         raise InputError(f"A sheet is csv or jsonl, not {format!r}.")
 
 
+def sheet_rows(suite: SuiteSpec, name: Callable[[DatabaseSpec], str]) -> list[dict[str, Any]]:
+    """The tasks with the same columns in each, and one type in each column, as Arrow needs."""
+    rows = [_task(task, name, "") for task in suite.tasks]
+    used = set[str]().union(*rows)
+    fields = {key: field for key, field in TaskFields.model_fields.items() if key in used}
+    blank = {
+        k: None if f.is_required() else msgspec.to_builtins(f.default) for k, f in fields.items()
+    }
+    if any(isinstance(row["gold_sql"], list) for row in rows):
+        rows = [row | {"gold_sql": list(t.golds)} for row, t in zip(rows, suite.tasks, strict=True)]
+    return [blank | row for row in rows]
+
+
 def _task(task: TaskSpec, name: Callable[[DatabaseSpec], str], official: str) -> dict[str, Any]:
     # In a cell, a leading bracket opens a list, and a semicolon may separate golds.
     lone_gold = any(split_golds(g) == task.golds and not g.startswith("[") for g in task.golds)
@@ -78,7 +91,7 @@ def _without_defaults(fields: type[Fields], written: dict[str, Any]) -> dict[str
     }
 
 
-def _unique_name(database: DatabaseSpec, named: dict[str, DatabaseSpec]) -> str:
+def unique_name(database: DatabaseSpec, named: dict[str, DatabaseSpec]) -> str:
     """The database's name in the file: its own, numbered if another already has it."""
     name = database.name
     numbers = count(2)

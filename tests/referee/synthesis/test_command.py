@@ -1,5 +1,6 @@
 """`sqlarena generate`, as it is typed."""
 
+import pyarrow.parquet
 import pytest
 
 from referee.formats import read_suite
@@ -8,6 +9,7 @@ from referee.synthesis.selection import shape_of
 from referee.tasks.building import build_task
 from referee.types import Query, Verdict
 from sqlarena import cli
+from sqlarena.rewards import Reward
 from tests.processes import HARBOUR
 from tests.referee.synthesis.conftest import SHOP
 
@@ -106,3 +108,13 @@ def test_birds_descriptions_stand_in_for_cryptic_names(generate, sandbox, tmp_pa
     assert generate(tmp_path / "bank.sql", tmp_path / "out", "--tasks", 4, "--seed", 1)[0] == 0
     questions = " ".join(task.question for task in read_suite(tmp_path / "out", sandbox).tasks)
     assert "monthly salary" in questions and "a11" not in questions.lower()
+
+
+def test_rows_are_written_once_and_their_golds_earn_the_reward(generate, tmp_path):
+    out = tmp_path / "data/train.parquet"
+    assert generate(SHOP, out, "--tasks", 3, "--seed", 1)[0] == 0
+    rows = pyarrow.parquet.read_table(out).to_pylist()
+    with Reward(out.parent / "databases", cache=tmp_path / "cache") as reward:
+        results = reward.score_many({**row, "completion": row["gold_sql"]} for row in rows)
+    assert [result.reward for result in results] == [1, 1, 1]
+    assert "already exists" in generate(SHOP, out, "--tasks", 3)[1]
