@@ -19,6 +19,8 @@ class SuiteCard(TypedDict):
     max_attempts: int
     task_count: int
     tasks_without_gold: int
+    standard: str
+    exact_golds: int
     official: str | None
     source_length: int | None
     held_out: bool
@@ -31,6 +33,7 @@ class TaskCard(TypedDict):
     content_hash: str
     question: str
     kind: str
+    exact_gold: bool
     difficulty: str
     split: str
     tags: list[str]
@@ -59,6 +62,8 @@ def suite_card(version: SuiteVersion) -> SuiteCard:
         "max_attempts": version.max_attempts,
         "task_count": version.task_count,
         "tasks_without_gold": version.tasks_without_gold,
+        "standard": version.standard,
+        "exact_golds": version.exact_golds,
         "official": version.official or None,
         "source_length": version.source_length,
         "held_out": suite.held_out,
@@ -74,6 +79,7 @@ def task_card(snapshot: SuiteSnapshot, task: TaskVersion, *, hints: bool = True)
         "content_hash": task.content_hash,
         "question": task.question,
         "kind": spec.kind,
+        "exact_gold": spec.exact_gold,
         "difficulty": task.difficulty,
         "split": task.split,
         "tags": list(spec.tags),

@@ -51,6 +51,9 @@ class DifficultySerializer(serializers.Serializer[DifficultyMetrics]):
 class ScoreSerializer(serializers.Serializer[Metrics]):
     tasks = serializers.IntegerField()
     tasks_without_gold = serializers.IntegerField(help_text="They have no hidden database.")
+    standard = serializers.CharField(help_text="`exact`, `question` or `mixed`.")
+    standard_note = serializers.CharField()
+    exact_golds = serializers.IntegerField(help_text="The tasks under the exact standard.")
     samples = serializers.IntegerField()
     solved = Count()
     solve_rate = serializers.FloatField()
@@ -105,6 +108,7 @@ class RunSerializer(serializers.Serializer[Summary]):
     suite = serializers.CharField(source="run.suite_version.suite.slug")
     suite_version = serializers.IntegerField(source="run.suite_version.number")
     fingerprint = serializers.CharField(source="run.suite_version.fingerprint")
+    standard = serializers.CharField(source="run.suite_version.standard")
     model = serializers.CharField(source="run.model")
     former_names = serializers.ListField(child=serializers.CharField())
     entry = JoiningSerializer(
@@ -169,6 +173,7 @@ class BoardHeadSerializer(serializers.Serializer[Board]):
     suite = serializers.CharField(source="version.suite.slug")
     suite_version = serializers.IntegerField(source="version.number")
     fingerprint = serializers.CharField(source="version.fingerprint")
+    standard = serializers.CharField(source="version.standard")
     held_out = serializers.BooleanField(
         source="version.suite.held_out", help_text="If not, its tasks could be practised."
     )

@@ -11,6 +11,7 @@ from leaderboard.runs.modes import MAX_SAMPLES
 from leaderboard.scores.clusters import clusters_of
 from referee.rules import statistics
 from referee.spec import Difficulty
+from referee.standards import standard_note, standard_of
 from tasks_app.models import SuiteVersion
 from tasks_app.models.task import BENCHMARKS
 from tasks_app.snapshots import snapshot_of
@@ -48,6 +49,9 @@ class Metrics:
     tasks: int
     tasks_without_gold: int
     """They have no hidden database. Say so wherever the score is shown."""
+    standard: str
+    standard_note: str
+    exact_golds: int
     samples: int
     solved: float
     solve_rate: float
@@ -82,16 +86,21 @@ class Metrics:
         """`part` has the positions of the tasks that the runs played, if not all."""
         pool, clusters = reduce(_added, runs), clusters_of(version)
         tasks, without_gold, samples = version.task_count, version.tasks_without_gold, pool.samples
+        inexact = version.tasks_without_exact_gold
         if part is not None:
             tasks, clusters = len(part), clusters.among(part)
-            chosen = snapshot_of(version.pk).tasks_at(part) if without_gold else ()
+            chosen = snapshot_of(version.pk).tasks_at(part) if without_gold or inexact else ()
             without_gold = sum(not task.spec.golds for task in chosen)
+            inexact = sum(not task.spec.exact_gold for task in chosen)
         episodes, tokens = tasks * samples, pool.prompt_tokens + pool.completion_tokens
         interval = statistics.wilson(pool.solved / episodes, clusters.effective_size)
         spider_ex = pool.spider_ex
         return cls(
             tasks=tasks,
             tasks_without_gold=without_gold,
+            standard=standard_of(tasks - inexact, tasks),
+            standard_note=standard_note(tasks - inexact, tasks),
+            exact_golds=tasks - inexact,
             samples=samples,
             solved=_per_sample(pool.solved, samples),
             solve_rate=pool.solved / episodes,

@@ -26,6 +26,7 @@ COLUMNS = (
     *("finished_at", "suite", "fingerprint", "run_ids"),
     *_LATER,
     "former_names",
+    "standard",
 )
 
 
@@ -53,6 +54,7 @@ def _cells(board: Board, entry: Entry) -> dict[str, object]:
         "mode": entry.mode.key,
         "former_names": " | ".join(entry.former_names),
         "finished_at": entry.finished_at.isoformat(timespec="seconds"),
+        "standard": board.version.standard,
         "suite": str(board.version),
         "fingerprint": board.version.fingerprint,
         "run_ids": " ".join(map(str, entry.run_ids)),

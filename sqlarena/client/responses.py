@@ -154,6 +154,8 @@ class Score(Struct, frozen=True, kw_only=True):
     majority_rate: float | None = None
     """The solve rate of each task's commonest result, when there are several samples."""
     tasks_without_gold: int = 0
+    standard: str = "exact"
+    standard_note: str = ""
 
 
 class RunProgress(Struct, frozen=True):

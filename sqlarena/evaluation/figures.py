@@ -9,6 +9,7 @@ from msgspec import Struct, structs
 from referee.grading.benchmark_scripts import majority
 from referee.rules.statistics import Clusters, gold_key, paired_test, pass_at_k, wilson
 from referee.spec import Difficulty, TaskSpec
+from referee.standards import standard_of
 from sqlarena.evaluation.grading import GradedAnswer, GradedTask
 from sqlarena.evaluation.inputs import Benchmark, System
 
@@ -53,6 +54,8 @@ class FileFigures(Figures, frozen=True):
     skipped: int
     without_gold: int
     """Tasks that have only an expected result, and so no hidden database."""
+    standard: str
+    exact_golds: int
     by_difficulty: dict[str, Figures]
     by_database: dict[str, Figures]
     comparisons: list[Comparison]
@@ -70,6 +73,7 @@ def summarise(
     ]
     levels = _grouped(graded, lambda task: task.difficulty.value, [d.value for d in Difficulty])
     databases = _grouped(graded, lambda task: task.database.name)
+    exact_golds = sum(task.task.exact_gold for task in graded)
 
     def of_file(index: int, system: System) -> FileFigures:
         def figures(tasks: Sequence[GradedTask]) -> Figures:
@@ -83,6 +87,8 @@ def summarise(
             samples=system.predictions.samples,
             skipped=skipped,
             without_gold=sum(not task.task.golds for task in graded),
+            standard=standard_of(exact_golds, len(graded)),
+            exact_golds=exact_golds,
             by_difficulty={level: figures(tasks) for level, tasks in levels.items()},
             by_database={name: figures(tasks) for name, tasks in databases.items()},
             comparisons=[

@@ -10,6 +10,7 @@ from typing import TextIO
 from tabulate import tabulate
 
 from referee.formats.records import guard_cell
+from referee.standards import standard_note
 from sqlarena.client.cli.terminal import one_line, without_gold
 from sqlarena.evaluation.figures import SCRIPT_METRICS, Figures, FileFigures
 
@@ -50,7 +51,9 @@ def tables_of(results: Sequence[FileFigures], title: str) -> list[Table]:
 
     rows = [[result.name, *_cells(result, metrics)] for result in results]
     first = results[0]
-    footnote = without_gold(first.without_gold, first.tasks) if first.without_gold else ""
+    footnote = standard_note(first.exact_golds, first.tasks)
+    if first.without_gold:
+        footnote += f" {without_gold(first.without_gold, first.tasks)}"
     return [
         Table(title, ["File", *headings], rows, footnote=footnote),
         *([_comparisons(results)] if len(results) > 1 else []),
@@ -131,7 +134,7 @@ def _csv_rows(results: Sequence[FileFigures]) -> Iterator[list[object]]:
     """One table of unrounded figures. A row for all tasks has no difficulty and no database."""
     metrics = list(dict.fromkeys(metric for result in results for metric in result.metrics))
     own = ("tasks", "solved", "solve_rate", "ci_low", "ci_high")
-    yield ["file", "difficulty", "database", *own, *metrics]
+    yield ["file", "difficulty", "database", *own, *metrics, "standard"]
     for result in results:
         groups: list[tuple[str, str, Figures]] = [
             ("", "", result),
@@ -143,4 +146,5 @@ def _csv_rows(results: Sequence[FileFigures]) -> Iterator[list[object]]:
                 *(guard_cell(one_line(text)) for text in (result.file, level, database)),
                 *(getattr(figures, name) for name in own),
                 *map(figures.metrics.get, metrics),
+                result.standard,
             ]

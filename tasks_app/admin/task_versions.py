@@ -11,7 +11,7 @@ from django.utils.text import Truncator
 from referee.errors import InputError
 from tasks_app.admin.base import ReadOnly, part, problems
 from tasks_app.admin.forms.tasks import TrialForm
-from tasks_app.curation import browsing, changes, trials
+from tasks_app.curation import browsing, changes, trials, weakening
 from tasks_app.models import SuiteVersion, TaskVersion
 from tasks_app.templatetags.workbench import badge, percent
 
@@ -54,6 +54,7 @@ class TaskVersionAdmin(ReadOnly[TaskVersion]):
             "versions": versions,
             "previous": previous,
             "changes": changes.of_task(previous.spec, record.spec) if previous else [],
+            "weaker": previous and list(weakening.of_task(previous, record.spec, record.build)),
             "typo": previous
             and previous.question != record.question
             and record.task.typos.filter(after=record.question).last(),

@@ -237,7 +237,8 @@ class TaskAdmin(Draft[Task]):
         if not task.is_valid():
             return problems(request, task)
         try:
-            return part(request, "proof", build=trials.build_draft(task.spec()))
+            spec = task.spec()
+            return part(request, "proof", spec=spec, build=trials.build_draft(spec))
         except InputError as error:
             return part(request, "problems", problems=[error])
 

@@ -5,9 +5,12 @@ from functools import lru_cache
 
 from django.db.models import Avg, Count, Q
 
+from referee.spec import TaskSpec
+from referee.tasks.result import BuildResult
 from referee.version import GENERATOR_VERSION
-from tasks_app.curation import changes
+from tasks_app.curation import changes, weakening
 from tasks_app.models import SuiteVersion, TaskVersion
+from tasks_app.snapshots import snapshot_of
 
 SHOWN_TASKS = 15
 
@@ -28,6 +31,7 @@ class Highlights:
     changed: list[TaskVersion]
     doubtful: list[TaskVersion]
     weakest: list[TaskVersion]
+    weaker: list[weakening.Weaker]
 
 
 @lru_cache(maxsize=256)
@@ -50,4 +54,15 @@ def highlights_of(version: SuiteVersion, previous: SuiteVersion | None) -> Highl
         changed=list(tasks.filter(slug__in=task_changes.changed[:SHOWN_TASKS])),
         doubtful=list(tasks.filter(doubtful=True).order_by("entries__position")[:SHOWN_TASKS]),
         weakest=list(tasks.filter(strength__lt=1).order_by("strength", "pk")[:SHOWN_TASKS]),
+        weaker=_weaker(version, previous) if previous else [],
     )
+
+
+def _weaker(version: SuiteVersion, previous: SuiteVersion) -> list[weakening.Weaker]:
+    hashes = version.entries.values_list("task_version__slug", "task_version__content_hash")
+    by_slug = snapshot_of(version.pk).by_slug
+
+    def built(slug: str) -> tuple[TaskSpec, BuildResult]:
+        return by_slug[slug].spec, by_slug[slug].build
+
+    return weakening.of_suite(previous, dict(hashes), built)

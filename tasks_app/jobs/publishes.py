@@ -1,12 +1,12 @@
 """The jobs that publish drafts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from django.contrib.auth.models import User
 from django.utils.text import get_text_list
 
 from referee.errors import InputError
-from tasks_app.curation import typos
+from tasks_app.curation import typos, weakening
 from tasks_app.jobs import runner
 from tasks_app.jobs.registry import JobKind, Outcome, admin_page
 from tasks_app.models import Job, Suite, SuiteVersion, Task, TaskVersion
@@ -37,7 +37,17 @@ def publish_tasks(job: Job, report: Report) -> dict[str, object]:
     with (queue := BuildQueue(f"job-{job.pk}", job.created_by)).discarded_when_over():
         versions = publishing.publish_tasks(tasks, job.created_by, report, queue)
     new = sum(version.published_at >= job.created_at for version in versions)
-    return {"versions": [version.pk for version in versions], "new": new}
+    weaker = _weaker(v for v in versions if v.published_at >= job.created_at and v.number > 1)
+    return {"versions": [version.pk for version in versions], "new": new, "weaker": weaker}
+
+
+def _weaker(versions: Iterable[TaskVersion]) -> list[weakening.Weaker]:
+    return [
+        weaker
+        for version in versions
+        for before in TaskVersion.objects.filter(task=version.task_id, number=version.number - 1)
+        for weaker in weakening.of_task(before, version.spec, version.build)
+    ]
 
 
 def publish_suite(job: Job, report: Report) -> dict[str, object]:
@@ -63,7 +73,9 @@ def _tasks_published(job: Job) -> Outcome:
     ids, new = result["versions"], result["new"]
     if len(ids) > 1:
         message = f"Published {new} new versions; {len(ids) - new} tasks had not changed."
-        return Outcome(message, admin_page("taskversion_changelist"))
+        template = "admin/workbench/parts/weaker.html" if result.get("weaker") else ""
+        context = {"weaker": result.get("weaker")}
+        return Outcome(message, admin_page("taskversion_changelist"), template, context)
     version = TaskVersion.objects.get(pk=ids[0])
     message = f"{_published(version, new)} {when_played(version.task_id) if new else ''}"
     if typos.in_task(version.task):

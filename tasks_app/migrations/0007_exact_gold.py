@@ -23,5 +23,10 @@ class Migration(migrations.Migration):
                 "A write is always exact.",
             ),
         ),
+        migrations.AddField(
+            model_name="suiteversion",
+            name="tasks_without_exact_gold",
+            field=models.PositiveIntegerField(default=0),
+        ),
         migrations.RunPython(hold_benchmarks_to_their_questions, migrations.RunPython.noop),
     ]

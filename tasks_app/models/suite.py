@@ -7,6 +7,7 @@ from django.db import models
 from django.db.models import Q
 
 from referee.rules.rubrics import RUBRICS
+from referee.standards import Standard, standard_note, standard_of
 from tasks_app.models.published import Published
 from tasks_app.models.task import ATTEMPTS, BENCHMARKS, Task, TaskVersion
 from tasks_app.roles import Visitor, is_curator
@@ -132,6 +133,7 @@ class SuiteVersion(ScoringSettings, Published):
     tasks_without_gold = models.PositiveIntegerField(
         default=0, help_text="They have an expected result, and so no hidden database."
     )
+    tasks_without_exact_gold = models.PositiveIntegerField(default=0)
 
     class Meta:
         constraints = [
@@ -143,6 +145,18 @@ class SuiteVersion(ScoringSettings, Published):
 
     def __str__(self) -> str:
         return f"{self.suite.slug}@{self.number}"
+
+    @property
+    def exact_golds(self) -> int:
+        return self.task_count - self.tasks_without_exact_gold
+
+    @property
+    def standard(self) -> Standard:
+        return standard_of(self.exact_golds, self.task_count)
+
+    @property
+    def standard_note(self) -> str:
+        return standard_note(self.exact_golds, self.task_count)
 
     def source_ids(self) -> list[str]:
         """As in `SuiteSpec`, of the benchmark's file that was last imported up to this version."""

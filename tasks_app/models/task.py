@@ -6,6 +6,7 @@ from django.db import models
 
 from referee.rules.clock import visible_clock
 from referee.spec import DEFAULT_CLOCK, Difficulty, TaskSpec
+from referee.standards import standard_note
 from referee.tasks.databases import schema_text
 from referee.tasks.hashing import content_hash
 from referee.tasks.result import BuildResult
@@ -167,6 +168,10 @@ class TaskVersion(Published):
     @property
     def can_be_rebuilt(self) -> bool:
         return self.generator < GENERATOR_VERSION
+
+    @property
+    def standard_note(self) -> str:
+        return standard_note(self.spec.exact_gold, 1)
 
     @cached_property
     def spec(self) -> TaskSpec:

@@ -5,7 +5,8 @@ from collections import defaultdict
 from msgspec import Struct
 
 from referee.spec import Skipped
-from tasks_app.curation import changes, typos
+from referee.standards import standard_note
+from tasks_app.curation import changes, typos, weakening
 from tasks_app.curation.changes import Change, TaskChanges
 from tasks_app.curation.typos import Rewording
 from tasks_app.models import SuiteTask
@@ -47,6 +48,8 @@ class Preview(Struct, frozen=True, kw_only=True):
     edits: list[TaskEdits] = []
     rewordings: list[Rewording] = []
     warnings: list[tuple[str, str]] = []
+    weaker: list[weakening.Weaker] = []
+    standard_note: str = ""
     notes: tuple[str, ...] = ()
     repairs: int = 0
     drafts: str | None = None
@@ -57,6 +60,7 @@ def preview_of(plan: ImportPlan) -> Preview:
     suite, specs = plan.suite, [task.spec for task in plan.built]
     published = changes.published_hashes(suite.current)
     incoming = {task.spec.id: task.content_hash for task in plan.built}
+    built = {task.spec.id: (task.spec, task.result) for task in plan.built}
     rewordings = typos.rewordings(suite.current, specs)
     return Preview(
         name=suite.name,
@@ -85,6 +89,8 @@ def preview_of(plan: ImportPlan) -> Preview:
         warnings=[
             (t.spec.id, warning.message) for t in plan.built for warning in t.result.warnings
         ],
+        weaker=weakening.of_suite(suite.current, incoming, built.__getitem__),
+        standard_note=standard_note(sum(task.exact_gold for task in specs), len(specs)),
         notes=plan.spec.notes,
         repairs=sum(task.repairs for task in plan.built),
         drafts=plan.before.digest,

@@ -47,6 +47,8 @@ def print_score(run: Run, file: TextIO) -> None:
         _print_table(_figures(run.score), file)
         if run.score.official_note:
             print(one_line(run.score.official_note), file=file)
+        if run.score.standard_note:
+            print(one_line(run.score.standard_note), file=file)
         if run.score.tasks_without_gold:
             print(without_gold(run.score.tasks_without_gold, run.score.tasks), file=file)
     print(one_line(f"Run: {run.page_url}"), file=file)

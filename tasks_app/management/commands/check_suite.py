@@ -44,7 +44,7 @@ class Command(ArenaCommand):
         self.stdout.write(
             f"{'FAIL' if found else 'ok  '} {task.slug}: strength {task.strength:.2f} "
             f"(mutants killed: {built.killed} of {built.mutants}; "
-            f"hidden databases: {len(built.hidden)})"
+            f"hidden databases: {len(built.hidden)}{'' if task.spec.exact_gold else ', and edits'})"
         )
         for fault in found:
             self.stdout.write(f"     fault: {fault}")

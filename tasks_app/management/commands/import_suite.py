@@ -131,8 +131,10 @@ def _line(change: Change) -> str:
 
 
 def _problems(preview: Preview) -> Iterator[str]:
+    yield preview.standard_note
     yield from (f"note: {note}" for note in preview.notes)
     yield from (f"warning {slug}: {message}" for slug, message in preview.warnings)
+    yield from (f"warning {slug}: It has become weaker. {how}" for slug, how in preview.weaker)
     yield from (f"skipped {skipped.id}: {skipped.reason}" for skipped in preview.skipped)
     yield from (f"overwritten {slug}: its draft was never published" for slug in preview.overwrites)
     for reworded in preview.rewordings:
