@@ -9,10 +9,10 @@ class TasksConfig(AppConfig):
     def ready(self) -> None:
         from tasks_app import leftovers, signals
         from tasks_app.curation import group
-        from tasks_app.jobs import databases, generating, imports, publishes, registry
+        from tasks_app.jobs import databases, generating, imports, publishes, refuting, registry
         from tasks_app.publishing import build_queue
 
-        for module in (databases, generating, imports, publishes, build_queue):
+        for module in (databases, generating, imports, publishes, refuting, build_queue):
             registry.register(*module.KINDS)
         post_migrate.connect(group.grant)
         signals.housekeeping.connect(leftovers.sweep)

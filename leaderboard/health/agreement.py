@@ -112,6 +112,8 @@ def _by_visible_result(
 def _agreeing_on_hidden(
     task: TaskVersion, answers: Sequence[Answer], rerun: _Rerunner
 ) -> tuple[Answer, ...]:
+    if not task.build.hidden:
+        return ()
     queries = {answer.sql for answer in answers}
     digests = {sql: rerun.digest(task, sql, task.build.hidden) for sql in queries}
     groups = defaultdict(list)

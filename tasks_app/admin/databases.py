@@ -12,6 +12,7 @@ from django.urls import URLPattern
 from tasks_app.admin.base import curator, failed_job, part, problems, watch
 from tasks_app.admin.editing import Editable
 from tasks_app.admin.forms.databases import DatabaseForm, GenerateForm, QueryForm, UploadForm
+from tasks_app.admin.forms.tasks import CHOOSE_WRITE
 from tasks_app.curation import browsing
 from tasks_app.jobs import databases, generating, uploads
 from tasks_app.models import Database, Task
@@ -94,7 +95,7 @@ class DatabaseAdmin(Editable[Database]):
         return self._upload(request, f"Add a hidden database to {task}", task)
 
     def _upload(self, request: HttpRequest, title: str, task: Task | None = None) -> HttpResponse:
-        initial = {"name": f"{task.slug[:90]}-hidden"} if task else {}
+        initial = {"name": databases.hidden_name(task)} if task else {}
         if job := failed_job(request, databases.KIND):
             failed = databases.arguments_of(job)
             initial = {"name": failed.name, "script": "" if failed.uploads else str(failed.source)}
@@ -121,7 +122,10 @@ class DatabaseAdmin(Editable[Database]):
         form = QueryForm(request.POST)
         if not form.is_valid():
             return problems(request, form)
-        [shown] = browsing.run(database.sha256, [form.cleaned_data.pop("sql")], **form.cleaned_data)
+        sql, is_gold = form.cleaned_data.pop("sql"), form.cleaned_data["kind"] == "read"
+        [shown] = browsing.run(database.sha256, [sql], **form.cleaned_data)
+        if shown.error and is_gold and browsing.is_write(database.sha256, sql):
+            return part(request, "problems", problems=[f"This gold {CHOOSE_WRITE}"])
         return part(request, "rows", shown=shown)
 
     def schema_view(self, request: HttpRequest, pk: int) -> HttpResponse:

@@ -1,8 +1,8 @@
 """Editing a record without undoing what somebody else saved meanwhile.
 
 A form carries the record as it was when the page was opened. If the record has changed since, the
-save is refused. The form comes back with the other changes listed, and merged into the fields that
-this curator left alone, so that saving again keeps the work of both.
+save is refused. The form comes back with the other changes listed and merged in, so that saving
+again keeps the work of both. A field that both changed is marked.
 """
 
 from functools import cached_property
@@ -19,6 +19,7 @@ from django.urls import reverse
 from referee.errors import InputError
 from tasks_app.admin.base import curator, watch
 from tasks_app.admin.deleting import Deletable
+from tasks_app.admin.fields import ListField
 from tasks_app.curation import changes, history
 from tasks_app.errors import DraftsChanged
 from tasks_app.models import Database, Edit, Job, Suite, Task
@@ -44,6 +45,7 @@ class EditForm(forms.ModelForm[R]):
         self.data = self.data.copy() if isinstance(self.data, QueryDict) else self.data
         self.described = changes.described(self.instance) if self.instance.pk else {}
         self.others_changes: list[changes.Change] = []
+        self._clashes: dict[str, str] = {}
         # Called later, when a subclass has added its fields.
         self.initial["opened"] = lambda: self._now_signed
 
@@ -52,6 +54,8 @@ class EditForm(forms.ModelForm[R]):
         super().full_clean()
         if refusal:
             self.add_error(None, refusal)
+            for name, message in self._clashes.items():
+                self.add_error(name, message)
 
     @cached_property
     def changed_data(self) -> list[str]:
@@ -76,20 +80,37 @@ class EditForm(forms.ModelForm[R]):
         except signing.BadSignature:
             return f"This page is too old to tell whether the {kind} has changed. Check, and save."
         self.others_changes = changes.differing(opened.described, self.described)
-        if not self.others_changes:
+        # Two tasks can have one id, so a list can change while its description does not.
+        if not self.others_changes and not any(
+            set(field.items(opened.values.get(name))) != set(field.items(self._values[name]))
+            for name, field in self.fields.items()
+            if isinstance(field, ListField)
+        ):
             return None
-        for name, value in self._values.items():
-            if name in opened.values and not self._was_edited(name, opened.values[name]):
-                values = value if isinstance(value, list) else [value]
-                data.setlist(name, ["" if each is None else str(each) for each in values])
+        for name in self._values.keys() & opened.values.keys():
+            data.setlist(name, self._merged(name, opened.values[name], self._values[name]))
         return (
             f"This {kind} was changed after you opened it, so nothing was saved. The form has "
-            "what you typed, and the other changes in the fields that you left alone. "
-            "Check it, and save again."
+            "what you typed together with the other changes. Check it, and save again."
         )
 
-    def _was_edited(self, name: str, shown: Any) -> bool:
-        return self.fields[name].has_changed(shown, self[name].data)
+    def _merged(self, name: str, shown: Any, theirs: Any) -> list[str]:
+        """What to put in a field that was opened with `shown`, and is stored as `theirs`."""
+        field, mine = self.fields[name], self[name].data
+        if not field.has_changed(shown, mine):
+            return _as_sent(theirs)
+        if shown == theirs or not field.has_changed(theirs, mine):
+            return _as_sent(mine)
+        if isinstance(field, ListField):
+            self._clashes[name] = (
+                "You both changed this. It has the additions and removals of both."
+            )
+            return field.as_sent(merged_lists(*map(field.items, (shown, mine, theirs))))
+        self._clashes[name] = (
+            "You both changed this. It has your value, and saving again replaces theirs, "
+            "which is shown above."
+        )
+        return _as_sent(mine)
 
     @cached_property
     def _values(self) -> dict[str, Any]:
@@ -105,6 +126,17 @@ class EditForm(forms.ModelForm[R]):
             return ""
         opened = msgspec.to_builtins(_Opened(self.described, self._values))
         return signing.dumps(opened, salt=__name__, compress=True)
+
+
+def merged_lists(shown: list[str], mine: list[str], theirs: list[str]) -> list[str]:
+    """Both sides' additions and removals: `ab`, `abc` and `bd` give `bcd`."""
+    removed, known = set(shown).difference(theirs), {*shown, *mine}
+    return [item for item in mine if item not in removed] + [i for i in theirs if i not in known]
+
+
+def _as_sent(value: Any) -> list[str]:
+    values = value if isinstance(value, list) else [value]
+    return ["" if each is None else str(each) for each in values]
 
 
 class Editable(Deletable[R]):
@@ -186,12 +218,15 @@ class Draft(Editable[R]):
         return request.user.has_perm(f"tasks_app.add_{self.opts.model_name}version")
 
     def response_add(self, request: HttpRequest, obj: R, *args: Any, **kwargs: Any) -> HttpResponse:
-        return self._publishing(request, obj) or super().response_add(request, obj, *args, **kwargs)
+        return self.after_saving(request, obj) or super().response_add(
+            request, obj, *args, **kwargs
+        )
 
     def response_change(self, request: HttpRequest, obj: R) -> HttpResponse:
-        return self._publishing(request, obj) or super().response_change(request, obj)
+        return self.after_saving(request, obj) or super().response_change(request, obj)
 
-    def _publishing(self, request: HttpRequest, record: R) -> HttpResponse | None:
+    def after_saving(self, request: HttpRequest, record: R) -> HttpResponse | None:
+        """Where the button that was pressed leads, unless it is one of Django's."""
         if "_publish" in request.POST and self.has_publish_permission(request):
             return watch(self.start_publishing(record, curator(request)))
         return None

@@ -1,6 +1,7 @@
 """Form fields that give what the suite file's reader would, so that a draft survives export."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,7 +10,7 @@ from django import forms
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
-from django.db.models import BLANK_CHOICE_DASH
+from django.db.models import BLANK_CHOICE_DASH, QuerySet
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.text import normalize_newlines
@@ -29,6 +30,28 @@ def as_in_a_file(kind: Any, value: object) -> Any:
     except pydantic.ValidationError as error:
         cause = error.errors()[0]["msg"].removeprefix("Value error, ")
         raise ValidationError(f"This {cause}.") from None
+
+
+class ListField:
+    """A field that holds a list, in which two curators' additions and removals are merged."""
+
+    def items(self, shown: Any) -> list[str]:
+        return [str(item) for item in shown or []]
+
+    def as_sent(self, items: list[str]) -> list[str]:
+        return items
+
+
+class CommaListField(ListField):
+    def items(self, shown: Any) -> list[str]:
+        return [item.strip() for item in re.split("[,\n]", shown or "") if item.strip()]
+
+    def as_sent(self, items: list[str]) -> list[str]:
+        return [", ".join(items)]
+
+
+class DatabasesField(ListField, forms.ModelMultipleChoiceField[Database]):
+    pass
 
 
 class SqlEditor(forms.Textarea):
@@ -79,7 +102,7 @@ class SqlField(ProseField):
         super().__init__(**{"widget": SqlEditor, **options})
 
 
-class SqlListField(forms.Field):
+class SqlListField(ListField, forms.Field):
     """An editor that is left empty is left out."""
 
     def __init__(self, *, noun: str, **options: Any) -> None:
@@ -89,6 +112,9 @@ class SqlListField(forms.Field):
         queries = [SqlField(required=False).clean(sql) for sql in value or []]
         return [sql for sql in queries if sql]
 
+    def items(self, shown: Any) -> list[str]:
+        return [normalize_newlines(sql).strip() for sql in shown or [] if sql.strip()]
+
     def has_changed(self, initial: Any, data: Any) -> bool:
         try:
             return self.to_python(initial) != self.to_python(data)
@@ -96,7 +122,7 @@ class SqlListField(forms.Field):
             return True
 
 
-class TagsField(forms.Field):
+class TagsField(CommaListField, forms.Field):
     def prepare_value(self, value: Any) -> Any:
         return ", ".join(value) if isinstance(value, list) else value
 
@@ -107,14 +133,14 @@ class TagsField(forms.Field):
         return bool(self.prepare_value(initial or []) != (data or ""))
 
 
-class UsernamesField(ProseField):
+class UsernamesField(CommaListField, ProseField):
     """Users are named, not picked from a list: a curator may not browse the accounts."""
 
     def prepare_value(self, value: Any) -> Any:
         return value if isinstance(value, str | None) else ", ".join(map(str, value))
 
     def clean(self, value: Any) -> Sequence[User]:
-        names = {name.strip() for name in re.split("[,\n]", super().clean(value))} - {""}
+        names = set(self.items(super().clean(value)))
         users = list(User.objects.filter(username__in=names))
         if unknown := names.difference(user.username for user in users):
             raise ValidationError(f"There is no account named {', '.join(sorted(unknown))}.")
@@ -130,9 +156,19 @@ class DatabaseSelect(forms.Select):
     def optgroups(self, name: str, value: list[str], attrs: Any = None) -> Any:
         chosen = [pk for pk in value if is_pk(pk)]
         newest = Database.objects.order_by("-pk").values_list("pk", flat=True)[:OFFERED_DATABASES]
-        offered = Database.objects.filter(pk__in=[*newest, *chosen]).only("name", "sha256")
-        self.choices = [*BLANK_CHOICE_DASH, *((db.pk, str(db)) for db in offered.order_by("name"))]
+        offered = Database.objects.filter(pk__in=[*newest, *chosen])
+        self.choices = [*BLANK_CHOICE_DASH, *database_choices(offered)]
         return super().optgroups(name, value, attrs)
+
+
+def database_choices(databases: QuerySet[Database]) -> list[tuple[int, str]]:
+    """A digest means little to a reader, so namesakes also say when they were added."""
+    listed = databases.only("name", "sha256", "created_at").order_by("name", "pk")
+    names = Counter(database.name for database in listed)
+    return [
+        (db.pk, f"{db}, added {db.created_at:%Y-%m-%d %H:%M:%S}" if names[db.name] > 1 else str(db))
+        for db in listed
+    ]
 
 
 class UploadField(forms.FileField):

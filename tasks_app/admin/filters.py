@@ -4,7 +4,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from tasks_app.admin.fields import OFFERED_DATABASES
+from tasks_app.admin.fields import OFFERED_DATABASES, database_choices
 from tasks_app.models import Database, Suite, Task
 from tasks_app.queries import is_pk
 
@@ -41,8 +41,8 @@ class DatabaseFilter(RelatedFilter):
     """With many databases it lists only the chosen one, to which a database's page links."""
 
     def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[Any]:
-        databases = Database.objects.only("name", "sha256").order_by("name", "pk")
+        databases = Database.objects.all()
         if databases.count() > OFFERED_DATABASES:
             chosen = [pk for pk in self.lookup_val or [] if is_pk(pk)]
             databases = databases.filter(pk__in=chosen)
-        return [(database.pk, str(database)) for database in databases]
+        return database_choices(databases)

@@ -28,7 +28,8 @@ def _drafts() -> QuerySet[Task]:
     latest = Task.objects.order_by("-updated_at")
     recent = list(latest.values_list("pk", flat=True)[:RECENT_TASKS])
     published = TaskVersion.objects.filter(task__in=recent).values_list("task", flat=True)
-    return latest.filter(pk__in=set(recent).difference(published))[:SHOWN_OTHERS]
+    drafts = latest.filter(pk__in=set(recent).difference(published))
+    return drafts.prefetch_related("database", "suites")[:SHOWN_OTHERS]
 
 
 def _suites() -> list[tuple[Suite, Totals | None]]:

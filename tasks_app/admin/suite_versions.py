@@ -19,7 +19,7 @@ from tasks_app.admin.base import ReadOnly
 from tasks_app.admin.filters import SuiteFilter
 from tasks_app.curation import changes, summaries
 from tasks_app.models import SuiteEntry, SuiteVersion
-from tasks_app.publishing.exporting import exportable
+from tasks_app.publishing.exporting import as_a_sheet, exportable
 from tasks_app.templatetags.workbench import admin_url, badge, link, percent
 
 MOST_EXPORTED = 20_000
@@ -86,7 +86,7 @@ def _zipped(spec: SuiteSpec) -> IO[bytes]:
 
 def _sheet(spec: SuiteSpec, format: str) -> IO[bytes]:
     text = io.StringIO(newline="")
-    write_sheet(spec, text, format=format)
+    write_sheet(as_a_sheet(spec), text, format=format)
     return io.BytesIO(text.getvalue().encode())
 
 

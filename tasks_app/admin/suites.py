@@ -24,6 +24,7 @@ from tasks_app.admin.forms.suites import SuiteForm
 from tasks_app.curation import changes, history, membership, opening, summaries
 from tasks_app.jobs import imports, publishes
 from tasks_app.models import Job, Suite, SuiteTask
+from tasks_app.publishing import sharing
 from tasks_app.queries import count_of, is_pk
 from tasks_app.templatetags.workbench import access, admin_url, badge, link
 
@@ -156,7 +157,13 @@ class SuiteAdmin(Draft[Suite]):
         lifted = [name for name in _restrictions_of(suite) if name in asked]
         if not lifted:
             return redirect(admin_url(suite))
-        context = {"title": f"Open {suite.slug}?", "original": suite, "lifted": lifted}
+        tasks = list(suite.places.values_list("task", flat=True))
+        context = {
+            "title": f"Open {suite.slug}?",
+            "original": suite,
+            "lifted": lifted,
+            "disclosed": sharing.disclosed_by(Suite(pk=pk), tasks),
+        }
         if request.method != "POST":
             return self.show(request, "open_suite", **context)
         try:

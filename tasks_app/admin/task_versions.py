@@ -1,19 +1,22 @@
 from typing import Any
 
 from django.conf import settings
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern
+from django.utils.decorators import method_decorator
 from django.utils.text import Truncator
+from django.views.decorators.http import require_POST
 
 from referee.errors import InputError
-from tasks_app.admin.base import ReadOnly, part, problems
+from tasks_app.admin.base import ReadOnly, curator, part, problems, watch
 from tasks_app.admin.forms.tasks import TrialForm
-from tasks_app.curation import browsing, changes, trials, weakening
+from tasks_app.curation import browsing, changes, corrections, trials, weakening
+from tasks_app.jobs import publishes, refuting
 from tasks_app.models import SuiteVersion, TaskVersion
-from tasks_app.templatetags.workbench import badge, percent
+from tasks_app.templatetags.workbench import admin_url, badge, percent, whereabouts, with_aside
 
 
 @admin.register(TaskVersion)
@@ -26,7 +29,8 @@ class TaskVersionAdmin(ReadOnly[TaskVersion]):
     ordering = ["-pk"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[TaskVersion]:
-        return super().get_queryset(request).defer("authored", "built")
+        versions = super().get_queryset(request).defer("authored", "built")
+        return versions.prefetch_related("task__database", "task__suites")
 
     @admin.display(ordering="slug")
     def version(self, version: TaskVersion) -> str:
@@ -34,7 +38,7 @@ class TaskVersionAdmin(ReadOnly[TaskVersion]):
 
     @admin.display(description="question")
     def asks(self, version: TaskVersion) -> str:
-        return Truncator(version.question).chars(120)
+        return with_aside(Truncator(version.question).chars(120), whereabouts(version.task))
 
     @admin.display(description="strength", ordering="strength")
     def strong(self, version: TaskVersion) -> str:
@@ -66,6 +70,13 @@ class TaskVersionAdmin(ReadOnly[TaskVersion]):
     def pages(self) -> list[URLPattern]:
         return [
             self.page("<int:pk>/try/", self.try_view),
+            self.page("<int:pk>/accept/", self.accept_view, "tasks_app.change_task"),
+            self.page(
+                "<int:pk>/refute/",
+                self.refute_view,
+                "tasks_app.change_task",
+                "tasks_app.add_database",
+            ),
             self.page("<int:pk>/hidden/<int:number>/", self.hidden_view),
         ]
 
@@ -74,9 +85,34 @@ class TaskVersionAdmin(ReadOnly[TaskVersion]):
         if not form.is_valid():
             return problems(request, form)
         try:
-            return part(request, "trial", trial=trials.try_version(version, **form.cleaned_data))
+            trial = trials.try_version(version, **form.cleaned_data)
         except InputError as error:
             return part(request, "problems", problems=[error])
+        sql = form.cleaned_data["sql"]
+        return part(request, "trial", trial=trial, version=version, spec=version.spec, sql=sql)
+
+    @method_decorator(require_POST)
+    def accept_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        version = get_object_or_404(TaskVersion, pk=pk)
+        try:
+            draft = corrections.accept(version, request.POST.get("_accept", ""), curator(request))
+        except InputError as error:
+            messages.error(request, str(error))
+            return redirect(admin_url(version))
+        messages.success(
+            request, f"It is now a gold of the draft. {publishes.when_played(draft.pk)}"
+        )
+        return redirect(admin_url(draft))
+
+    @method_decorator(require_POST)
+    def refute_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        version = get_object_or_404(TaskVersion, pk=pk)
+        try:
+            draft = corrections.draft_of(version)
+        except InputError as error:
+            messages.error(request, str(error))
+            return redirect(admin_url(version))
+        return watch(refuting.start(draft, request.POST.get("_refute", ""), curator(request)))
 
     def hidden_view(self, request: HttpRequest, pk: int, number: int) -> HttpResponse:
         version = get_object_or_404(TaskVersion, pk=pk)

@@ -12,14 +12,23 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from referee.errors import InputError
+from tasks_app import queries
 from tasks_app.admin.base import curator, part, problems, watch
 from tasks_app.admin.editing import Draft
 from tasks_app.admin.filters import DatabaseFilter, InSuiteFilter
 from tasks_app.admin.forms.tasks import PickSuiteForm, TaskForm, TrialForm, UnsavedTaskForm
 from tasks_app.curation import changes, membership, trials, typos
-from tasks_app.jobs import publishes
+from tasks_app.errors import DraftsChanged
+from tasks_app.jobs import publishes, refuting
 from tasks_app.models import Job, SuiteTask, Task, TaskVersion
-from tasks_app.templatetags.workbench import admin_url, badge, link, percent, with_aside
+from tasks_app.templatetags.workbench import (
+    admin_url,
+    badge,
+    link,
+    percent,
+    whereabouts,
+    with_aside,
+)
 
 FEW_FOUND = 1000
 
@@ -85,7 +94,7 @@ class TaskAdmin(Draft[Task]):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Task]:
         versions = TaskVersion.objects.defer("authored", "built").order_by("-number")
-        related = ("database", "hidden_databases", Prefetch("versions", versions))
+        related = ("database", "hidden_databases", "suites", Prefetch("versions", versions))
         return super().get_queryset(request).prefetch_related(*related)
 
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
@@ -127,7 +136,8 @@ class TaskAdmin(Draft[Task]):
     @admin.display(description="question", ordering="question")
     def asks(self, task: Task) -> str:
         return with_aside(
-            Truncator(task.question).chars(140), f"{task.database.name}, {task.difficulty}"
+            Truncator(task.question).chars(140),
+            f"{task.difficulty.capitalize()}, {whereabouts(task)}",
         )
 
     def state(self, task: Task) -> str:
@@ -165,7 +175,7 @@ class TaskAdmin(Draft[Task]):
 
     @admin.action(description="Add the selected tasks to a suite", permissions=["arrange"])
     def add_to_suite(self, request: HttpRequest, tasks: QuerySet[Task]) -> HttpResponse:
-        form = PickSuiteForm(request.POST if "suite" in request.POST else None)
+        form = PickSuiteForm(request.POST if "suite" in request.POST else None, tasks)
         if form.is_valid():
             suite = form.cleaned_data["suite"]
             try:
@@ -207,11 +217,29 @@ class TaskAdmin(Draft[Task]):
             "trial_form": TrialForm(initial={"rubric": suites[0].rubric} if suites else {}),
         }
 
-    def response_change(self, request: HttpRequest, obj: Task) -> HttpResponse:
-        if "_add_hidden" not in request.POST:
-            return super().response_change(request, obj)
-        messages.success(request, f"Your edits to the task {obj} were saved as a draft.")
-        return redirect("admin:tasks_app_database_add_hidden", obj.pk)
+    @transaction.atomic
+    def save_model(self, request: HttpRequest, obj: Task, form: Any, change: bool) -> None:
+        """The same new task, sent twice, is added once."""
+        if not change:
+            queries.lock(f"task {obj.slug}")
+        if twin := form.twin():
+            if twin.spec != form.spec():
+                raise DraftsChanged(f"{obj} was added while it was being saved.")
+            obj.pk = twin.pk
+        else:
+            super().save_model(request, obj, form, change)
+
+    def after_saving(self, request: HttpRequest, record: Task) -> HttpResponse | None:
+        if sql := request.POST.get("_refute"):
+            return watch(refuting.start(record, sql, curator(request)))
+        if "_accept" in request.POST:
+            words = f"It is now a gold of the draft. {publishes.when_played(record.pk)}"
+            messages.success(request, words)
+            return redirect(admin_url(record))
+        if "_add_hidden" in request.POST:
+            messages.success(request, f"Your edits to the task {record} were saved as a draft.")
+            return redirect("admin:tasks_app_database_add_hidden", record.pk)
+        return super().after_saving(request, record)
 
     def start_publishing(self, record: Task, by: User) -> Job:
         return publishes.start_tasks([record.pk], by)
@@ -228,7 +256,8 @@ class TaskAdmin(Draft[Task]):
         if not (task.is_valid() and trial.is_valid()):
             return problems(request, task, trial)
         try:
-            return part(request, "trial", trial=trials.try_draft(task.spec(), **trial.cleaned_data))
+            spec, sent = task.spec(), trial.cleaned_data
+            return part(request, "trial", trial=trials.try_draft(spec, **sent), spec=spec, **sent)
         except InputError as error:
             return part(request, "problems", problems=[error])
 

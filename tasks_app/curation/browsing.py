@@ -43,6 +43,11 @@ def run(
         ]
 
 
+def is_write(digest: str, sql: str) -> bool:
+    """For SQL that has failed as a query: whether it runs as a write."""
+    return not run(digest, [sql], kind="write")[0].error
+
+
 @lru_cache(maxsize=128)
 def tables(digest: str) -> tuple[databases.Table, ...]:
     files.fetch(digest)

@@ -42,6 +42,12 @@ def try_version(version: TaskVersion, sql: str, rubric: str) -> Trial:
     return _try(files.local(), version.spec, version.build.key, sql, rubric)
 
 
+def passes(spec: TaskSpec, sql: str) -> bool:
+    with _built(spec) as (result, store), files.sandbox(store) as sandbox:
+        [graded] = sandbox.grade([Query.of(result.key, sql, rubric="binary")])
+        return graded.verdict == Verdict.CORRECT
+
+
 @contextmanager
 def _built(spec: TaskSpec) -> Iterator[tuple[BuildResult, Store]]:
     """The store is a staging one, unless this very task was published before."""

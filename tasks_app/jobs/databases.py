@@ -1,8 +1,11 @@
 """The job that makes a Database of an uploaded SQLite file or SQL script."""
 
+from itertools import chain, count
+
 import msgspec
 from django.contrib.auth.models import User
 from django.db import transaction
+from msgspec.structs import replace
 
 from referee.errors import InputError
 from referee.sandbox import Sandbox
@@ -42,8 +45,22 @@ def start(arguments: JobArguments, by: User) -> Job:
     )
 
 
+def hidden_name(task: Task) -> str:
+    return _free_name(f"{task.slug[:85]}-hidden")
+
+
+def _free_name(name: str) -> str:
+    """A sheet names a task's hidden databases, so each needs a name of its own."""
+    taken = set(Database.objects.filter(name__startswith=name[:92]).values_list("name", flat=True))
+    names = chain([name], (f"{name[:92]}-{number}" for number in count(2)))
+    return next(free for free in names if free not in taken)
+
+
 def add_database(job: Job, report: Report) -> dict[str, int]:
-    arguments = arguments_of(job)
+    return {"database": add(arguments_of(job), job.created_by).pk}
+
+
+def add(arguments: JobArguments, by: User | None) -> Database:
     task = Task.objects.filter(pk=arguments.hidden_in).first() if arguments.hidden_in else None
     with files.staging() as staging:
         try:
@@ -54,14 +71,17 @@ def add_database(job: Job, report: Report) -> dict[str, int]:
         size = staging.path(spec.sha256).stat().st_size
         files.persist([spec.sha256], staging)
     with transaction.atomic():
-        database = _stored(spec, size, job.created_by)
         if task:
-            with history.recording(task, job.created_by, "Added a hidden database") as exists:
+            queries.lock("hidden databases' names")
+            spec = replace(spec, name=_free_name(spec.name))
+        database = _stored(spec, size, by)
+        if task:
+            with history.recording(task, by, "Added a hidden database") as exists:
                 if not exists:
                     raise InputError(f"The task {task} was deleted. Nothing was added.")
                 task.hidden_databases.add(database)
     uploads.discard(arguments.uploads)
-    return {"database": database.pk}
+    return database
 
 
 def _stored(spec: DatabaseSpec, size: int, by: User | None) -> Database:
@@ -118,10 +138,10 @@ def _columns(sandbox: Sandbox, digest: str) -> set[str]:
     return {f"{table.name}.{column.name}".lower() for table in tables for column in table.columns}
 
 
-def _outcome(job: Job) -> Outcome:
+def outcome(job: Job) -> Outcome:
     pk = (job.result or {})["database"]
     database = Database.objects.filter(pk=pk).first()
-    name = database.name if database else job.arguments["name"]
+    name = database.name if database else job.arguments.get("name", "")
     if task := job.arguments["hidden_in"]:
         message = f"The hidden database {name} was added. {publishes.when_played(task)}"
         return Outcome(message, admin_page("task_change", task))
@@ -142,4 +162,4 @@ def _has_uploads(job: Job) -> bool:
     return uploads.exist(arguments_of(job).uploads)
 
 
-KINDS = [JobKind(KIND, add_database, _outcome, _origin, _has_uploads)]
+KINDS = [JobKind(KIND, add_database, outcome, _origin, _has_uploads)]

@@ -1,13 +1,14 @@
 """A published suite, as the referee's writers take it."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from msgspec.structs import replace
 
 from referee.errors import InputError
 from referee.spec import DatabaseSpec, SuiteSpec, TaskSpec
 from tasks_app import files
-from tasks_app.models import SuiteVersion
+from tasks_app.models import Database, SuiteVersion
 from tasks_app.models.suite import SCORING_SETTINGS
 from tasks_app.snapshots import snapshot_of
 
@@ -27,6 +28,24 @@ def exportable(version: SuiteVersion) -> SuiteSpec:
         tasks=tasks,
         **{name: getattr(version, name) for name in SCORING_SETTINGS},
     )
+
+
+def as_a_sheet(suite: SuiteSpec) -> SuiteSpec:
+    """A sheet finds a hidden database by its name. One that could mean another gets its digest."""
+
+    @cache
+    def files_named(name: str) -> set[str]:
+        return set(Database.objects.filter(name=name).values_list("sha256", flat=True))
+
+    def named(database: DatabaseSpec) -> DatabaseSpec:
+        if files_named(database.name) == {database.sha256}:
+            return database
+        return replace(database, name=f"{database.name} ({database.sha256[:8]})")
+
+    tasks = (
+        replace(t, hidden_databases=tuple(map(named, t.hidden_databases))) for t in suite.tasks
+    )
+    return replace(suite, tasks=tuple(tasks))
 
 
 def _specs_of(version: SuiteVersion) -> Iterator[TaskSpec]:

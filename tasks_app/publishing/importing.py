@@ -4,6 +4,8 @@
 plan. A dry run and the admin's preview stop after the plan.
 """
 
+import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -152,7 +154,33 @@ def plan_import(
     built = [result for result in results if isinstance(result, Built)]
     skipped = [*spec.skipped, *(result for result in results if isinstance(result, Skipped))]
     versions.refuse_skipped(skipped if strict or not built else [], "imported")
+    # Another file's positions are ids of other questions.
+    if spec.source_length in (None, suite.current and suite.current.source_length):
+        built, skipped = _keeping_drafts(built, skipped, before, staging)
     return ImportPlan(spec, to, before, suite, built, skipped)
+
+
+def _keeping_drafts(
+    built: list[Built], skipped: list[Skipped], before: Drafts, staging: Store
+) -> tuple[list[Built], list[Skipped]]:
+    """A slip in the file removes no task: one that the suite has stays as it is, in its place."""
+    imported = {task.spec.id for task in built}
+    kept = {task.id for task in skipped if task.id in before.specs} - imported
+    results = build([spec for id, spec in before.specs.items() if id in kept], staging)
+    versions.refuse_skipped([each for each in results if isinstance(each, Skipped)], "imported")
+    drafts = (each for each in results if isinstance(each, Built))
+    following: dict[str | None, list[Built]] = defaultdict(list)
+    last = None
+    for id in before.specs:
+        if id in kept:
+            following[last].append(next(drafts))
+        elif id in imported:
+            last = id
+    tasks = [*following[None], *(t for task in built for t in (task, *following[task.spec.id]))]
+    stays = "{} The suite keeps this task as it was."
+    return tasks, [
+        Skipped(task.id, stays.format(task.reason)) if task.id in kept else task for task in skipped
+    ]
 
 
 def carry_out(plan: ImportPlan, staging: Store) -> Imported:
@@ -238,7 +266,7 @@ def _changes_nothing(before: Drafts, suite: Suite, specs: Sequence[TaskSpec]) ->
 
 
 class _StoredDatabases(Mapping[str, DatabaseSpec]):
-    """By name, without the names that several files have. Read only if a sheet asks."""
+    """By name, or as `name (digest)` where several files have it. Read only if a sheet asks."""
 
     @cached_property
     def _rows(self) -> dict[str, int]:
@@ -248,6 +276,9 @@ class _StoredDatabases(Mapping[str, DatabaseSpec]):
         return {name: pk for name, (_, pk) in oldest.items() if name not in unclear}
 
     def __getitem__(self, name: str) -> DatabaseSpec:
+        if name not in self._rows and (labelled := re.fullmatch(r".* \((\w{8})\)", name)):
+            for database in Database.objects.filter(sha256__startswith=labelled[1]).order_by("pk"):
+                return database.spec
         return Database.objects.get(pk=self._rows[name]).spec
 
     def __iter__(self) -> Iterator[str]:

@@ -35,6 +35,20 @@ def check_drafts(suite: Suite, task_ids: Collection[int] | QuerySet[SuiteTask, i
             raise InputError(f"Task {place.task} is in {reason.format(place.suite.slug)}.")
 
 
+def disclosed_by(suite: Suite, task_ids: Collection[int]) -> list[tuple[str, str]]:
+    """The private suites' tasks among these that `suite` would show, each with such a suite."""
+    if suite.private:
+        return []
+    private = Suite.objects.filter(private=True).exclude(pk=suite.pk)
+    found: set[tuple[str, str]] = set()
+    for ids in queries.in_batches(task_ids if private.exists() else ()):
+        places = SuiteTask.objects.filter(suite__in=private, task__in=ids)
+        entries = SuiteEntry.objects.filter(version__suite__in=private, task_version__task__in=ids)
+        found.update(places.values_list("task__slug", "suite__slug"))
+        found.update(entries.values_list("task_version__task__slug", "version__suite__slug"))
+    return sorted(found)
+
+
 def check_last(suite: Suite) -> None:
     """Ends a transaction that published the suite or changed who may see it.
 

@@ -76,6 +76,16 @@ def with_aside(text: str, aside: str) -> SafeString:
 
 
 @register.filter
+def whereabouts(task: Any) -> str:
+    """What tells a task from another with its id: its suites and its database."""
+    suites = [
+        "private " * suite.private + "held-out " * suite.held_out + suite.slug
+        for suite in task.suites.all()
+    ]
+    return f"in {', '.join(suites) or 'no suite'}, on {task.database}"
+
+
+@register.filter
 def percent(share: float | None, decimals: int = 0) -> str:
     return "-" if share is None else f"{share:.{decimals}%}"
 

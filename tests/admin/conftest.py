@@ -98,3 +98,43 @@ def curator(records, finish_jobs):
     leftovers.delete(builds_kept=timedelta(0))
     for name in held_uploads():
         default_storage.delete(f"{uploads.FOLDER}/{name}")
+
+
+PASSWORD = "only for this test"
+MAKE_CURATOR = f"""
+from django.contrib.auth.models import Group, User
+user = User.objects.create_user("curator", password={PASSWORD!r}, is_staff=True)
+user.groups.add(Group.objects.get(name="Curators"))
+"""
+
+
+@pytest.fixture(scope="session")
+def account(site):
+    site.command("shell", "--command", MAKE_CURATOR)
+
+
+def log_in(page):
+    page.goto("/admin/")
+    page.get_by_label("Username").fill("curator")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Log in").click()
+    page.wait_for_url("/admin/")
+
+
+@pytest.fixture
+def page(site, browser, account):
+    """A browser in which the curator has logged in."""
+    with browser.new_context(base_url=site.url) as context:
+        context.set_default_timeout(30_000)
+        page, faults = context.new_page(), []
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda line: line.type == "error" and faults.append(line.text))
+        page.on("request", lambda sent: sent.url.startswith(site.url) or faults.append(sent.url))
+        page.on("dialog", lambda dialog: faults.append(dialog.type) or dialog.accept())
+        log_in(page)
+        yield page
+        assert faults == []
+
+
+def sees(page, text):
+    page.get_by_text(text).locator("visible=true").first.wait_for()

@@ -29,7 +29,7 @@ def imported(curator, slug, file):
 
 def test_a_write_task_is_run_tried_and_published(curator, harbour):
     fields = task_fields(question="Give each crew of under five one more hand.", golds=[GOLD])
-    assert "The gold fails" in words(curator.post(f"{TASKS}/task/add/", fields))
+    assert "set Kind to" in words(curator.post(f"{TASKS}/task/add/", fields))
     fields["kind"] = "write"
 
     box = f"{TASKS}/database/{Database.objects.get().pk}/query/"

@@ -8,7 +8,7 @@ from sqlarena.training_rows import check_suffix, write_rows
 from tasks_app import files
 from tasks_app.management.base import ArenaCommand
 from tasks_app.models import Suite
-from tasks_app.publishing.exporting import exportable
+from tasks_app.publishing.exporting import as_a_sheet, exportable
 from tasks_app.snapshots import find_version
 
 
@@ -28,7 +28,7 @@ class Command(ArenaCommand):
             also = f", and their databases to {write_rows(spec, files.local(), path)}"
         elif path.suffix.lower() == ".csv":
             with path.open("w", encoding="utf-8", newline="") as file:
-                write_sheet(spec, file, format="csv")
+                write_sheet(as_a_sheet(spec), file, format="csv")
         else:
             write_suite(spec, files.local(), path)
         self.stdout.write(f"Wrote the {version.task_count} tasks of {version} to {path}{also}.")

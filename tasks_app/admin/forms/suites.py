@@ -3,7 +3,7 @@ from typing import Any, cast
 from django import forms
 from django.contrib.admin.widgets import FilteredSelectMultiple
 from django.contrib.auth.models import User
-from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models import OuterRef, Prefetch, Q, QuerySet, Subquery
 from django.forms.utils import flatatt
 from django.http import QueryDict
 from django.utils.html import format_html, format_html_join
@@ -12,12 +12,20 @@ from django.utils.safestring import SafeString
 from referee.errors import InputError
 from referee.formats.suites import values
 from tasks_app.admin.editing import EditForm
-from tasks_app.admin.fields import ENTRANTS_HELP, ProseField, UsernamesField, as_in_a_file
+from tasks_app.admin.fields import (
+    ENTRANTS_HELP,
+    ListField,
+    ProseField,
+    UsernamesField,
+    as_in_a_file,
+)
+from tasks_app.admin.forms.disclosure import DisclosureMixin
 from tasks_app.curation import membership, typos
 from tasks_app.curation.opening import RESTRICTIONS
 from tasks_app.models import Suite, SuiteTask, Task
 from tasks_app.publishing import sharing
 from tasks_app.queries import is_pk
+from tasks_app.templatetags.workbench import whereabouts
 
 OFFERED_TASKS = 2000
 
@@ -40,17 +48,19 @@ class TaskChooser(FilteredSelectMultiple):
         )
 
 
-class TasksField(forms.ModelMultipleChoiceField[Task]):
+class TasksField(ListField, forms.ModelMultipleChoiceField[Task]):
     def label_from_instance(self, obj: Task) -> str:
-        return f"{obj.slug} · {obj.database.name} · {obj.question[:150]}"
+        return f"{obj.slug} · {whereabouts(obj)} · {obj.question[:150]}"
 
 
-class SuiteForm(EditForm[Suite]):
+class SuiteForm(DisclosureMixin, EditForm[Suite]):
     description = ProseField(required=False)
     credit = ProseField(required=False, help_text="Whose work the tasks are, and their licence.")
     entrants = UsernamesField(required=False, help_text=ENTRANTS_HELP)
     chosen = TasksField(
-        Task.objects.select_related("database").only("slug", "question", "database__name"),
+        Task.objects.select_related("database")
+        .only("slug", "question", "database__name", "database__sha256")
+        .prefetch_related(Prefetch("suites", Suite.objects.only("slug", "private", "held_out"))),
         label="Tasks",
         required=False,
         widget=TaskChooser("tasks", is_stacked=False),
@@ -113,7 +123,9 @@ class SuiteForm(EditForm[Suite]):
         proposed = Suite(pk=self.instance.pk, slug=data.get("slug", self.instance.slug), **access)
         try:
             if "chosen" in self.fields:
-                membership.check(proposed, data.get("chosen", Task.objects.none()))
+                chosen = data.get("chosen", Task.objects.none())
+                membership.check(proposed, chosen)
+                self.confirm_disclosure(proposed, [task.pk for task in chosen])
             else:
                 sharing.check_drafts(proposed, proposed.places.values_list("task", flat=True))
             sharing.check_published(proposed)

@@ -2,7 +2,9 @@ from typing import Any, cast
 
 from django import forms
 from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
 from django.http import QueryDict
+from django.utils.html import format_html
 from msgspec.structs import replace
 
 from referee.errors import PlatformError
@@ -11,17 +13,22 @@ from referee.spec import TaskSpec
 from tasks_app.admin.editing import EditForm
 from tasks_app.admin.fields import (
     DatabaseSelect,
+    DatabasesField,
     ProseField,
     SqlField,
     SqlListField,
     TagsField,
     as_in_a_file,
 )
+from tasks_app.admin.forms.disclosure import DisclosureMixin
 from tasks_app.curation import browsing, typos
 from tasks_app.models import Suite, Task
 from tasks_app.models.suite import rubric_choices
 from tasks_app.models.task import PLAIN_FIELDS
 from tasks_app.queries import is_pk
+from tasks_app.templatetags.workbench import link
+
+CHOOSE_WRITE = "changes the database. If that is meant, set Kind to “It changes the database”."
 
 
 class RowOrderSelect(forms.NullBooleanSelect):
@@ -51,6 +58,7 @@ class TaskForm(EditForm[Task]):
         model = Task
         fields = ["slug", "database", *PLAIN_FIELDS, "hidden_databases"]
         widgets = {"database": DatabaseSelect}
+        field_classes = {"hidden_databases": DatabasesField}
         labels = {"hidden_databases": "Stored databases"}
         help_texts = {
             "hidden_databases": "With the same schema. To write a new one, save the task and "
@@ -59,6 +67,11 @@ class TaskForm(EditForm[Task]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.is_adding = self.instance.pk is None
+        if isinstance(self.data, QueryDict) and (accepted := self.data.get("_accept")):
+            golds = self.data.getlist("golds")
+            if accepted.strip() not in map(str.strip, golds):
+                self.data.setlist("golds", [*golds, accepted])
         for name in {"duplicates", "kind"} & self.fields.keys():
             self.fields[name].required = False
         if self.instance.expected_results and "golds" in self.fields:
@@ -96,7 +109,26 @@ class TaskForm(EditForm[Task]):
             self.add_error("broken_query", "This is the gold, so there is nothing to repair.")
         if {"database", "kind", "golds", "clock", "timeout_s"} <= data.keys():
             self._run_golds(data)
+        if not self.errors and (twin := self.twin()) and twin.spec != self.spec():
+            words = "This task was added already, as {}. Edit it there, or give this another id."
+            self.add_error("slug", format_html(words, link(twin)))
         return data
+
+    def twin(self) -> Task | None:
+        """The task that this form added before, if it is sent again, as after the Back button."""
+        if not self.is_adding:
+            return None
+        data = self.cleaned_data
+        namesakes = Task.objects.filter(slug=data["slug"], database=data["database"])
+        return namesakes.filter(Q(question=data["question"]) | Q(golds=data["golds"])).last()
+
+    def spec(self) -> TaskSpec:
+        draft = Task(
+            expected_results=self.instance.expected_results,
+            **{name: self.cleaned_data[name] for name in ("slug", "database", *PLAIN_FIELDS)},
+        )
+        hidden = self.cleaned_data["hidden_databases"].order_by("sha256")
+        return replace(draft.spec, hidden_databases=tuple(database.spec for database in hidden))
 
     def save_more(self, by: User) -> None:
         """The box is about the rewording being saved or, if there is none, the one saved before."""
@@ -122,9 +154,12 @@ class TaskForm(EditForm[Task]):
             )
         except PlatformError as error:
             raise forms.ValidationError(f"The gold could not be run. {error}") from error
-        for number, shown in enumerate(results, 1):
-            if shown.error:
-                which = f"Gold {number}" if len(golds) > 1 else "The gold"
+        is_read = data["kind"] == "read"
+        for number, (gold, shown) in enumerate(zip(golds, results, strict=True), 1):
+            which = f"Gold {number}" if len(golds) > 1 else "The gold"
+            if shown.error and is_read and browsing.is_write(digest, gold):
+                self.add_error("kind", f"{which} {CHOOSE_WRITE}")
+            elif shown.error:
                 self.add_error("golds", f"{which} fails: {shown.error}.")
 
 
@@ -145,13 +180,8 @@ class UnsavedTaskForm(TaskForm):
     def _run_golds(self, data: dict[str, Any]) -> None:
         """Building the task runs them."""
 
-    def spec(self) -> TaskSpec:
-        draft = Task(
-            expected_results=self.instance.expected_results,
-            **{name: self.cleaned_data[name] for name in ("slug", "database", *PLAIN_FIELDS)},
-        )
-        hidden = self.cleaned_data["hidden_databases"].order_by("sha256")
-        return replace(draft.spec, hidden_databases=tuple(database.spec for database in hidden))
+    def twin(self) -> None:
+        """Trying adds nothing."""
 
 
 class TrialForm(forms.Form):
@@ -163,8 +193,16 @@ class TrialForm(forms.Form):
 
 class SuiteField(forms.ModelChoiceField[Suite]):
     def label_from_instance(self, obj: Suite) -> str:
-        return obj.slug
+        return f"{obj.slug} (private)" if obj.private else obj.slug
 
 
-class PickSuiteForm(forms.Form):
+class PickSuiteForm(DisclosureMixin, forms.Form):
     suite = SuiteField(Suite.objects.all())
+
+    def __init__(self, data: QueryDict | None, tasks: QuerySet[Task]) -> None:
+        super().__init__(data)
+        self._tasks = tasks
+
+    def clean(self) -> None:
+        if suite := self.cleaned_data.get("suite"):
+            self.confirm_disclosure(suite, list(self._tasks.values_list("pk", flat=True)))

@@ -32,7 +32,7 @@ async function fetchPart(url, body) {
   return response.text();
 }
 
-export function query(url, output, form, sql, kind = "read") {
+export function query(url, output, form, sql, kind = "") {
   const body = new FormData();
   body.set("sql", sql);
   body.set("kind", kind);
