@@ -81,8 +81,10 @@ def chosen(page):
     return [text.split()[0] for text in page.locator("#id_chosen_to option").all_inner_texts()]
 
 
-def choose(page, id):
-    page.locator("#id_chosen_from option", has_text=f"{id} ·").dblclick()
+def choose(page, id, side="from", button="add"):
+    option = page.locator(f"#id_chosen_{side} option", has_text=f"{id} ·")
+    page.locator(f"#id_chosen_{side}").select_option(option.get_attribute("value"))
+    page.locator(f"#id_chosen_{button}").click()
 
 
 def try_query(page, sql):
@@ -100,7 +102,7 @@ def test_two_curators_additions_and_removals_are_both_kept(page, pets, site):
 
     other = in_another_tab(page)
     choose(other, f"{source}-old")
-    other.locator("#id_chosen_to option", has_text=f"{slug}-pets ·").dblclick()
+    choose(other, f"{slug}-pets", "to", "remove")
     other.get_by_label("Entrants").fill("yyy")
     other.get_by_label("Description").fill("Theirs.")
     press(other, "Save draft")
@@ -176,7 +178,7 @@ def fill_new_task(page, id, gold="SELECT 7"):
 
 def count_tasks(page, id):
     page.goto(f"{TASKS}/task/?q={id}")
-    return page.locator("#result_list tbody tr").count()
+    return page.locator("#result_list").get_by_role("link", name=id, exact=True).count()
 
 
 def test_back_and_save_adds_no_second_task(page):
@@ -206,7 +208,7 @@ def test_a_new_task_sent_several_times_at_once_is_added_once(page, site):
 
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(send, range(4))) == {302}
-    assert count_tasks(page, "raced") == 1
+    assert count_tasks(page.context.new_page(), "raced") == 1
 
 
 def test_a_private_task_is_labelled_and_joins_a_public_suite_only_when_confirmed(page, pets):
