@@ -75,14 +75,18 @@ def with_aside(text: str, aside: str) -> SafeString:
     return format_html('{}<div class="quiet">{}</div>', text, aside)
 
 
-@register.filter
-def whereabouts(task: Any) -> str:
-    """What tells a task from another with its id: its suites and its database."""
+def suites_of(task: Any) -> str:
     suites = [
         "private " * suite.private + "held-out " * suite.held_out + suite.slug
         for suite in task.suites.all()
     ]
-    return f"in {', '.join(suites) or 'no suite'}, on {task.database}"
+    return f"in {', '.join(suites) or 'no suite'}"
+
+
+@register.filter
+def whereabouts(task: Any) -> str:
+    """What tells a task from another with its id."""
+    return f"{suites_of(task)}, on {task.database}"
 
 
 @register.filter

@@ -25,7 +25,7 @@ from tasks_app.curation.opening import RESTRICTIONS
 from tasks_app.models import Suite, SuiteTask, Task
 from tasks_app.publishing import sharing
 from tasks_app.queries import is_pk
-from tasks_app.templatetags.workbench import whereabouts
+from tasks_app.templatetags.workbench import suites_of
 
 OFFERED_TASKS = 2000
 
@@ -50,7 +50,7 @@ class TaskChooser(FilteredSelectMultiple):
 
 class TasksField(ListField, forms.ModelMultipleChoiceField[Task]):
     def label_from_instance(self, obj: Task) -> str:
-        return f"{obj.slug} · {whereabouts(obj)} · {obj.question[:150]}"
+        return f"{obj.slug} · {suites_of(obj)} · {obj.question[:150]} · {obj.database}"
 
 
 class SuiteForm(DisclosureMixin, EditForm[Suite]):
