@@ -35,6 +35,7 @@ class SendOnce:
     """A form that led to a redirect leads to the same one when sent again, and its view is not run.
 
     So a view that writes must end in a redirect, and one that refuses must answer with a page.
+    A view class with `answers_repeats` is run again, once the first sending has been answered.
     """
 
     def __init__(self, get_response: Handler) -> None:
@@ -53,7 +54,8 @@ class SendOnce:
         if request.method != "POST" or getattr(view, "csrf_exempt", False):
             return None
         post = repeats.begin(request)
-        if post and post.record.redirect:
+        answers_repeats = getattr(getattr(view, "view_class", None), "answers_repeats", False)
+        if post and post.record.redirect and not answers_repeats:
             messages.info(request, "That form was sent twice, and counted once.")
             return HttpResponseRedirect(post.record.redirect)
         return None

@@ -5,21 +5,49 @@ from typing import Any
 
 from axes.utils import reset as lift_lockout
 from django.conf import settings
+from django.contrib import auth, messages
 from django.contrib.auth import views
+from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.messages.views import SuccessMessageMixin
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
 from django.urls import reverse_lazy
+from django.utils.decorators import method_decorator
+from django.views.decorators.debug import sensitive_post_parameters
 
+from accounts import repeats
 from accounts.forms import ResetForm
 from episodes import origins
 
 log = logging.getLogger(__name__)
 
 
+@method_decorator(sensitive_post_parameters(), name="dispatch")
 class Change(SuccessMessageMixin[Any], views.PasswordChangeView):
     template_name = "accounts/password_change.html"
     success_url = reverse_lazy("account")
     success_message = "Your password has been changed, and your tokens revoked."
+    answers_repeats = True
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        """A change ends the old session, and a double click drops the reply with the new one.
+
+        So the second POST logs in with the new password. django-axes counts a wrong one.
+        """
+        post = repeats.of(request)
+        was_changed = post and post.record.redirect
+        if request.method == "POST" and (was_changed or not request.user.is_authenticated):
+            sent = request.POST
+            login = AuthenticationForm(
+                request, {"username": sent.get("username"), "password": sent.get("new_password1")}
+            )
+            if login.is_valid():
+                auth.login(request, login.get_user())
+                messages.success(request, self.success_message)
+                return redirect(self.success_url)
+            if not was_changed:
+                messages.warning(request, "Your login had expired, so your password is unchanged.")
+        return super().dispatch(request, *args, **kwargs)
 
 
 class Reset(SuccessMessageMixin[Any], views.PasswordResetView):

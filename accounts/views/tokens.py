@@ -9,11 +9,12 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_http_methods
 from knox.models import AuthToken
 
 from accounts import repeats, tokens
 from accounts.forms import RevokeForm, TokenForm
+from leaderboard.pages.actions import button_on
 
 
 @never_cache
@@ -35,8 +36,7 @@ def account(request: HttpRequest) -> HttpResponse:
     return _page(request, secret=tokens.create(user, name, post.secret if post else None))
 
 
-@login_required
-@require_POST
+@button_on("account")
 def revoke(request: HttpRequest) -> HttpResponse:
     form = RevokeForm(request.POST)
     own = AuthToken.objects.filter(user=request.user)

@@ -1,5 +1,6 @@
 """What the browser tests share. Importing it skips them where playwright is not installed."""
 
+import json
 import re
 
 import pytest
@@ -8,6 +9,16 @@ from tests.accounts.conftest import PASSWORD
 
 expect = pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect
 expect.set_options(timeout=60_000)
+
+
+def click(tab, name, role="link"):
+    tab.get_by_role(role, name=name).click()
+
+
+def choose_file(tab, answers):
+    file = {"name": "a.json", "mimeType": "text/plain", "buffer": json.dumps(answers).encode()}
+    tab.get_by_label("Predictions file").set_input_files(file)
+    click(tab, "Check the file", "button")
 
 
 def fill_sign_up(page, username):

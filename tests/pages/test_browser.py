@@ -19,22 +19,12 @@ from tests.leaderboard.conftest import (
     solving,
     upload,
 )
-from tests.pages.browsing import expect
+from tests.pages.browsing import choose_file, click, expect
 from tests.pages.conftest import PHONE, fits_a_phone, log_in
 
 pytestmark = pytest.mark.slow
 
 LLAMA = "meta-llama/Meta-Llama-3.1-{}B-Instruct"
-
-
-def click(tab, name, role="link"):
-    tab.get_by_role(role, name=name).click()
-
-
-def choose_file(tab, answers):
-    file = {"name": "a.json", "mimeType": "text/plain", "buffer": json.dumps(answers).encode()}
-    tab.get_by_label("Predictions file").set_input_files(file)
-    click(tab, "Check the file", "button")
 
 
 def fetched(tab, name):

@@ -182,16 +182,51 @@ def test_a_write_shows_what_it_changed_and_why_that_is_wrong(tab, publish_text):
     expect(tab.get_by_text("The answer changes the database")).to_be_visible()
     submit(tab, "UPDATE boat SET crew = crew + 1")
     expect(tab.locator(".step > .note")).to_contain_text("changes")
-    expect(tab.get_by_role("region", name="Result")).to_contain_text("Wren")
+    expect(tab.get_by_role("region", name="Result")).to_contain_text("2 rows changed")
 
-    # A duplicated tab has the same episode, and takes a step that this tab never sees.
+    # A duplicated tab has the same episode, and takes a step of which this tab is not told.
     episode = tab.get_by_role("link", name="Transcript").get_attribute("href").rpartition("/")[2]
     elsewhere = {"episode_id": episode, "action": {"sql_query": "SELECT 1", "explore": True}}
     httpx.post(urljoin(tab.url, "/step"), json=elsewhere).raise_for_status()
     submit(tab, "UPDATE boat SET crew = crew + 1 WHERE crew >= 5")
-    expect(tab.locator(".step > header h3")).to_have_text(["Step 3", "Step 1"])
+    expect(tab.locator(".step > header h3")).to_have_text(["Step 3", "Step 2", "Step 1"])
     tab.get_by_role("button", name="Show the gold and why").first.click()
     example = tab.locator(".counterexample")
     expect(example).to_contain_text("The gold\N{RIGHT SINGLE QUOTATION MARK}s changes")
     expect(example.locator(".differs").first).to_contain_text("boat")
     assert fits_a_phone(tab)
+
+
+def test_the_picker_shows_the_task_that_is_played(page):
+    begin(page)
+    picker = page.get_by_label("Task", exact=True)
+    picker.select_option("fleet_size")
+    expect(page.locator(".question")).to_have_text("How many vessels are there?")
+    page.go_back()
+    expect(page.locator(".question")).to_contain_text("Name the boats")
+    expect(picker).to_have_value("big_crews")
+
+    picker.press("ArrowDown")
+    expect(picker).to_have_value("fleet_size")
+    submit(page, GOLDS["big_crews"])
+    expect(page.locator(".verdict")).to_have_text("correct")
+    expect(picker).to_have_value("big_crews")
+
+
+def test_a_duplicated_tab_keeps_count_of_the_attempts(page):
+    begin(page)
+    # A window that a page opens starts with a copy of its storage, as a duplicated tab does.
+    with page.context.expect_page() as opened:
+        page.evaluate("() => void window.open(location.href)")
+    twin = opened.value
+    expect(twin.locator("#budget")).to_contain_text("3 attempts")
+    submit(twin, WRONG)
+    expect(page.locator("#budget")).to_have_text("2 attempts and 10 explorations left")
+    expect(page.locator(".step .reward")).to_have_text(twin.locator(".step .reward").inner_text())
+
+    page.goto("/leaderboards")
+    submit(twin, GOLDS["big_crews"])
+    expect(twin.get_by_text("Solved.")).to_be_visible()
+    page.go_back()
+    expect(page.locator(".verdict")).to_have_text(["correct", "wrong"])
+    expect(page.get_by_text("Solved.")).to_be_visible()

@@ -6,11 +6,12 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_http_methods
 
 from episodes.errors import Conflict
 from episodes.models import Run
 from leaderboard import access
+from leaderboard.pages.actions import button_on
 from leaderboard.pages.refusals import explains_refusals, refusals_on
 from leaderboard.pages.runs.forms import TextsForm
 from leaderboard.runs import correcting, finishing, sharing, summaries, withdrawing
@@ -63,8 +64,7 @@ def _merge(run: Run, name: str) -> str:
     return ""
 
 
-@require_POST
-@login_required
+@button_on("run")
 @explains_refusals
 def share(request: HttpRequest, run_id: UUID) -> HttpResponse:
     run = access.find_own_run(request.user, run_id)
@@ -76,8 +76,7 @@ def share(request: HttpRequest, run_id: UUID) -> HttpResponse:
     return redirect("run", run_id)
 
 
-@require_POST
-@login_required
+@button_on("run")
 @explains_refusals
 def replace_key(request: HttpRequest, run_id: UUID) -> HttpResponse:
     sharing.replace_key(access.find_own_run(request.user, run_id))

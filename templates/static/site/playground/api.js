@@ -50,6 +50,13 @@ export async function send(route, item, csrfToken) {
   return reply;
 }
 
+/** Every step that the server has stored of an episode. */
+export async function storedSteps(episodeId) {
+  const { status, json } = await request(`/api/v1/episodes/${episodeId}`);
+  if (status !== 200) throw failure(status, json?.detail);
+  return json.steps;
+}
+
 /** The gold, and where an answer differs from it, as HTML that the server has escaped. */
 export async function evidence(episodeId, step) {
   const { status, text } = await request(`/episodes/${episodeId}/evidence?step=${step}`);

@@ -1,6 +1,6 @@
 // One episode, kept in the tab's storage so that a reload loses nothing.
 
-import { newRequestId, send } from "./api.js";
+import { newRequestId, send, storedSteps } from "./api.js";
 
 const PREFIX = "playground ";
 
@@ -35,6 +35,25 @@ export class Episode {
   numberOf({ reply }) {
     const left = ({ observation }) => observation.attempts_remaining + observation.explorations_remaining;
     return left(this.begun) - left(reply);
+  }
+
+  /** Takes in the steps that a duplicated tab took. Returns whether there were any. */
+  async catchUp() {
+    const { begun } = this;
+    const stored = await storedSteps(begun.episode_id);
+    if (begun !== this.begun || this.pending || stored.length <= this.steps.length) return false;
+    let { attempts_remaining, explorations_remaining } = begun.observation;
+    this.steps = stored.map((step) => {
+      if (step.verdict) attempts_remaining--;
+      else explorations_remaining--;
+      const solved = step.verdict === "correct";
+      const progress = { attempts_remaining, explorations_remaining, solved, attempt_reward: step.reward };
+      const observation = { ...begun.observation, ...step, ...progress };
+      const reply = { ...begun, observation, done: solved || !attempts_remaining };
+      return { action: { sql_query: step.sql_query, explore: !step.verdict }, reply };
+    });
+    this.save();
+    return true;
   }
 
   /** Begins a new episode of the task. The draft stays. */

@@ -17,6 +17,7 @@ class Playground {
   #isBusy = false;
   #isEdited = false;
   #retry = null;
+  #otherTabs = new BroadcastChannel("playground");
 
   constructor({ dataset }) {
     this.#episode = new Episode(dataset);
@@ -35,6 +36,9 @@ class Playground {
     });
     byId("retry").addEventListener("click", () => this.#retry());
     byId("restart").addEventListener("click", () => this.#reset());
+    this.#otherTabs.addEventListener("message", ({ data }) => {
+      if (data === this.#episode.begun?.episode_id) this.#catchUp();
+    });
   }
 
   open() {
@@ -42,6 +46,14 @@ class Playground {
     this.#showTask();
     this.#showProgress();
     if (this.#episode.pending) this.#submit(this.#episode.pending.action);
+    else this.#catchUp();
+  }
+
+  async #catchUp() {
+    // If the server cannot be reached, the next step says so.
+    if (!(await this.#episode.catchUp().catch(() => false))) return;
+    byId("steps").replaceChildren();
+    this.#showProgress();
   }
 
   #reset() {
@@ -80,8 +92,11 @@ class Playground {
       this.#explain(error);
     }
     this.#setBusy(null);
-    if (this.#episode.begun) this.#showProgress();
+    if (!this.#episode.begun) return;
+    this.#showProgress();
     if (this.#episode.steps.length > stepsBefore) this.#showNewestStep();
+    this.#otherTabs.postMessage(this.#episode.begun.episode_id);
+    this.#catchUp();
   }
 
   #setBusy(label) {
@@ -150,4 +165,19 @@ class Playground {
   }
 }
 
-if (byId("playground")) new Playground(byId("playground")).open();
+/** The picker never shows one task while another is played. */
+function keepInStep(picker, playground) {
+  // An arrow key changes a closed list at each press, so the keyboard chooses with Open.
+  let isByKeyboard = false;
+  picker.addEventListener("keydown", () => (isByKeyboard = true));
+  picker.addEventListener("pointerdown", () => (isByKeyboard = false));
+  picker.addEventListener("change", () => isByKeyboard || picker.requestSubmit());
+  playground.addEventListener("focusin", () => picker.reset());
+  // Going back restores the choice that led away.
+  addEventListener("pageshow", () => picker.reset());
+}
+
+if (byId("playground")) {
+  keepInStep(byId("task").form, byId("playground"));
+  new Playground(byId("playground")).open();
+}
