@@ -1,6 +1,6 @@
 """`Reward` beside the script that a researcher would otherwise write.
 
-python -m benchmarks.reward spider DATA    DATA has spider/ and spider-predictions/
+python -m benchmarks.reward real DATA      DATA has spider-test/, bird-four/ and their predictions
 python -m benchmarks.reward large
 python -m benchmarks.reward sql-r1 FILE    SQL-R1's example_data/test.parquet
 
@@ -11,7 +11,10 @@ import json
 import multiprocessing
 import os
 import re
+import shutil
 import sqlite3
+import subprocess
+import sys
 import time
 from argparse import ArgumentParser, Namespace
 from collections import Counter
@@ -25,81 +28,69 @@ from typing import Any
 import apsw
 from pyarrow import parquet
 
+from benchmarks.reward_programs import Rows, plain_script
 from sqlarena.rewards import Reward
 
-Rows = Sequence[dict[str, Any]]
-
 LARGE_ROWS = 1_400_000
+BENCHMARKS = {
+    "spider-test": ("test.json", "test_database"),
+    "bird-four": ("dev.json", "dev_databases"),
+}
+SYSTEMS = 8
 
 
-def plain_script(folder: Path, rows: Rows) -> list[float]:
-    """One process, and a new connection for each answer."""
-    rewards = []
-    for row in rows:
-        name = row["database"]
-        with closing(
-            sqlite3.connect(f"file:{folder}/{name}/{name}.sqlite?mode=ro", uri=True)
-        ) as db:
-            try:
-                answer, gold = (set(db.execute(row[sql])) for sql in ("completion", "gold"))
-                rewards.append(float(answer == gold))
-            except sqlite3.Error:
-                rewards.append(0.0)
-    return rewards
+def real(options: Namespace, scratch: Path) -> None:
+    """Published systems' answers. Every figure is of a whole new process, on two cores."""
+    cache, file = scratch / "cache", scratch / "rows.json"
+    for name in [options.only] if options.only else BENCHMARKS:
+        questions, databases = (options.path / name / part for part in BENCHMARKS[name])
+        systems = sorted((options.path / f"{name}-predictions").iterdir())[:SYSTEMS]
+        script = ["benchmarks.reward_programs", databases, file]
+        evaluate = ["sqlarena", "eval", systems[0], "--benchmark", questions.parent, "--cache"]
+        for label, files, ours in (("Reward", systems, script), ("eval", systems[:1], evaluate)):
+            rows = _real_rows(questions, files)
+            file.write_text(json.dumps(rows))
+            turns = []
+            # In turns, so that a drift in the machine's speed falls on all three.
+            for _ in range(options.turns):
+                shutil.rmtree(cache, ignore_errors=True)
+                turns.append([_run(*each) for each in (script, [*ours, cache], [*ours, cache])])
+            size = sum(path.stat().st_size for path in cache.iterdir()) * len(files) / len(rows)
+            plain_s = median(turn[0][0] for turn in turns)
+            print(f"{name}, {label}: {len(rows):,} answers, script {plain_s:.2f} s")
+            for place, state in ((1, "empty"), (2, "full")):
+                wall, cpu = (median(t[0][n] / t[place][n] for t in turns) for n in (0, 1))
+                print(f"  {state} cache: {wall:.2f} times its rate, {cpu:.2f} by CPU time")
+            print(f"  the cache has {size:,.0f} bytes a question", flush=True)
 
 
-def spider(options: Namespace, scratch: Path) -> None:
-    folder = options.path / "spider/database"
-    questions = json.loads((options.path / "spider/dev.json").read_text())
-    pairs = [
-        (question, answer)
-        for file in sorted(options.path.glob("spider-predictions/*.txt"))
-        for question, answer in list(zip(questions, file.read_text().splitlines(), strict=True))[
-            :: options.every
-        ]
-        if (folder / question["db_id"]).is_dir()
+def _real_rows(questions: Path, files: Sequence[Path]) -> Rows:
+    """A question's answers follow each other, as a trainer's samples do."""
+    systems = [
+        [answer.partition("\t----- bird")[0] for answer in json.loads(text).values()]
+        if file.suffix == ".json"
+        else text.splitlines()
+        for file, text in zip(files, map(Path.read_text, files), strict=True)
+    ]
+    return [
+        {
+            "database": question["db_id"],
+            "gold": question.get("SQL") or question["query"],
+            "question": question["question"],
+            "hint": question.get("evidence", ""),
+            "completion": answer,
+        }
+        for question, *answers in zip(json.loads(questions.read_text()), *systems, strict=True)
+        for answer in answers
     ]
 
-    def rows(turn: int) -> Rows:
-        """A comment makes every text different, so none is graded once for two."""
-        return [
-            {
-                "database": question["db_id"],
-                "gold": question["query"],
-                "question": question["question"],
-                "completion": f"{answer.strip().rstrip(';')} /* {turn} {number} */",
-            }
-            for number, (question, answer) in enumerate(pairs)
-        ]
 
-    cache = options.cache or scratch
-    with Reward(folder, cache=cache) as reward:
-        seconds = _timed(reward.score_many, rows(0))
-    print(f"{len(pairs):,} answers; building their tasks and grading them took {seconds:.1f} s")
-    for count in (1, 2):
-        with _on_cores(count), Reward(folder, cache=cache) as reward:
-            _compare(f"{count} core, new processes", folder, reward, [rows(0)])
-            turns = [rows(turn) for turn in range(1, options.turns + 1)]
-            _compare(f"{count} core", folder, reward, turns)
-            if count == 1:
-                quick = _quickest(reward, rows(-1))
-            turns = [[row for n, row in enumerate(rows(-turn)) if n in quick] for turn in (2, 3, 4)]
-            _compare(f"{count} core, without the slowest 1%", folder, reward, turns)
-
-
-def _compare(label: str, folder: Path, reward: Reward, turns: Sequence[Rows]) -> None:
-    # In turns, so that a drift in the machine's speed falls on both.
-    seconds = [
-        (_timed(plain_script, folder, rows), _timed(reward.score_many, rows)) for rows in turns
-    ]
-    plain, ours = (len(turns[0]) / median(times) for times in zip(*seconds, strict=True))
-    print(f"{label}: script {plain:,.0f}/s, Reward {ours:,.0f}/s, ratio {ours / plain:.2f}")
-
-
-def _quickest(reward: Reward, rows: Rows) -> set[int]:
-    """The places of all rows but the slowest in a hundred, most of which are searched."""
-    seconds = [_timed(reward.score_many, [row]) for row in rows]
-    return set(sorted(range(len(rows)), key=seconds.__getitem__)[: len(rows) * 99 // 100])
+def _run(*module: object) -> tuple[float, float]:
+    """Seconds by the clock, and of the CPU time of all its processes."""
+    began, used = time.perf_counter(), sum(os.times()[2:4])
+    with _on_cores(2):
+        subprocess.run([sys.executable, "-m", *map(str, module)], check=True, capture_output=True)
+    return time.perf_counter() - began, sum(os.times()[2:4]) - used
 
 
 def large(options: Namespace, scratch: Path) -> None:
@@ -170,7 +161,7 @@ def sql_r1(options: Namespace, scratch: Path) -> None:
         with script.open("a") as file:
             file.writelines(f"CREATE TABLE IF NOT EXISTS{table[12:]};\n" for table in tables)
         row["completion"] = f"{row['cot']}\n</think>\n<answer>```sql\n{row['sql']}\n```</answer>"
-    reward = Reward(scratch, cache=options.cache or scratch / "cache", processes=1)
+    reward = Reward(scratch, cache=scratch / "cache", processes=1)
     # Each begins at another row, as workers with different batches would.
     starts = [len(rows) * quarter // 4 for quarter in range(4)]
     began = time.perf_counter()
@@ -202,13 +193,15 @@ def _timed(work: Callable[..., object], *arguments: object) -> float:
 
 
 def main() -> None:
-    measures = {"spider": spider, "large": large, "sql-r1": sql_r1}
+    measures = {"real": real, "large": large, "sql-r1": sql_r1}
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("path", type=Path, nargs="?")
-    parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth task")
+    parser.add_argument(
+        "--every", type=int, default=1, metavar="N", help="every Nth task (not for `real`)"
+    )
     parser.add_argument("--turns", type=int, default=5)
-    parser.add_argument("--cache", type=Path, help="keep the built tasks here (not for `large`)")
+    parser.add_argument("--only", choices=BENCHMARKS, help="for `real`")
     options = parser.parse_args()
     if options.measure != "large" and not options.path:
         parser.error(f"{options.measure} needs a path")

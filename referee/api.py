@@ -43,7 +43,8 @@ class Task:
 
     def __init__(self, grader: Grader, spec: TaskSpec) -> None:
         self._grader, self._spec = grader, spec
-        self._key = grader.build(spec).key
+        with grader.pool.borrow() as sandbox:
+            self._key = grader.key(spec, sandbox)
 
     @property
     def prepared(self) -> BuildResult:

@@ -1,7 +1,7 @@
 """The options of `Referee.task` and `Reward`, and the one way from them to a task."""
 
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, Literal, TypedDict, get_args, get_origin
+from typing import Annotated, Any, Literal, TypedDict, get_args
 
 import msgspec
 
@@ -33,7 +33,7 @@ class TaskOptions(Options, total=False):
 
 def checked(options: Mapping[str, Any], shape: type[Options], place: str) -> dict[str, Any]:
     """The options that are given, as plain values. Raises `InputError`."""
-    kinds = shape.__annotations__
+    kinds: dict[str, Any] = shape.__annotations__
     check_names(options, list(kinds), place, kind="option")
     values = {}
     for name, value in options.items():
@@ -44,7 +44,7 @@ def checked(options: Mapping[str, Any], shape: type[Options], place: str) -> dic
             plain = value.item() if hasattr(value, "item") else value
             values[name] = msgspec.convert(plain, kinds[name], strict=False)
         except msgspec.ValidationError as error:
-            if get_origin(kinds[name]) is Literal:
+            if getattr(kinds[name], "__origin__", None) is Literal:
                 choices = ", ".join(get_args(kinds[name]))
                 raise InputError(f"{place}: {name} must be one of {choices}.") from None
             raise InputError(f"{place}: {name} is not valid. {error}.") from None

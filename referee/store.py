@@ -10,7 +10,7 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -34,6 +34,8 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.absolute()
         folder.mkdir(parents=True, exist_ok=True)
+        self.held: Mapping[str, bytes] = {}
+        """Contents that `read` gives as if they were files."""
         self._sound: dict[str, tuple[Path, tuple[int, int, int]]] = {}
 
     def path(self, digest: str) -> Path:
@@ -70,6 +72,8 @@ class Store:
 
     def read(self, digest: str) -> bytes:
         """Raises DamagedFile."""
+        if digest in self.held:
+            return self.held[digest]
         path = self.path(digest)
         with _reading(path):
             content = path.read_bytes()

@@ -44,6 +44,7 @@ def serve(mailbox: int, signals: BinaryIO, store: Store, limits: Limits) -> None
         request = requests.decode(next(messages(mailbox, 0)))
         try:
             if isinstance(request, Grade):
+                store.held = request.keys
                 grader.grade(request, lambda entry: append(mailbox, encode(entry)))
                 ending = pickle.dumps((None, None))
             else:

@@ -135,7 +135,7 @@ class BatchGrader:
             self._keys.move_to_end(digest)
             return self._keys[digest][0]
         key = AnswerKey.load(self._store, digest)
-        size = self._store.path(digest).stat().st_size
+        size = len(self._store.read(digest))
         self._key_bytes += size
         while self._keys and self._key_bytes > _KEY_CACHE_BYTES:
             self._key_bytes -= self._keys.popitem(last=False)[1][1]

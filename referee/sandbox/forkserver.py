@@ -28,6 +28,7 @@ NUMBER = struct.Struct("<i")
 _INHERITED = ("DYLD_LIBRARY_PATH", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPYCACHEPREFIX")
 _LOOK_FOR_PARENT_MS = 250
 _MOST_FILES = 8
+_CHECKOUT = str(Path(__file__).parents[2])
 
 
 class ForkServer:
@@ -38,7 +39,7 @@ class ForkServer:
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "referee.sandbox", str(os.getpid())],
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 env=_environment(),
                 # Ctrl-C is for the parent, which then ends the children in good order.
@@ -83,7 +84,7 @@ def stop() -> None:
 
 
 def search_path() -> list[str]:
-    return [str(Path(entry).absolute()) for entry in (*sys.path, Path(__file__).parents[2])]
+    return [str(Path(entry).absolute()) for entry in (*sys.path, _CHECKOUT)]
 
 
 def _environment() -> dict[str, str]:

@@ -57,11 +57,14 @@ class Sandbox:
         """The child's process id, while there is one."""
         return self._child.pid if self._child else None
 
-    def grade(self, queries: Sequence[Query]) -> list[Graded]:
-        """Grade under the full limits. Raises `PlatformError` for a fault of ours."""
+    def grade(self, queries: Sequence[Query], keys: dict[str, bytes] | None = None) -> list[Graded]:
+        """Grade under the full limits. Raises `PlatformError` for a fault of ours.
+
+        `keys` has the answer keys that are not in the store, by their digests.
+        """
         graded: list[Graded | None] = []
         while len(graded) < len(queries):
-            graded += self._grade_some(queries[len(graded) :], None)
+            graded += self._grade_some(Grade(list(queries[len(graded) :]), None, keys or {}))
         return cast(list[Graded], graded)
 
     def grade_within(
@@ -73,7 +76,7 @@ class Sandbox:
         its first query, after `max_overruns` overruns or three times their worth of CPU.
         """
         quickly = Quickly(budget_s, max_overruns, total_s=budget_s * max_overruns * 3)
-        graded = self._grade_some(queries, quickly) if queries else []
+        graded = self._grade_some(Grade(list(queries), quickly)) if queries else []
         reached: list[GradingOutcome] = [each or Ungraded.NEEDS_MORE_TIME for each in graded]
         if graded and graded[-1] is None and self._child is None:
             reached[-1] = Ungraded.KILLED
@@ -116,9 +119,9 @@ class Sandbox:
             raise OutOfTime("the work ran past its time limit")
         return cast(_T, _unwrap(replies.messages[-1]))
 
-    def _grade_some(self, queries: Sequence[Query], quickly: Quickly | None) -> list[Graded | None]:
+    def _grade_some(self, request: Grade) -> list[Graded | None]:
         """Grade up to and including the first query for which the child has to be killed."""
-        replies = self._ask(Grade(list(queries), quickly))
+        replies = self._ask(request)
         messages = replies.messages
         if not replies.out_of_time:
             _unwrap(messages.pop())

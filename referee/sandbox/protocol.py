@@ -38,6 +38,8 @@ class Quickly(Struct, frozen=True, array_like=True):
 class Grade(Struct, frozen=True, array_like=True, tag=True):
     queries: list[Query]
     quickly: Quickly | None
+    keys: dict[str, bytes] = {}
+    """The answer keys that are not in the store, by their digests."""
 
 
 class Call(Struct, frozen=True, array_like=True, tag=True):

@@ -3,6 +3,7 @@
 `building` builds a task, and `result` is what that yields. `databases` brings database files into
 the store, and `hashing` gives a task its identity and its seed.
 
-With no server, start at `grader`, which builds what an answer needs and grades it. It keeps its
-work in `cache`, and reads the caller's files through `user_databases`.
+With no server, start at `grader`, which builds what an answer needs and grades it. `builds` keeps
+that work, also in the `cache`; most answers need only `visible_keys`. `user_databases` reads the
+caller's files.
 """

@@ -52,7 +52,13 @@ def build_task(task: TaskSpec, sandbox: Sandbox) -> BuildResult:
     return _build_wordings([task], sandbox)[0]
 
 
-def files_made(built: BuildResult | InputError, store: Store) -> Iterator[bytes]:
+def gold_cpu_s(task: TaskSpec, limits: Limits) -> float:
+    """The most that a task's golds may take, with the runs that look for their ties."""
+    runs = 5 * len(task.golds) * (1 + len(task.hidden_databases))
+    return runs * (task.timeout_s or limits.ceilings.cpu_s)
+
+
+def files_made(built: object, store: Store) -> Iterator[bytes]:
     """What `cache.pack` keeps with a build."""
     if isinstance(built, BuildResult):
         yield from map(store.read, (built.key, *built.hidden))
@@ -67,10 +73,7 @@ def _build_or_skip(sandbox: Sandbox, wordings: list[TaskSpec]) -> Sequence[Build
 
 def _build_wordings(wordings: list[TaskSpec], sandbox: Sandbox) -> list[BuildResult]:
     task = wordings[0]
-    runs = 5 * len(task.golds) * (1 + len(task.hidden_databases))
-    cpu_s = (
-        runs * (task.timeout_s or sandbox.limits.ceilings.cpu_s) + _GENERATOR_CPU_S + len(wordings)
-    )
+    cpu_s = gold_cpu_s(task, sandbox.limits) + _GENERATOR_CPU_S + len(wordings)
     folder, limits = sandbox.store.folder, sandbox.limits
     built = sandbox.call(_build_in_child, wordings, folder, limits, cpu_s=cpu_s)
     _check_verdicts(task, built[0].key, sandbox)

@@ -2,26 +2,28 @@
 
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
-from msgspec.structs import replace
-
-from referee.errors import InputError, UnexpectedError
+from referee.errors import InputError
+from referee.grading.query_features import restates
 from referee.limits import Limits
 from referee.sandbox import Sandbox, SandboxPool
 from referee.spec import TaskSpec
 from referee.store import Store, temporary_folder
-from referee.tasks.building import build_task, files_made
-from referee.tasks.cache import Cache, name_of, pack, unpack
+from referee.tasks.builds import Builds, Key
+from referee.tasks.cache import Cache
 from referee.tasks.result import BuildResult
 from referee.tasks.user_databases import UserDatabases
-from referee.types import Graded, Intent, Query
+from referee.tasks.visible_keys import VisibleKey, needs_hidden_databases
+from referee.types import Graded, Intent, Query, Verdict
 
 Answers = tuple[TaskSpec, Sequence[str]]
 """A task, and answers to it."""
+Grades = dict[str, Graded | InputError]
+Value = TypeVar("Value")
 
 _ABANDONED_AFTER_S = 86_400
 """On a network file system, one machine may not see another's lock on a folder."""
@@ -47,8 +49,7 @@ class Grader:
         self.store = Store(Path(resources.enter_context(_folder(cache))).resolve())
         self.pool = resources.enter_context(SandboxPool(self.store, limits, processes))
         self.databases = UserDatabases(self.pool, cache)
-        self._cache, self._limits = cache, limits
-        self._built: dict[bytes, BuildResult | InputError] = {}
+        self._builds = Builds(self.databases, cache)
 
     def __enter__(self) -> Self:
         return self
@@ -58,13 +59,13 @@ class Grader:
 
     def __len__(self) -> int:
         """How many tasks and databases it holds."""
-        return len(self._built) + len(self.databases)
+        return len(self._builds) + len(self.databases)
 
     def grade(
         self, tasks: Sequence[Answers], intent: Intent = Intent.ANSWER, rubric: str = "arena"
-    ) -> list[dict[str, Graded | InputError]]:
+    ) -> list[Grades]:
         """For each task, its answers' grades, or why it cannot be graded. On all the cores."""
-        grades: list[dict[str, Graded | InputError]] = [{} for _ in tasks]
+        grades: list[Grades] = [{} for _ in tasks]
         chunks = list(_chunks(tasks, self.pool.processes))
         work = partial(self.grade_in, intent=intent, rubric=rubric)
         with closing(self.pool.map(work, [list(chunk.values()) for chunk in chunks])) as done:
@@ -75,69 +76,71 @@ class Grader:
 
     def grade_in(
         self, sandbox: Sandbox, tasks: Sequence[Answers], intent: Intent, rubric: str
-    ) -> list[dict[str, Graded | InputError]]:
+    ) -> list[Grades]:
         """The same in one of the pool's sandboxes."""
         specs = [task for task, _ in tasks]
-        builds = self.builds_in(sandbox, specs)
-        queries = [
-            Query.of(built.key, sql, intent, rubric)
-            for built, (_, answers) in zip(builds, tasks, strict=True)
-            if isinstance(built, BuildResult)
-            for sql in answers
-        ]
-        graded = iter(sandbox.grade(queries))
+        keys = self._builds.quickest_keys(sandbox, specs)
+        grades = _graded(sandbox, keys, [answers for _, answers in tasks], intent, rubric)
+        unsettled = {
+            place: answers
+            for place, (task, key) in enumerate(zip(specs, keys, strict=True))
+            if isinstance(key, VisibleKey) and (answers := _unsettled(task, grades[place]))
+        }
+        builds = self._builds.whole(sandbox, [specs[place] for place in unsettled])
+        again = _graded(sandbox, builds, list(unsettled.values()), intent, rubric)
+        for place, some in zip(unsettled, again, strict=True):
+            grades[place] |= some
         self.databases.check(task.database for task in specs)
-        return [
-            {sql: built if isinstance(built, InputError) else next(graded) for sql in answers}
-            for built, (_, answers) in zip(builds, tasks, strict=True)
-        ]
+        return grades
 
-    def build(self, task: TaskSpec) -> BuildResult:
+    def build(self, task: TaskSpec, sandbox: Sandbox | None = None) -> BuildResult:
         """The whole build, with its strength and warnings. Raises `InputError`."""
-        with self.pool.borrow() as sandbox:
-            [built] = self.builds_in(sandbox, [task])
-        if isinstance(built, InputError):
-            raise InputError(str(built))
-        return built
+        with nullcontext(sandbox) if sandbox else self.pool.borrow() as lent:
+            return _sound(self._builds.whole(lent, [task])[0])
 
-    def builds_in(
-        self, sandbox: Sandbox, tasks: Sequence[TaskSpec]
-    ) -> list[BuildResult | InputError]:
-        names = [name_of(_without_labels(task), self._limits) for task in tasks]
-        found = {name: self._built.get(name) for name in names}
-        missing = {name: task for name, task in zip(names, tasks, strict=True) if not found[name]}
-        for name, entry in self._cache.get(missing).items() if self._cache else ():
-            found[name] = unpack(name, entry, BuildResult, self.store)
-        entries = {}
-        for name, task in missing.items():
-            if not found[name]:
-                found[name] = built = _built(task, sandbox)
-                if self._cache and not isinstance(built, _Unbuildable):
-                    entries[name] = pack(name, built, files_made(built, self.store))
-        self.databases.check(task.database for task in missing.values())
-        if self._cache:
-            self._cache.put(entries)
-        self._built |= {name: built for name, built in found.items() if built}
-        return [self._built[name] for name in names]
+    def key(self, task: TaskSpec, sandbox: Sandbox) -> str:
+        """A key in the store that gives every verdict, for evidence. Raises `InputError`."""
+        if needs_hidden_databases(task):
+            return self.build(task, sandbox).key
+        key = _sound(self._builds.quickest_keys(sandbox, [task])[0])
+        return self.store.put(key.content) if isinstance(key, VisibleKey) else key.key
 
 
-def _built(task: TaskSpec, sandbox: Sandbox) -> BuildResult | InputError:
-    try:
-        return build_task(task, sandbox)
-    except InputError as error:
-        return InputError(str(error))
-    except UnexpectedError as error:
-        # One gold that the generator cannot handle must not end a training run.
-        return _Unbuildable(f"the task could not be built: {str(error).splitlines()[-1]}")
+def _unsettled(task: TaskSpec, grades: Grades) -> list[str]:
+    """The answers that only the task's hidden databases can tell from its gold."""
+    return [
+        sql
+        for sql, graded in (grades.items() if needs_hidden_databases(task) else ())
+        if isinstance(graded, Graded) and graded.verdict == Verdict.CORRECT
+        if not any(restates(sql, gold) for gold in task.golds)
+    ]
 
 
-class _Unbuildable(InputError):
-    """It is not cached, since a later release may build it."""
+def _graded(
+    sandbox: Sandbox,
+    keys: Sequence[Key | InputError],
+    answers: Sequence[Sequence[str]],
+    intent: Intent,
+    rubric: str,
+) -> list[Grades]:
+    queries = [
+        Query.of(key.digest if isinstance(key, VisibleKey) else key.key, sql, intent, rubric)
+        for key, some in zip(keys, answers, strict=True)
+        if not isinstance(key, InputError)
+        for sql in some
+    ]
+    unstored = {key.digest: key.content for key in keys if isinstance(key, VisibleKey)}
+    graded = iter(sandbox.grade(queries, unstored))
+    return [
+        {sql: key if isinstance(key, InputError) else next(graded) for sql in some}
+        for key, some in zip(keys, answers, strict=True)
+    ]
 
 
-def _without_labels(task: TaskSpec) -> TaskSpec:
-    """The DDL is most of a task's size, and follows from its database's digest."""
-    return replace(task, id="", database=replace(task.database, name="", ddl="", notes={}))
+def _sound(value: Value | InputError) -> Value:
+    if isinstance(value, InputError):
+        raise InputError(str(value))
+    return value
 
 
 def _chunks(tasks: Sequence[Answers], processes: int) -> Iterator[dict[int, Answers]]:

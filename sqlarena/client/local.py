@@ -141,8 +141,8 @@ class LocalEnvironment:
     def _build(self, position: int) -> _BuiltTask:
         if position not in self._built:
             spec = self._suite.tasks[position]
-            with _as_arena_errors(f"Task {spec.id}: "):
-                key = self._grader.build(spec).key
+            with _as_arena_errors(f"Task {spec.id}: "), self._grader.pool.borrow() as sandbox:
+                key = self._grader.key(spec, sandbox)
             self._built[position] = _BuiltTask(spec, schema_text(spec.database), key)
         return self._built[position]
 

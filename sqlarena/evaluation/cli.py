@@ -69,10 +69,9 @@ def execute(options: Namespace) -> None:
         core = stack.enter_context(
             Grader(cache=Cache.at(options.cache), processes=options.processes)
         )
-        pool = core.pool
         # Spider's test suite is read in place, so a zip stays unpacked until the end.
         path = stack.enter_context(unzipped(options.benchmark, core.store))
-        with pool.borrow() as sandbox:
+        with core.pool.borrow() as sandbox:
             benchmark = inputs.benchmark(
                 path,
                 sandbox,
@@ -91,7 +90,7 @@ def execute(options: Namespace) -> None:
             terminal.note(note)
         tasks = _chosen_tasks(suite, options.split)
         grader = TaskGrader(benchmark, systems, core, with_counterexamples=bool(options.report))
-        done = stack.enter_context(closing(pool.map(grader, tasks)))
+        done = stack.enter_context(closing(grader.grade(tasks)))
         outcomes = list(_with_progress(done, len(tasks)))
 
     graded = [outcome for outcome in outcomes if isinstance(outcome, GradedTask)]

@@ -1,8 +1,10 @@
 """Grading every file's answers to one task, by our verdict and by the benchmarks' scripts."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+import dataclasses
+from collections.abc import Generator, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -10,9 +12,11 @@ from referee.errors import InputError
 from referee.grading.benchmark_scripts import ScriptScores, script_scores
 from referee.sandbox import Sandbox
 from referee.spec import Skipped, TaskSpec
-from referee.tasks.grader import Grader
-from referee.types import Counterexample, Difference, Query, Shown, Verdict
+from referee.tasks.grader import Grader, Grades
+from referee.types import Counterexample, Difference, Graded, Intent, Shown, Verdict
 from sqlarena.evaluation.inputs import Benchmark, System
+
+_MOST_AT_ONCE = 32
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class GradedTask:
     answers: list[list[GradedAnswer]]
     """For each file, its samples."""
     warnings: tuple[str, ...]
-    """What is doubtful about the gold."""
+    """What is doubtful about the gold. Only a report has them, and only for a failed task."""
 
 
 @dataclass(frozen=True)
@@ -53,53 +57,80 @@ class TaskGrader:
     grader: Grader
     with_counterexamples: bool
 
-    def __call__(self, sandbox: Sandbox, task: TaskSpec) -> GradedTask | Skipped:
-        """A task that an import would skip is skipped here too."""
-        # An import puts them in this order, and the verdicts must be the server's.
-        hidden = sorted(task.hidden_databases, key=lambda database: database.sha256)
-        [built] = self.grader.builds_in(sandbox, [replace(task, hidden_databases=tuple(hidden))])
-        if isinstance(built, InputError):
-            return Skipped(task.id, str(built))
+    def grade(self, tasks: Sequence[TaskSpec]) -> Generator[GradedTask | Skipped, None, None]:
+        """In order, on all the cores. A task that an import would skip is skipped here too."""
+        size = max(1, min(_MOST_AT_ONCE, len(tasks) // (8 * self.grader.pool.processes)))
+        chunks = [tasks[start : start + size] for start in range(0, len(tasks), size)]
+        with closing(self.grader.pool.map(self._grade_some, chunks)) as done:
+            yield from chain.from_iterable(done)
+
+    def _grade_some(
+        self, sandbox: Sandbox, tasks: Sequence[TaskSpec]
+    ) -> list[GradedTask | Skipped]:
+        # With no answer to grade, the empty one shows whether the task is sound.
+        asked = [(_as_imported(task), self._distinct(task) or [""]) for task in tasks]
+        grades = self.grader.grade_in(sandbox, asked, Intent.ANSWER, "binary")
+        return [
+            self._task(sandbox, task, spec, graded)
+            for task, (spec, _), graded in zip(tasks, asked, grades, strict=True)
+        ]
+
+    def _distinct(self, task: TaskSpec) -> list[str]:
+        answers = (sql for system in self.systems for sql in system.samples_for(task.id))
+        return list(filter(None, dict.fromkeys(answers)))
+
+    def _task(
+        self, sandbox: Sandbox, task: TaskSpec, spec: TaskSpec, grades: Grades
+    ) -> GradedTask | Skipped:
+        verdicts = {}
+        for sql, graded in grades.items():
+            if isinstance(graded, InputError):
+                return Skipped(task.id, str(graded))
+            if sql:
+                verdicts[sql] = graded
+        scores = self._scores(sandbox, task, verdicts) if verdicts else []
+        answers = {
+            sql: GradedAnswer(
+                sql, graded.verdict, graded.shown.error, score, official=bool(graded.official)
+            )
+            for (sql, graded), score in zip(verdicts.items(), scores, strict=True)
+        }
         samples = [system.samples_for(task.id) for system in self.systems]
-        distinct = list(dict.fromkeys(sql for answers in samples for sql in answers if sql))
-        graded = self._grade(sandbox, task, built.key, distinct) if distinct else {}
-        return GradedTask(
-            task,
-            [[graded.get(sql, GradedAnswer()) for sql in answers] for answers in samples],
-            tuple(warning.message for warning in built.warnings),
+        warnings: tuple[str, ...] = ()
+        has_failure = not all(sql and answers[sql].correct for some in samples for sql in some)
+        if self.with_counterexamples and has_failure:
+            with suppress(InputError):
+                answers = {sql: self._shown(sandbox, spec, each) for sql, each in answers.items()}
+                warnings = tuple(each.message for each in self.grader.build(spec, sandbox).warnings)
+        by_file = [[answers.get(sql, GradedAnswer()) for sql in some] for some in samples]
+        return GradedTask(task, by_file, warnings)
+
+    def _scores(
+        self, sandbox: Sandbox, task: TaskSpec, verdicts: dict[str, Graded]
+    ) -> list[ScriptScores]:
+        if task.kind == "write":
+            return [_changes_as_a_vote(graded.shown) for graded in verdicts.values()]
+        test_suite = self.benchmark.test_suites.get(task.database.name, [])
+        return script_scores(
+            sandbox, task, list(verdicts), benchmarks=self.benchmark.scripts, test_suite=test_suite
         )
 
-    def _grade(
-        self, sandbox: Sandbox, task: TaskSpec, key: str, answers: list[str]
-    ) -> dict[str, GradedAnswer]:
-        benchmark = self.benchmark
-        verdicts = sandbox.grade([Query.of(key, sql, rubric="binary") for sql in answers])
-        test_suite = benchmark.test_suites.get(task.database.name, [])
-        if task.kind == "write":
-            scores = [_changes_as_a_vote(outcome.shown) for outcome in verdicts]
-        else:
-            scores = script_scores(
-                sandbox, task, answers, benchmarks=benchmark.scripts, test_suite=test_suite
-            )
-        graded = {}
-        for sql, outcome, score in zip(answers, verdicts, scores, strict=True):
-            counterexample = difference = None
-            if self.with_counterexamples and outcome.verdict == Verdict.WRONG:
-                with suppress(InputError):
-                    counterexample = sandbox.counterexample(key, sql)
-                if not counterexample:
-                    with suppress(InputError):
-                        difference = sandbox.difference(key, sql)
-            graded[sql] = GradedAnswer(
-                sql,
-                outcome.verdict,
-                outcome.shown.error,
-                score,
-                counterexample,
-                difference,
-                bool(outcome.official),
-            )
-        return graded
+    def _shown(self, sandbox: Sandbox, task: TaskSpec, answer: GradedAnswer) -> GradedAnswer:
+        """A wrong answer with its evidence."""
+        if answer.verdict == Verdict.WRONG:
+            key = self.grader.key(task, sandbox)
+            with suppress(InputError):
+                if counterexample := sandbox.counterexample(key, answer.sql):
+                    return dataclasses.replace(answer, counterexample=counterexample)
+            with suppress(InputError):
+                return dataclasses.replace(answer, difference=sandbox.difference(key, answer.sql))
+        return answer
+
+
+def _as_imported(task: TaskSpec) -> TaskSpec:
+    """An import puts hidden databases in this order, and the verdicts must be the server's."""
+    hidden = sorted(task.hidden_databases, key=lambda database: database.sha256)
+    return replace(task, hidden_databases=tuple(hidden))
 
 
 def _changes_as_a_vote(shown: Shown) -> ScriptScores:

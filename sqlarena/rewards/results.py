@@ -36,7 +36,7 @@ class Result:
 
 
 # Working it out takes a whole build, which few callers need.
-Result.strength = _WhenRead()  # type: ignore[misc, assignment]
+Result.strength = _WhenRead()  # type: ignore[assignment]
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,7 +44,9 @@ def test_a_row_that_an_empty_answer_solves_is_told_by_its_strength(reward):
 def test_a_repeated_answer_is_graded_once(reward, monkeypatch):
     reward.score("fleet", GOLD, RIGHT)
     sent, grade = [], Sandbox.grade
-    monkeypatch.setattr(Sandbox, "grade", lambda box, some: sent.extend(some) or grade(box, some))
+    monkeypatch.setattr(
+        Sandbox, "grade", lambda box, *some: sent.extend(some[0]) or grade(box, *some)
+    )
     results = reward.score_many(rows(RIGHT, LUCKY, f"<answer>{RIGHT}</answer>", LUCKY))
     assert ([result.reward for result in results], len(sent)) == ([1, 0, 1, 0], 2)
 

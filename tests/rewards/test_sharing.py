@@ -15,7 +15,7 @@ import pytest
 
 from referee import PlatformError, Referee
 from referee.sandbox import Sandbox, forkserver
-from referee.tasks import grader
+from referee.tasks import builds
 from sqlarena.rewards import Reward
 from tests.processes import CHECKOUT
 from tests.rewards import fleet
@@ -99,7 +99,7 @@ def test_a_gold_that_our_code_fails_on_is_a_bad_row_and_is_not_cached(
     databases, tmp_path, monkeypatch
 ):
     with monkeypatch.context() as patch, Reward(databases, cache=tmp_path) as reward:
-        patch.setattr(grader, "build_task", lambda _, box: box.call(divmod, 1, 0, cpu_s=5))
+        patch.setattr(builds, "build_task", lambda _, box: box.call(divmod, 1, 0, cpu_s=5))
         problem = reward.score("fleet", GOLD, RIGHT, exact_gold=True).problem
         assert "could not be built: ZeroDivisionError" in problem
     with Reward(databases, cache=tmp_path) as reward:
