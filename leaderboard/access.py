@@ -9,7 +9,7 @@ from episodes.errors import Forbidden, NotFound
 from episodes.models import Episode, Run
 from episodes.models.run import RunQuerySet
 from episodes.player import Player
-from leaderboard.models import Mark, Moderation, Share
+from leaderboard.models import Agent, Mark, Moderation, Share
 from leaderboard.runs.finishing import settle
 from tasks_app.models import Suite, SuiteVersion
 from tasks_app.roles import Visitor, is_curator
@@ -85,6 +85,26 @@ def check_may_see_tasks(user: Visitor, run: Run) -> None:
 def may_see_corrections(user: Visitor, run: Run) -> bool:
     """A ranked run's are on the record. A shared link shows only what the run says now."""
     return run.ranked or run.owner_id == user.pk
+
+
+def may_see_traces(user: Visitor, played: Run | Episode) -> bool:
+    """Of a run or an episode that the user may read."""
+    if played.held_out or played.suite_version.suite.held_out:
+        return is_curator(user)
+    run = played.run if isinstance(played, Episode) else played
+    is_owner = user.pk is not None and played.owner_id == user.pk
+    return is_owner or (run is not None and _has_published_traces(run))
+
+
+def _has_published_traces(run: Run) -> bool:
+    return Agent.objects.filter(run=run.played_id, published=True).exists()
+
+
+def may_see_settings(user: Visitor, run: Run, agent: Agent) -> bool:
+    """As its traces. They tell nothing of a held-out suite, so their owner keeps them."""
+    if run.owner_id == user.pk:
+        return True
+    return is_curator(user) if run.held_out or run.suite_version.suite.held_out else agent.published
 
 
 def suites_with_readable_tasks(user: Visitor) -> QuerySet[Suite]:

@@ -8,6 +8,7 @@ api = [
     path("runs/<uuid:id>/finish", runs.Finish.as_view()),
     path("runs/<uuid:id>/withdraw", runs.Withdraw.as_view()),
     path("runs/<uuid:id>/share", runs.Share.as_view()),
+    path("runs/<uuid:id>/traces", runs.Traces.as_view()),
     path("runs/<uuid:id>/key", runs.Key.as_view()),
     path("runs/<uuid:id>/questions", uploads.Questions.as_view(), name="api-run-questions"),
     path("runs/<uuid:id>/predictions", uploads.Predictions.as_view()),

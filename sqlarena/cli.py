@@ -9,6 +9,7 @@ PLAIN_COMMANDS = {
     "run": "sqlarena.client.cli.run",
     "submit": "sqlarena.client.cli.submit",
     "eval": "sqlarena.evaluation.cli",
+    "export": "sqlarena.export.cli",
     "generate": "sqlarena.generate",
 }
 """The module of each command that needs no Django, imported only when it is run."""
@@ -28,11 +29,12 @@ Server:
   prune          delete old practice episodes
 
 Client:
-  run            play a suite with a language model
+  run            play a suite with a language model, on a server or without one
   submit         score a predictions file
 
 With no server:
   eval           score predictions files on a benchmark, and print the table
+  export         turn traces into examples or preference pairs for training
   generate       compose a suite of tasks from a database
 
 Each command has --help. `sqlarena help` lists Django's own commands too."""

@@ -15,11 +15,12 @@ from referee.errors import InputError
 from referee.formats.records.writing import write_records
 from referee.formats.suites.reading import SUFFIXES
 from referee.formats.suites.writing import sheet_rows, unique_name
+from referee.formats.traces import Message
 from referee.rules.clock import visible_clock
 from referee.spec import DatabaseSpec, SuiteSpec, TaskSpec
 from referee.store import Store
 from referee.tasks.databases import schema_text
-from sqlarena.client.llm.prompts import Message, Prompter
+from sqlarena.client.llm.prompts import Prompter
 from sqlarena.client.responses import Task
 from sqlarena.rewards.rows import OwnOptions
 
@@ -101,8 +102,6 @@ def _prompt(task: TaskSpec) -> list[Message]:
         split=task.split,
         tags=task.tags,
         database=task.database.name,
-        strength=0,
-        doubtful=False,
         max_attempts=1,
         # A row is answered in one turn, so nothing could be explored.
         blind=False,

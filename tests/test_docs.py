@@ -47,7 +47,14 @@ def test_a_plain_commands_options_are_documented(name, capsys, monkeypatch):
     with pytest.raises(SystemExit):
         cli.main()
     own = set(re.findall(r"--[a-z][a-z-]*[a-z]", capsys.readouterr().out)) - {"--help"}
-    manual = page({"generate": "generating.md", "eval": "evaluating.md"}.get(name, "client.md"))
+    manual = page(
+        {
+            "generate": "generating.md",
+            "eval": "evaluating.md",
+            "run": "agents.md",
+            "export": "agents.md",
+        }.get(name, "client.md")
+    )
     assert own and {option for option in own if option not in manual} == set()
 
 

@@ -1,3 +1,4 @@
+import json
 from functools import cached_property
 from typing import Self
 
@@ -10,7 +11,9 @@ from django.utils import timezone
 from episodes import bulk
 from episodes.fields import VerbatimTextField
 from episodes.models.episode import Episode
+from referee.formats.traces import Message, Usage
 from referee.rules.episode import PastStep, Turn
+from referee.rules.failures import failure_of
 from referee.rules.observation import RECORDED, StepDetails, StepReport
 from referee.types import Graded, Verdict
 from referee.version import GRADER_VERSION
@@ -30,6 +33,9 @@ class Step(models.Model):
     verdict = models.CharField(
         max_length=10, blank=True, choices=[(str(name),) * 2 for name in (*Verdict, UNGRADED)]
     )
+    failure = models.CharField(
+        max_length=12, blank=True, db_default="", default="", help_text="Why it failed, as a kind."
+    )
     official = models.BooleanField(null=True, blank=True)
     reward = models.FloatField()
     base_reward = models.FloatField(help_text="Before the rubric's bonuses and penalties.")
@@ -39,8 +45,16 @@ class Step(models.Model):
 
     cpu_ms = models.FloatField("CPU ms")
     grader = models.CharField(max_length=60)
+
+    # As the agent reported them.
     prompt_tokens = models.PositiveIntegerField(null=True, blank=True)
     completion_tokens = models.PositiveIntegerField(null=True, blank=True)
+    cached_tokens = models.PositiveIntegerField(null=True, blank=True)
+    reasoning_tokens = models.PositiveIntegerField(null=True, blank=True)
+    latency_ms = models.PositiveIntegerField(null=True, blank=True)
+    cost = models.FloatField(null=True, blank=True, help_text="In dollars.")
+    trace_json = models.TextField(blank=True, db_default="", default="", editable=False)
+
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -74,6 +88,7 @@ class Step(models.Model):
             number=number,
             sql=within_limit(sql),
             verdict=turn.verdict or "",
+            failure=failure_of(graded) or "",
             official=graded.official,
             reward=turn.reward,
             base_reward=turn.base_reward,
@@ -100,6 +115,16 @@ class Step(models.Model):
             details_json=msgspec.json.encode(RECORDED.details).decode(),
             cpu_ms=0.0,
         )
+
+    def add_trace(self, usage: Usage | None, trace_json: str) -> None:
+        """What the agent sent with it: its messages since the last step, and what they took."""
+        self.trace_json = trace_json
+        for name, figure in usage.reported().items() if usage else ():
+            setattr(self, name, figure)
+
+    @property
+    def messages(self) -> list[Message] | None:
+        return json.loads(self.trace_json) if self.trace_json else None
 
     @cached_property
     def details(self) -> StepDetails:

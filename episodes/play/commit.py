@@ -69,8 +69,8 @@ def _step(prepared: PreparedStep, grade: WorkerGrade) -> Step:
         turn = advance(episode.rules, prepared.history, grade.graded)
         step = Step.of(episode, number, action.sql, grade.graded, turn, grade.grader)
     step.request_id = action.request_id or ""
-    step.prompt_tokens = action.prompt_tokens
-    step.completion_tokens = action.completion_tokens
+    # A trace is for its owner, and a stranger's episode has none.
+    step.add_trace(action.usage, action.trace_json if episode.owner_id else "")
     return step
 
 

@@ -23,6 +23,7 @@ _SMALLEST_CHUNK, _LARGEST_CHUNK = 8, 256
 _QUICK_CHUNK_S = 1.0
 _GRADED_FIELDS = (
     "verdict",
+    "failure",
     "official",
     "reward",
     "base_reward",

@@ -8,6 +8,7 @@ from msgspec import Struct
 from episodes.errors import PlayError
 from episodes.models import Episode, Step
 from episodes.tasks import WorkerGrade
+from referee.formats.traces import Usage
 from referee.rules.episode import PastStep, Rewards
 from referee.rules.observation import StepReport
 from referee.rules.reset import Choice
@@ -48,8 +49,8 @@ class Action(Struct, frozen=True, kw_only=True):
     sql: str
     explore: bool = False
     request_id: str | None = None
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
+    usage: Usage | None = None
+    trace_json: str = ""
 
 
 class Answer(Struct, frozen=True, kw_only=True):

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any, TypeVar
 
+import msgspec
 from pydantic import (
     AliasChoices,
     BaseModel,
@@ -14,6 +15,7 @@ from pydantic import (
 
 from episodes.errors import Invalid, Problem
 from episodes.play import Action, Answer, Reference, Reset
+from referee.formats.traces import MAX_TRACE_BYTES, Message, Usage, encode
 from referee.rules.episode import Rewards
 from referee.spec import Difficulty
 
@@ -90,7 +92,9 @@ class ActionBody(Body):
     sql_query: str
     explore: bool = Field(False, description="Run it on the visible database, ungraded.")
     metadata: dict[str, Any] | None = Field(
-        None, description="prompt_tokens and completion_tokens are stored with the step."
+        None,
+        description=f"These are stored with the step: {', '.join(Usage.__struct_fields__)}, and "
+        "trace, a list of the chat messages since the last step.",
     )
 
     def action(self, episode: Reference, request_id: str | None) -> Action:
@@ -99,13 +103,31 @@ class ActionBody(Body):
             sql=self.sql_query,
             explore=self.explore,
             request_id=request_id,
-            prompt_tokens=self._tokens("prompt_tokens"),
-            completion_tokens=self._tokens("completion_tokens"),
+            usage=_usage(self.metadata) if self.metadata else None,
+            trace_json=_trace_json(self.metadata.get("trace")) if self.metadata else "",
         )
 
-    def _tokens(self, name: str) -> int | None:
-        count = self.metadata and self.metadata.get(name)
-        return count if type(count) is int and 0 <= count <= MAX_TOKENS else None
+
+def _usage(metadata: dict[str, Any]) -> Usage:
+    """Metadata is free in form, so a value that is no such figure is someone else's."""
+    figures: dict[str, Any] = {}
+    for name in Usage.__struct_fields__:
+        figure = metadata.get(name, -1)
+        if type(figure) in (int, float) and 0 <= figure <= MAX_TOKENS:
+            figures[name] = float(figure) if name == "cost" else round(figure)
+    return Usage(**figures)
+
+
+def _trace_json(messages: object) -> str:
+    if not isinstance(messages, list) or not messages:
+        return ""
+    try:
+        encoded = encode(msgspec.convert(messages, list[Message]))
+    except (ValueError, RecursionError) as error:
+        raise Invalid.at("metadata.trace", f"These are not chat messages: {error}.") from None
+    if len(encoded) > MAX_TRACE_BYTES:
+        raise Invalid.at("metadata.trace", f"A step takes at most {MAX_TRACE_BYTES:,} bytes of it.")
+    return encoded
 
 
 class StateBody(Body):

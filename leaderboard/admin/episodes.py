@@ -75,7 +75,10 @@ class EpisodeAdmin(Endless[Episode]):
                 "run",
                 "suite_version__suite",
                 Prefetch("task_version", TaskVersion.objects.defer("authored", "built")),
-                Prefetch("steps", Step.objects.defer("sql", "details_json").order_by("number")),
+                Prefetch(
+                    "steps",
+                    Step.objects.defer("sql", "details_json", "trace_json").order_by("number"),
+                ),
             )
         )
 

@@ -33,6 +33,7 @@ class DeclarationSerializer(serializers.Serializer[Declaration]):
     organisation = _text(TEXT_LIMITS["organisation"])
     url = _text(TEXT_LIMITS["url"])
     notes = _text(TEXT_LIMITS["notes"])
+    settings = serializers.DictField(help_text="The agent's prompt and options.", **_OPTIONAL)
     request_id = _text(255)
 
 

@@ -7,18 +7,19 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from episodes.models import Run
 from episodes.player import Player
 from leaderboard import access
 from leaderboard.api.base import SHARE, OwnerView, PublicView, share_key
-from leaderboard.api.serializers import BegunSerializer, EpisodeSerializer
+from leaderboard.api.serializers import BegunSerializer, DownloadSerializer, EpisodeSerializer
 from leaderboard.downloads import JSON_LINES, json_lines
 from leaderboard.runs import summaries, transcripts
 
 
-def _episode_ids(request: Request, run_id: UUID) -> list[UUID]:
+def _readable_run(request: Request, run_id: UUID) -> Run:
     run = access.find_run(request.user, run_id, share_key(request))
     access.check_may_see_tasks(request.user, run)
-    return transcripts.episode_ids(run)
+    return run
 
 
 class EpisodeList(PublicView):
@@ -28,7 +29,9 @@ class EpisodeList(PublicView):
 
     @extend_schema(parameters=[SHARE], responses=EpisodeSerializer(many=True))
     def get(self, request: Request, id: UUID) -> Response:
-        page = transcripts.read_transcripts(self.page_of(_episode_ids(request, id)))
+        run = _readable_run(request, id)
+        ids, traced = transcripts.episode_ids(run), access.may_see_traces(request.user, run)
+        page = transcripts.read_transcripts(self.page_of(ids), traced=traced)
         return self.get_paginated_response(self.get_serializer(page, many=True).data)
 
 
@@ -48,10 +51,14 @@ class Begun(OwnerView):
 class Download(PublicView):
     """All of a run's transcripts as JSON Lines, one episode a line."""
 
-    @extend_schema(parameters=[SHARE], responses={(200, JSON_LINES): EpisodeSerializer})
+    @extend_schema(parameters=[SHARE], responses={(200, JSON_LINES): DownloadSerializer})
     def get(self, request: Request, id: UUID) -> StreamingHttpResponse:
-        played = transcripts.read_transcripts(_episode_ids(request, id))
-        return json_lines(map(EpisodeSerializer().to_representation, played), f"run-{id}.jsonl")
+        run = _readable_run(request, id)
+        traced = access.may_see_traces(request.user, run)
+        played = transcripts.read_transcripts(transcripts.episode_ids(run), traced=traced)
+        [summary] = summaries.summarise_all(request.user, [run])
+        line = DownloadSerializer(context={"settings": summary.settings})
+        return json_lines(map(line.to_representation, played), f"run-{id}.jsonl")
 
 
 class EpisodeDetail(PublicView):
@@ -64,4 +71,5 @@ class EpisodeDetail(PublicView):
         player = Player(request.user, request.META.get("REMOTE_ADDR", ""))
         episode_id = access.episode_id_of(player, id)
         episode = access.find_episode(request.user, episode_id, share_key(request))
-        return Response(self.render(transcripts.transcript_of(episode)))
+        traced = access.may_see_traces(request.user, episode)
+        return Response(self.render(transcripts.transcript_of(episode, traced=traced)))

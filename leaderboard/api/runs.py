@@ -12,7 +12,15 @@ from leaderboard import access
 from leaderboard.api import bodies
 from leaderboard.api.base import SHARE, OwnerView, PublicView, owner_of, share_key
 from leaderboard.api.serializers import ComparisonSerializer, RunSerializer
-from leaderboard.runs import correcting, declaring, finishing, sharing, summaries, withdrawing
+from leaderboard.runs import (
+    agents,
+    correcting,
+    declaring,
+    finishing,
+    sharing,
+    summaries,
+    withdrawing,
+)
 from leaderboard.scores import comparing
 
 
@@ -83,6 +91,22 @@ class Share(RunView):
         """Revoke the link."""
         run = access.find_own_run(request.user, id)
         sharing.revoke(run)
+        return self.reply(run)
+
+
+class Traces(RunView):
+    @extend_schema(request=None)
+    def post(self, request: Request, id: UUID) -> Response:
+        """Show your run's traces and settings to whoever may read the run."""
+        run = access.find_own_run(request.user, id)
+        agents.publish_traces(run, True)
+        return self.reply(run)
+
+    @extend_schema(responses=RunSerializer)
+    def delete(self, request: Request, id: UUID) -> Response:
+        """Make them yours alone again."""
+        run = access.find_own_run(request.user, id)
+        agents.publish_traces(run, False)
         return self.reply(run)
 
 

@@ -65,6 +65,8 @@ class ScoreSerializer(serializers.Serializer[Metrics]):
     prompt_tokens = serializers.IntegerField(allow_null=True)
     completion_tokens = serializers.IntegerField(allow_null=True)
     tokens_per_episode = serializers.FloatField(allow_null=True)
+    cost = serializers.FloatField(allow_null=True, help_text="In dollars, as the agent reported.")
+    cost_per_episode = serializers.FloatField(allow_null=True)
     official_solved = Count(allow_null=True)
     official_rate = serializers.FloatField(allow_null=True)
     official_note = serializers.CharField(allow_null=True)
@@ -120,6 +122,8 @@ class RunSerializer(serializers.Serializer[Summary]):
     organisation = serializers.CharField(source="run.organisation")
     url = serializers.CharField(source="run.url")
     notes = serializers.CharField(source="run.notes")
+    settings = serializers.JSONField(allow_null=True, help_text="For whoever may read its traces.")
+    traces_published = serializers.BooleanField()
     ranked = serializers.BooleanField(source="run.ranked")
     mode = serializers.CharField(source="mode.key")
     predictions = serializers.BooleanField(source="run.predictions")
@@ -267,6 +271,7 @@ class StepSerializer(serializers.Serializer[StepRecord]):
     number = serializers.IntegerField()
     sql_query = serializers.CharField()
     verdict = serializers.CharField(allow_null=True, help_text="Null if the step explored.")
+    failure = serializers.CharField(allow_null=True, help_text="Why it failed, as a kind.")
     reward = serializers.FloatField()
     official = serializers.BooleanField(allow_null=True)
     reward_breakdown = serializers.DictField(child=serializers.FloatField())
@@ -278,8 +283,18 @@ class StepSerializer(serializers.Serializer[StepRecord]):
     cpu_ms = serializers.FloatField()
     prompt_tokens = serializers.IntegerField(allow_null=True)
     completion_tokens = serializers.IntegerField(allow_null=True)
+    cached_tokens = serializers.IntegerField(allow_null=True)
+    reasoning_tokens = serializers.IntegerField(allow_null=True)
+    latency_ms = serializers.IntegerField(allow_null=True)
+    cost = serializers.FloatField(allow_null=True)
     grader = serializers.CharField()
     created_at = serializers.DateTimeField()
+
+
+class TracedStepSerializer(StepSerializer):
+    messages = serializers.JSONField(
+        allow_null=True, help_text="The trace that was sent with it, if you may read that."
+    )
 
 
 class BegunSerializer(serializers.Serializer[Any]):
@@ -305,4 +320,19 @@ class EpisodeSerializer(serializers.Serializer[Transcript]):
     solved = serializers.BooleanField()
     done = serializers.BooleanField()
     best_reward = serializers.FloatField()
+    steps: StepSerializer = TracedStepSerializer(many=True)
+
+
+class DownloadSerializer(EpisodeSerializer):
+    """A line has all that `sqlarena eval` and `sqlarena export` need."""
+
+    kind = serializers.CharField()
+    schema = serializers.CharField(allow_null=True)
+    clock = serializers.CharField(allow_null=True)
+    sql = serializers.CharField(help_text="The final answer.")
+    messages = serializers.JSONField(allow_null=True, help_text="The trace, if you may read it.")
     steps = StepSerializer(many=True)
+    settings = serializers.SerializerMethodField()
+
+    def get_settings(self, transcript: Transcript) -> dict[str, Any] | None:
+        return self.context.get("settings")

@@ -1,5 +1,6 @@
 """What is stored about a run beyond its steps. `Run` itself is in `episodes`, which plays it."""
 
+from leaderboard.models.agent import Agent
 from leaderboard.models.correction import Correction
 from leaderboard.models.embargo import Embargo
 from leaderboard.models.moderation import Mark, Moderation
@@ -11,6 +12,7 @@ from leaderboard.models.share import Share
 from leaderboard.models.uploads import AnswersDigest, PendingUpload, Submission
 
 __all__ = [
+    "Agent",
     "AnswersDigest",
     "Board",
     "Correction",

@@ -26,6 +26,8 @@ class SampleResult(Ending, frozen=True):
     reward: float = 0.0
     official: bool | None = None
     episode_id: UUID | None = None
+    failure: str = ""
+    """The kind of its last attempt's failure. Steps from before there were kinds have none."""
 
     @property
     def rules_differ(self) -> bool:
@@ -53,6 +55,8 @@ class Totals:
     metered: int
     prompt_tokens: int
     completion_tokens: int
+    priced: int
+    cost: float
     failures: dict[str, int]
     difficulties: dict[str, list[int]]
     solves: bytes
@@ -89,6 +93,8 @@ class Score(models.Model):
     metered = models.PositiveIntegerField(help_text="Episodes that reported tokens.")
     prompt_tokens = models.PositiveBigIntegerField()
     completion_tokens = models.PositiveBigIntegerField()
+    priced = models.PositiveIntegerField(default=0, help_text="Episodes that reported a cost.")
+    cost = models.FloatField(default=0.0, help_text="In dollars.")
     failures = models.JSONField(help_text="Unsolved episodes, by verdict.")
     difficulties = models.JSONField(help_text="Tasks and solved episodes, by difficulty.")
 

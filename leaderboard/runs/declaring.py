@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 from uuid import UUID, uuid4
 
 from django.contrib.auth.models import User
@@ -18,7 +19,8 @@ from episodes.errors import Forbidden, Invalid
 from episodes.models import Run
 from episodes.models.run import RunQuerySet
 from episodes.player import Player
-from leaderboard.runs import names
+from leaderboard.models import Agent
+from leaderboard.runs import agents, names
 from leaderboard.runs.modes import MAX_SAMPLES
 from tasks_app.models import Suite, SuiteVersion
 from tasks_app.snapshots import find_version, snapshot_of
@@ -43,6 +45,8 @@ class Declaration:
     organisation: str = ""
     url: str = ""
     notes: str = ""
+    settings: Mapping[str, Any] | None = None
+    """The agent's prompt and options."""
     request_id: str = ""
     """Declaring again with the same one returns the same run."""
 
@@ -50,6 +54,7 @@ class Declaration:
 def declare(owner: User, declaration: Declaration) -> Run:
     """Raises what `unsaved_run` does, Forbidden past the quota, or Throttled."""
     run = unsaved_run(owner, declaration)
+    settings = agents.checked_settings(declaration.settings) if declaration.settings else ""
     with transaction.atomic():
         lock_owner(owner)
         if repeated := Run.objects.filter(pk=run.pk).first():
@@ -58,6 +63,8 @@ def declare(owner: User, declaration: Declaration) -> Run:
         rates.charge(Player(owner))
         run.model = names.entry_name(run)
         run.save(force_insert=True)
+        if settings:
+            Agent.objects.create(run=run, settings_json=settings)
     return run
 
 

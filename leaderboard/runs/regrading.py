@@ -23,6 +23,7 @@ from leaderboard.runs.finishing import settle, wait_for_embargo
 from leaderboard.runs.moderating import copy_marks
 from leaderboard.runs.replaying import ReplayEpisode, ReplayStep, replay
 from leaderboard.runs.unchanged_tasks import unchanged_tasks
+from referee.formats.traces import Usage, encode
 from referee.types import Intent
 from tasks_app import files
 from tasks_app.jobs import runner
@@ -165,7 +166,7 @@ def _successor(original_id: UUID, planned: RegradePlan, attempts: int) -> Run:
 def _episodes(original: Run, version: SuiteVersion) -> Iterator[ReplayEpisode]:
     old, new = snapshot_of(original.suite_version_id), snapshot_of(version.pk)
     successors = unchanged_tasks(old, new)
-    for played in transcripts.read_transcripts(transcripts.episode_ids(original)):
+    for played in transcripts.read_transcripts(transcripts.episode_ids(original), traced=True):
         if pk := successors.get(old.by_slug[played.task_id].pk):
             yield ReplayEpisode(new.by_pk[pk], _steps(played.steps), played.sample, played.blind)
 
@@ -175,8 +176,8 @@ def _steps(steps: Sequence[transcripts.StepRecord]) -> list[ReplayStep]:
         ReplayStep(
             step.sql_query,
             Intent.ANSWER if step.verdict else Intent.EXPLORE,
-            step.prompt_tokens,
-            step.completion_tokens,
+            Usage.total([step]),
+            encode(step.messages) if step.messages else "",
         )
         for step in steps
     ]

@@ -13,6 +13,7 @@ from episodes.models import Episode, Run, Step
 from episodes.models.step import within_limit
 from leaderboard.runs import finishing
 from leaderboard.scores import spider_ex
+from referee.formats.traces import Usage
 from referee.rules.episode import PastStep, Refused, advance
 from referee.sandbox import Sandbox
 from referee.types import Graded, Intent, Query
@@ -32,8 +33,8 @@ _Played = tuple[Episode, list[Step]]
 class ReplayStep:
     sql: str
     intent: Intent = Intent.ANSWER
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
+    usage: Usage | None = None
+    trace_json: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +93,7 @@ def _steps(episode: Episode, graded: Iterable[tuple[ReplayStep, Graded]]) -> Ite
         except Refused:
             continue
         step = Step.of(episode, len(history) + 1, sent.sql, grade, turn)
-        step.prompt_tokens, step.completion_tokens = sent.prompt_tokens, sent.completion_tokens
+        step.add_trace(sent.usage, sent.trace_json)
         history.append(step.past)
         yield step
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 from uuid import UUID
 
 from django.contrib.auth.models import User
@@ -11,7 +11,7 @@ from django.db.models import Count
 from episodes.models import Run, Step
 from episodes.models.run import RunQuerySet
 from leaderboard import access
-from leaderboard.models import Mark, SampleResult, Score, Share, Submission
+from leaderboard.models import Agent, Mark, SampleResult, Score, Share, Submission
 from leaderboard.runs import names
 from leaderboard.runs.finishing import settle
 from leaderboard.runs.joining import Joining, joining
@@ -49,6 +49,9 @@ class Summary:
     """The run's base URL, for its owner alone."""
     share_path: str | None
     """The link by which an unranked run is shared, for its owner alone."""
+    settings: dict[str, Any] | None
+    """The agent's, if it gave any and the reader may see them."""
+    traces_published: bool
     former_names: tuple[str, ...]
     verified: bool
     withdrawn: bool
@@ -131,10 +134,13 @@ def _summaries(user: Visitor, runs: list[Run], running: dict[UUID, Score]) -> li
     errors = dict(failed.values_list("run", "job__error"))
     shares = dict(Share.objects.filter(run__in=runs, run__owner=user.pk).values_list("run", "key"))
     renamed = names.old_names(Run.objects.filter(pk__in=[run.played_id for run in runs]))
+    agents = Agent.objects.in_bulk([run.played_id for run in runs])
 
     def summary(run: Run) -> Summary:
         score = scores.get(run.pk) or running.get(run.pk)
         former = renamed[run.played_id] if access.may_see_corrections(user, run) else ()
+        agent = agents.get(run.played_id) or Agent()
+        settings = agent.settings if access.may_see_settings(user, run, agent) else None
         return Summary(
             run=run,
             mode=Mode.of(run),
@@ -145,6 +151,8 @@ def _summaries(user: Visitor, runs: list[Run], running: dict[UUID, Score]) -> li
             changed_tasks=score.changed_tasks if score else 0,
             env_path=f"/r/{run.key}" if run.owner_id == user.pk else None,
             share_path=f"/runs/{run.pk}?share={shares[run.pk]}" if run.pk in shares else None,
+            settings=settings or None,
+            traces_published=agent.published,
             former_names=names.other_than(run.model, former),
             verified=Mark.VERIFIED in marks[run.pk],
             withdrawn=Mark.WITHDRAWN in marks[run.pk],

@@ -1,6 +1,6 @@
 """An episode as it was played: the one shape that the API, downloads, pages and admin show.
 
-It holds no gold and no hidden row.
+It holds no gold and no hidden row, and the agent's trace only where that is asked for.
 """
 
 from collections import defaultdict
@@ -10,7 +10,10 @@ from datetime import datetime
 from uuid import UUID
 
 from episodes.models import Episode, Run, Step
+from referee.formats.traces import Message, Usage
 from referee.rules.episode import Progress
+from referee.rules.failures import Failure
+from referee.rules.observation import visible_schema
 from referee.types import Shown
 from tasks_app.snapshots import snapshot_of
 
@@ -23,6 +26,7 @@ class StepRecord:
     sql_query: str
     verdict: str | None
     """None if the step explored."""
+    failure: Failure | None
     reward: float
     official: bool | None
     reward_breakdown: Mapping[str, float]
@@ -31,6 +35,11 @@ class StepRecord:
     cpu_ms: float
     prompt_tokens: int | None
     completion_tokens: int | None
+    cached_tokens: int | None
+    reasoning_tokens: int | None
+    latency_ms: int | None
+    cost: float | None
+    messages: list[Message] | None
     grader: str
     created_at: datetime
 
@@ -45,7 +54,10 @@ class Transcript:
     task_version: int
     sample: int
     difficulty: str
+    kind: str
     question: str
+    schema: str | None
+    clock: str | None
     hint: str | None
     broken_query: str | None
     blind: bool
@@ -58,10 +70,23 @@ class Transcript:
     def attempts(self) -> list[StepRecord]:
         return [step for step in self.steps if step.verdict]
 
+    @property
+    def sql(self) -> str:
+        """The final answer."""
+        return "".join(step.sql_query for step in self.attempts[-1:])
 
-def transcript_of(episode: Episode) -> Transcript:
-    """The caller has checked that it may be read."""
-    return _transcripts([episode])[0]
+    @property
+    def messages(self) -> list[Message] | None:
+        return [message for step in self.steps for message in step.messages or ()] or None
+
+    @property
+    def usage(self) -> Usage:
+        return Usage.total(self.steps)
+
+
+def transcript_of(episode: Episode, *, traced: bool = False) -> Transcript:
+    """The caller has checked that it may be read, and with `traced` that its trace may."""
+    return _transcripts([episode], traced)[0]
 
 
 def episode_ids(run: Run) -> list[UUID]:
@@ -71,22 +96,23 @@ def episode_ids(run: Run) -> list[UUID]:
     return [pk for *_, pk in sorted((places[task], sample, pk) for task, sample, pk in begun)]
 
 
-def read_transcripts(ids: Sequence[UUID]) -> Iterator[Transcript]:
+def read_transcripts(ids: Sequence[UUID], *, traced: bool = False) -> Iterator[Transcript]:
     """In the order given, a few at a time, so that a run of any size can be streamed."""
     for start in range(0, len(ids), _CHUNK):
         chunk = ids[start : start + _CHUNK]
         episodes = Episode.objects.in_bulk(chunk)
-        yield from _transcripts([episodes[pk] for pk in chunk])
+        yield from _transcripts([episodes[pk] for pk in chunk], traced)
 
 
-def _transcripts(episodes: Sequence[Episode]) -> list[Transcript]:
+def _transcripts(episodes: Sequence[Episode], traced: bool) -> list[Transcript]:
     steps = defaultdict(list)
-    for step in Step.objects.filter(episode__in=episodes).order_by("number"):
+    played = Step.objects.filter(episode__in=episodes).order_by("number")
+    for step in played if traced else played.defer("trace_json"):
         steps[step.episode_id].append(step)
-    return [_transcript(episode, steps[episode.pk]) for episode in episodes]
+    return [_transcript(episode, steps[episode.pk], traced) for episode in episodes]
 
 
-def _transcript(episode: Episode, steps: Sequence[Step]) -> Transcript:
+def _transcript(episode: Episode, steps: Sequence[Step], traced: bool) -> Transcript:
     task = episode.task
     progress = Progress.of(episode.rules, [step.past for step in steps])
     return Transcript(
@@ -98,23 +124,27 @@ def _transcript(episode: Episode, steps: Sequence[Step]) -> Transcript:
         task_version=task.number,
         sample=episode.sample,
         difficulty=task.difficulty,
+        kind=task.spec.kind,
         question=task.question,
+        schema=visible_schema(task, blind=episode.blind),
+        clock=task.visible_clock,
         hint=episode.hint,
         broken_query=task.spec.broken_query or None,
         blind=episode.blind,
         solved=progress.solved,
         done=progress.done,
         best_reward=progress.best_reward,
-        steps=tuple(map(record_of, steps)),
+        steps=tuple(record_of(step, traced=traced) for step in steps),
     )
 
 
-def record_of(step: Step) -> StepRecord:
+def record_of(step: Step, *, traced: bool = False) -> StepRecord:
     details = step.details
     return StepRecord(
         number=step.number,
         sql_query=step.sql,
         verdict=step.verdict or None,
+        failure=Failure(step.failure) if step.failure else None,
         reward=step.reward,
         official=step.official,
         reward_breakdown=details.breakdown,
@@ -123,6 +153,11 @@ def record_of(step: Step) -> StepRecord:
         cpu_ms=step.cpu_ms,
         prompt_tokens=step.prompt_tokens,
         completion_tokens=step.completion_tokens,
+        cached_tokens=step.cached_tokens,
+        reasoning_tokens=step.reasoning_tokens,
+        latency_ms=step.latency_ms,
+        cost=step.cost,
+        messages=step.messages if traced else None,
         grader=step.grader,
         created_at=step.created_at,
     )

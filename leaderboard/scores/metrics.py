@@ -65,6 +65,9 @@ class Metrics:
     completion_tokens: int | None
     tokens_per_episode: float | None
     """Over the episodes that reported any."""
+    cost: float | None
+    cost_per_episode: float | None
+    """In dollars, over the episodes that reported one."""
     official_solved: float | None
     official_rate: float | None
     official_note: str | None
@@ -112,6 +115,8 @@ class Metrics:
             prompt_tokens=pool.prompt_tokens if pool.metered else None,
             completion_tokens=pool.completion_tokens if pool.metered else None,
             tokens_per_episode=tokens / pool.metered if pool.metered else None,
+            cost=round(pool.cost, 9) if pool.priced else None,
+            cost_per_episode=pool.cost / pool.priced if pool.priced else None,
             official_solved=_per_sample(pool.official, samples) if version.official else None,
             official_rate=pool.official / episodes if version.official else None,
             official_note=official_note(version, tasks),

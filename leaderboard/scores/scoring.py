@@ -23,6 +23,8 @@ class _Step:
     official: bool | None
     prompt_tokens: int | None
     completion_tokens: int | None
+    cost: float | None
+    failure: str
 
 
 def tally(run: Run) -> Score:
@@ -51,6 +53,8 @@ def tally(run: Run) -> Score:
         metered=len({step.episode_id for step in metered}),
         prompt_tokens=sum(step.prompt_tokens or 0 for step in metered),
         completion_tokens=sum(step.completion_tokens or 0 for step in metered),
+        priced=len({step.episode_id for step in steps if step.cost is not None}),
+        cost=sum(step.cost or 0.0 for step in steps),
         failures=dict(Counter(result.verdict for result in every if not result.solved)),
         difficulties=_difficulties(snapshot, set(run.positions), solves),
         solves=solves,
@@ -73,7 +77,9 @@ def _result(steps: Sequence[_Step]) -> SampleResult:
     if not attempts:
         return SampleResult(episode_id=steps[0].episode_id if steps else None)
     last, best = attempts[-1], max(step.reward for step in attempts)
-    return SampleResult(last.verdict, len(attempts), best, last.official, last.episode_id)
+    return SampleResult(
+        last.verdict, len(attempts), best, last.official, last.episode_id, last.failure
+    )
 
 
 def _difficulties(snapshot: SuiteSnapshot, own: set[int], solves: bytes) -> dict[str, list[int]]:

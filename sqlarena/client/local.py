@@ -10,12 +10,15 @@ from typing import Any, Self, Unpack, get_args
 
 from referee.errors import InputError, PlatformError
 from referee.formats import read_suite
+from referee.formats.columns import NO_COLUMNS, Columns
 from referee.rules import reset as choosing
+from referee.rules.clock import visible_clock
 from referee.rules.episode import PastStep, Progress, Refused, Rewards, Rules, advance, check_open
 from referee.rules.observation import (
     StepDetails,
     StepReport,
     observe,
+    visible_hint,
     visible_reward,
     visible_state,
 )
@@ -25,7 +28,7 @@ from referee.tasks.grader import Grader
 from referee.types import Intent, Query
 from sqlarena.client.errors import ArenaError
 from sqlarena.client.requests import Choice, Reset
-from sqlarena.client.responses import Metadata, Observation, Reply, State, read
+from sqlarena.client.responses import Metadata, Observation, Reply, State, Task, read
 from sqlarena.client.transport.playing import NO_EPISODE
 
 BUILT_IN = Path(str(files("tasks_app") / "builtin"))
@@ -55,7 +58,17 @@ class LocalEnvironment:
     is first played, and nothing outlives `close`.
     """
 
-    def __init__(self, suite: str | Path = "sql-env") -> None:
+    def __init__(
+        self,
+        suite: str | Path = "sql-env",
+        *,
+        max_attempts: int | None = None,
+        format: str | None = None,
+        database: Path | None = None,
+        columns: Columns = NO_COLUMNS,
+        exact_golds: bool = False,
+    ) -> None:
+        """`max_attempts` replaces the suite's. The other options are those of `import_suite`."""
         built_in = {path.name: path for path in BUILT_IN.iterdir()}
         path = built_in.get(suite, Path(suite)) if isinstance(suite, str) else suite
         if not path.exists():
@@ -64,7 +77,16 @@ class LocalEnvironment:
         self._grader = Grader(processes=1)
         self.close = self._grader.close
         with _as_arena_errors(), self._grader.pool.borrow() as sandbox:
-            self._suite = read_suite(path, sandbox)
+            self._suite = read_suite(
+                path,
+                sandbox,
+                format=format,
+                database=database,
+                columns=columns,
+                exact_golds=exact_golds,
+            )
+        self._max_attempts = max_attempts
+        self.skipped = self._suite.skipped
         self.slug = path.resolve().parent.name if path.stem == "suite" else path.resolve().stem
         labels = ((task.id, task.difficulty, task.split) for task in self._suite.tasks)
         self._index = choosing.TaskIndex(self.slug, labels)
@@ -81,6 +103,28 @@ class LocalEnvironment:
     def task_ids(self) -> list[str]:
         return list(self._index.ids)
 
+    @property
+    def tasks(self) -> list[Task]:
+        """As a server lists them, but for `strength` and `doubtful`, which need a build."""
+        return [
+            Task(
+                id=spec.id,
+                question=spec.question,
+                difficulty=spec.difficulty,
+                split=spec.split,
+                tags=spec.tags,
+                database=spec.database.name,
+                max_attempts=self._attempts(spec),
+                blind=spec.blind,
+                hint=visible_hint(spec, blind=spec.blind),
+                schema=None if spec.blind else schema_text(spec.database),
+                broken_query=spec.broken_query or None,
+                kind=spec.kind,
+                clock=visible_clock(spec),
+            )
+            for spec in self._suite.tasks
+        ]
+
     def reset(
         self, suite: str | None = None, task: str | None = None, **choice: Unpack[Choice]
     ) -> Reply:
@@ -91,7 +135,7 @@ class LocalEnvironment:
             built = self._build(self._choose(reset))
         rules = Rules(
             self._suite.rubric,
-            built.spec.max_attempts or self._suite.max_attempts,
+            self._attempts(built.spec),
             blind=built.spec.blind if reset.blind is None else reset.blind,
             rewards=reset.rewards,
         )
@@ -124,6 +168,10 @@ class LocalEnvironment:
         return read(
             visible_state(episode.id, self.slug, task_id, episode.rules, episode.history), State
         )
+
+    def _attempts(self, task: TaskSpec) -> int:
+        limits = filter(None, (task.max_attempts, self._max_attempts))
+        return min(limits, default=self._suite.max_attempts)
 
     def _choose(self, reset: Reset) -> int:
         if reset.suite and reset.suite.partition("@")[0] != self.slug:

@@ -44,6 +44,7 @@ class Declaration(TypedDict, total=False):
     organisation: str | None
     url: str | None
     notes: str | None
+    settings: dict[str, Any] | None
 
 
 class Correction(TypedDict, total=False):

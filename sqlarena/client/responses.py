@@ -1,10 +1,11 @@
 """What the server answers. A held-out suite tells no result, so its results are None."""
 
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import msgspec
 from msgspec import Struct
 
+from referee.formats.traces import Message
 from referee.types import Cell, Verdict
 from sqlarena.client.errors import ArenaError
 
@@ -109,8 +110,8 @@ class Task(Struct, frozen=True, kw_only=True):
     split: str
     tags: tuple[str, ...]
     database: str
-    strength: float
-    doubtful: bool
+    strength: float = 0.0
+    doubtful: bool = False
     max_attempts: int
     blind: bool
     hint: str | None
@@ -156,6 +157,8 @@ class Score(Struct, frozen=True, kw_only=True):
     tasks_without_gold: int = 0
     standard: str = "exact"
     standard_note: str = ""
+    cost: float | None = None
+    """In dollars, as the agent reported it."""
 
 
 class RunProgress(Struct, frozen=True):
@@ -193,6 +196,9 @@ class Run(Struct, frozen=True, kw_only=True):
     entry: JoinedEntry | None = None
     """The entry that a ranked run will join once it has finished."""
     withdrawn: bool = False
+    settings: dict[str, Any] | None = None
+    """The agent's, for whoever may read its traces."""
+    traces_published: bool = False
     split: str = ""
     limit: int | None = None
 
@@ -208,6 +214,13 @@ class PastStep(Struct, frozen=True, kw_only=True):
     error: str | None = None
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    cached_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    latency_ms: int | None = None
+    cost: float | None = None
+    failure: str | None = None
+    messages: list[Message] | None = None
+    """The part of the trace that was sent with it."""
 
 
 class Begun(Struct, frozen=True, kw_only=True):

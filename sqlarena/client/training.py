@@ -14,10 +14,10 @@ from typing_extensions import TypedDict
 
 from referee.formats.replies import extract_sql
 from referee.formats.replies.messages import Completion, text_of
+from referee.formats.traces import Message
 from referee.rules.rubrics import RUBRICS
 from sqlarena.client.errors import ArenaError
 from sqlarena.client.llm import prompts
-from sqlarena.client.llm.prompts import Message
 from sqlarena.client.llm.sample_values import read_sample_values
 from sqlarena.client.requests import Answer
 from sqlarena.client.responses import Reply, Suite, Task
@@ -75,23 +75,23 @@ def prompt_rows(
     if card.held_out:
         raise ArenaError(f"{card.slug} is held out: its tasks are seen only inside a ranked run.")
     tasks = client.tasks(card.pinned)
-    chosen = choose_tasks(card, tasks, split, limit)
+    chosen = choose_tasks(card.slug, tasks, split, limit)
     if sample_values:
         prompter = prompts.Prompter(
-            template, read_sample_values(client, card, chosen, sample_values)
+            template, read_sample_values(client, card.pinned, chosen, sample_values)
         )
     indices = {task.id: index for index, task in enumerate(tasks)}
     return [_row(card, task, indices[task.id], None if tools else prompter) for task in chosen]
 
 
 def choose_tasks(
-    suite: Suite, tasks: Sequence[Task], split: str | None, limit: int | None
+    suite: str, tasks: Sequence[Task], split: str | None, limit: int | None
 ) -> list[Task]:
     """The first `limit` tasks of a split."""
     if chosen := [task for task in tasks if split in (None, task.split)]:
         return chosen[:limit]
     splits = ", ".join(sorted({task.split for task in tasks}))
-    raise ArenaError(f"{suite.slug} has no split {split!r}. It has: {splits}.")
+    raise ArenaError(f"{suite} has no split {split!r}. It has: {splits}.")
 
 
 def write_prompts(rows: Iterable[PromptRow], path: str | Path) -> None:

@@ -7,6 +7,7 @@ from statistics import fmean
 from msgspec import Struct, structs
 
 from referee.grading.benchmark_scripts import majority
+from referee.rules.failures import Failure, count_failures
 from referee.rules.statistics import Clusters, gold_key, paired_test, pass_at_k, wilson
 from referee.spec import Difficulty, TaskSpec
 from referee.standards import standard_of
@@ -56,6 +57,8 @@ class FileFigures(Figures, frozen=True):
     """Tasks that have only an expected result, and so no hidden database."""
     standard: str
     exact_golds: int
+    failures: dict[Failure, int]
+    """Failed answers by kind. Each sample counts."""
     by_difficulty: dict[str, Figures]
     by_database: dict[str, Figures]
     comparisons: list[Comparison]
@@ -89,6 +92,7 @@ def summarise(
             without_gold=sum(not task.task.golds for task in graded),
             standard=standard_of(exact_golds, len(graded)),
             exact_golds=exact_golds,
+            failures=count_failures(a.failure for task in graded for a in task.answers[index]),
             by_difficulty={level: figures(tasks) for level, tasks in levels.items()},
             by_database={name: figures(tasks) for name, tasks in databases.items()},
             comparisons=[

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from referee.errors import InputError
 from referee.grading.benchmark_scripts import ScriptScores, script_scores
+from referee.rules.failures import Failure, failure_of
 from referee.sandbox import Sandbox
 from referee.spec import Skipped, TaskSpec
 from referee.tasks.grader import Grader, Grades
@@ -32,6 +33,7 @@ class GradedAnswer:
     """Where there is no counterexample, as for a task with no gold."""
     official: bool = False
     """By the task's own benchmark rule, as a server records it."""
+    failure: Failure | None = Failure.NO_QUERY
 
     def score(self, metric: str) -> float:
         return self.official if metric == "spider2_ex" else getattr(self.scripts, metric)
@@ -91,7 +93,12 @@ class TaskGrader:
         scores = self._scores(sandbox, task, verdicts) if verdicts else []
         answers = {
             sql: GradedAnswer(
-                sql, graded.verdict, graded.shown.error, score, official=bool(graded.official)
+                sql,
+                graded.verdict,
+                graded.shown.error,
+                score,
+                official=bool(graded.official),
+                failure=failure_of(graded),
             )
             for (sql, graded), score in zip(verdicts.items(), scores, strict=True)
         }

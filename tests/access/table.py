@@ -143,6 +143,10 @@ API = [
     Row(owns_private_run(200), "POST", "/api/v1/runs/{new_run}/key"),
     Row(OWNS_UNRANKED_RUN, "POST", "/api/v1/runs/{unranked}/share"),
     Row(OWNS_UNRANKED_RUN, "DELETE", "/api/v1/runs/{unranked}/share"),
+    Row(
+        OWNS_PUBLIC_RUN._replace(held_out="401 403 409 403"), "POST", "/api/v1/runs/{ranked}/traces"
+    ),
+    Row(OWNS_PUBLIC_RUN, "DELETE", "/api/v1/runs/{ranked}/traces"),
     Row(READS_SHARED, "GET", "/api/v1/runs/{shared}/download?share={share}"),
     Row(READS_PRIVATE._replace(held_out=None), "GET", "/api/v1/runs/{unranked}?share={share}"),
     Row(owns_private_run(202), "POST", "/api/v1/runs/{new_run}/predictions", FILE),

@@ -1,14 +1,17 @@
 import os
 import subprocess
 from contextlib import closing
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
+from sqlarena.cli import PLAIN_COMMANDS
 from sqlarena.client import Client
-from sqlarena.client.cli import main
+from sqlarena.client.cli import run_command
 from sqlarena.client.transport import sans_io
 from tests.client import harbour, stand_ins
+from tests.conftest import HARBOUR
 
 SETTINGS = ("SQLARENA_URL", "SQLARENA_TOKEN", "ENV_URL", "API_BASE_URL", "MODEL_NAME")
 KEYS = ("OPENAI_API_KEY", "TOGETHER_API_KEY", "HF_TOKEN")
@@ -48,19 +51,44 @@ def model():
 
 
 @pytest.fixture
-def sqlarena(site, token, monkeypatch, capsys):
-    """Runs a client command in this process, against the site."""
-    monkeypatch.setenv("SQLARENA_URL", site.url)
-    monkeypatch.setenv("SQLARENA_TOKEN", token)
+def command(capsys):
+    """Runs a command that needs no Django, in this process."""
 
-    def sqlarena(*arguments):
+    def command(*arguments):
         try:
-            status = main([str(argument) for argument in arguments])
+            module = import_module(PLAIN_COMMANDS[arguments[0]])
+            status = run_command(module, [str(argument) for argument in arguments])
         except SystemExit as exit:
             status = exit.code
         return subprocess.CompletedProcess(arguments, status, *capsys.readouterr())
 
-    return sqlarena
+    return command
+
+
+@pytest.fixture
+def sqlarena(command, site, token, monkeypatch):
+    """The same, against the site."""
+    monkeypatch.setenv("SQLARENA_URL", site.url)
+    monkeypatch.setenv("SQLARENA_TOKEN", token)
+    return command
+
+
+@pytest.fixture
+def traces(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return tmp_path / "traces.jsonl"
+
+
+@pytest.fixture
+def run_here(command, model, traces):
+    """Plays with no server, into `traces`."""
+
+    def run_here(*arguments, benchmark=HARBOUR):
+        where = ("--base-url", f"{model.url}/v1", "--model", "stand-in", "--retries", 1)
+        played = ("--benchmark", benchmark, "--out", traces, "--concurrency", 1)
+        return command("run", *played, *where, *arguments)
+
+    return run_here
 
 
 @pytest.fixture

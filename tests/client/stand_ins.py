@@ -61,9 +61,29 @@ class StandIn:
 
 
 def completion(text, finish_reason="stop"):
-    choice = {"message": {"role": "assistant", "content": text}, "finish_reason": finish_reason}
-    usage = {"prompt_tokens": 100, "completion_tokens": 7}
+    return reply(finish_reason, content=text)
+
+
+def reply(finish_reason="stop", usage=None, **message):
+    choice = {"message": {"role": "assistant", **message}, "finish_reason": finish_reason}
+    usage = usage or {"prompt_tokens": 100, "completion_tokens": 7}
     return httpx.Response(200, json={"choices": [choice], "usage": usage})
+
+
+def tool_calls(*calls, **message):
+    """Each call is a tool's name and its query, or its arguments as they are to be sent."""
+    sent = [
+        {
+            "id": f"call{number}",
+            "type": "function",
+            "function": {
+                "name": name,
+                "arguments": given if given[:1] == "{" else json.dumps({"sql_query": given}),
+            },
+        }
+        for number, (name, given) in enumerate(calls)
+    ]
+    return reply("tool_calls", content=None, tool_calls=sent, **message)
 
 
 class Model(StandIn):

@@ -6,21 +6,24 @@ import httpx
 import pytest
 
 from sqlarena.client.llm import chat
-from sqlarena.client.llm.chat import Chat, ModelError
+from sqlarena.client.llm.agent import ModelError
+from sqlarena.client.llm.chat import Chat
 from sqlarena.client.llm.providers import Endpoint
 from sqlarena.client.transport import sans_io
-from tests.client.stand_ins import completion
+from tests.client.stand_ins import completion, reply
 
 
 @pytest.fixture
 def ask(model):
-    def ask(prompt="Hello", retries=5, **settings):
+    def ask(prompt="Hello", retries=5, key="", **body):
         async def once():
-            talk = Chat(Endpoint(httpx.URL(f"{model.url}/v1")), "m", retries=retries, **settings)
+            talk = Chat(
+                Endpoint(httpx.URL(f"{model.url}/v1"), key=key), "m", retries=retries, body=body
+            )
             try:
                 return await talk.complete([{"role": "user", "content": prompt}])
             finally:
-                await talk.close()
+                await talk.aclose()
 
         return asyncio.run(once())
 
@@ -46,7 +49,7 @@ def test_a_model_that_refuses_max_tokens_is_sent_max_completion_tokens(ask, mode
     model.say = lambda _: (
         httpx.Response(400, json=refusal) if "max_tokens" in model.heard[-1].json else "SELECT 1"
     )
-    assert ask(max_tokens=9, retries=0).text == "SELECT 1"
+    assert ask(max_tokens=9, retries=0).message["content"] == "SELECT 1"
     assert model.heard[-1].json["max_completion_tokens"] == 9
 
 
@@ -59,7 +62,7 @@ def test_a_pause_in_milliseconds_is_kept(ask, model, pauses):
 
 def test_a_rate_limit_with_no_header_is_waited_out_for_a_minute(ask, model, pauses):
     model.say = lambda _: "SELECT 1" if sum(pauses) >= 60 else httpx.Response(429)
-    assert ask().text == "SELECT 1"
+    assert ask().message["content"] == "SELECT 1"
 
 
 @pytest.mark.parametrize(
@@ -102,3 +105,35 @@ def test_a_prompt_with_more_words_than_the_endpoint_counted_tokens_seems_cut(ask
         False,
         True,
     )
+
+
+@pytest.mark.parametrize(("key", "sent"), [("", None), ("its-own", "Bearer its-own")])
+def test_what_the_environment_holds_for_openai_goes_to_no_other_endpoint(
+    ask, model, monkeypatch, key, sent
+):
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", "for-openai")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Key: for-openai\nauthorization: for-openai")
+    ask(key=key)
+    [heard] = model.heard
+    assert ("for-openai" in repr(heard), heard.headers.get("authorization")) == (False, sent)
+
+
+def test_a_redirect_is_reported_and_not_followed(ask, model):
+    model.say = lambda _: httpx.Response(307, headers={"location": f"{model.url}/elsewhere"})
+    with pytest.raises(ModelError, match="307"):
+        ask()
+    assert len(model.heard) == 1
+
+
+def test_a_call_with_no_id_and_an_object_for_arguments_is_put_in_the_usual_form(ask, model):
+    call = {"function": {"name": "answer", "arguments": {"sql_query": "SELECT 1"}}}
+    model.say = lambda _: reply(None, tool_calls=[call])
+    [read] = ask().message["tool_calls"]
+    assert (read["function"]["arguments"], len(read["id"])) == ('{"sql_query": "SELECT 1"}', 9)
+
+
+def test_half_of_a_surrogate_pair_does_not_spoil_a_reply(ask, model):
+    body = b'{"choices": [{"message": {"content": "a \\ud83d b"}, "finish_reason": "stop"}]}'
+    model.say = lambda _: httpx.Response(200, content=body)
+    assert ask().message["content"] == "a ? b"

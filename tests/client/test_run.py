@@ -7,10 +7,8 @@ import httpx
 import pytest
 
 from tests import processes
-from tests.client.harbour import BIG_CREWS, FLEET_SIZE, solution
+from tests.client.harbour import BIG_CREWS, FLEET_SIZE, WRONG, solution
 from tests.client.stand_ins import completion
-
-WRONG = "SELECT name FROM boat"
 
 
 @pytest.fixture

@@ -39,6 +39,8 @@ _QUESTION_RECORDS = (
     ({"db_name", "question", "instructions", "query"}, "query"),
     ({"sql_prompt", "sql_context", "sql"}, "sql"),
 )
+# A trace file and a run's download hold every query that was tried, and the final one under `sql`.
+_TRACE_KEYS = frozenset({"task_id", "sql", "messages"})
 
 
 def is_prediction(name: str) -> bool:
@@ -52,6 +54,9 @@ def may_be_answer(name: str) -> bool:
 def answer_columns(rows: Sequence[Record], *, has_ids: bool) -> Iterator[str]:
     """Each row's. The whole file decides, so a row with no prediction never offers its gold."""
     names = list(dict.fromkeys(name for row in rows for name in row.values))
+    if _TRACE_KEYS.issubset(names):
+        yield from ["sql"] * len(rows)
+        return
     predicted = [*filter(_PREDICTED.fullmatch, names)] or [*filter(is_prediction, names)]
     candidates = set(predicted) or {*filter(_EITHER.fullmatch, names), *_holding_queries(rows)}
     candidates = candidates or set(filter(may_be_answer, names))

@@ -5,17 +5,11 @@ import sys
 from types import ModuleType
 
 from referee.errors import InputError, PlatformError
-from sqlarena.client.cli import run, submit
 from sqlarena.client.cli.options import Parser
 from sqlarena.client.cli.terminal import one_line
 from sqlarena.client.errors import ArenaError
 
-COMMANDS = {"run": run, "submit": submit}
 INTERRUPTED = 130
-
-
-def main(argv: list[str]) -> int:
-    return run_command(COMMANDS[argv[0]], argv)
 
 
 def run_command(command: ModuleType, argv: list[str]) -> int:

@@ -2,14 +2,18 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import fmean
 from typing import TextIO
 
+import msgspec
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from rich.table import Column, Table
 
-from sqlarena.client.llm.runner import PlayedEpisode
+from referee.formats.traces import Usage, dollars
+from sqlarena.client.llm.conversation import Conversation
+from sqlarena.client.llm.trace_file import Outcome
 from sqlarena.client.responses import Run, Score
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -91,23 +95,47 @@ def _figures(score: Score) -> Iterator[tuple[str, str]]:
         )
     if score.spider_ex_solved is not None:
         yield "Spider EX, DISTINCT removed", _share(score.spider_ex_solved, score.tasks)
-    if score.prompt_tokens or score.completion_tokens:
-        yield "Prompt tokens", f"{score.prompt_tokens or 0:,}"
-        yield "Completion tokens", f"{score.completion_tokens or 0:,}"
+    yield from _spent(msgspec.convert(score, Usage, from_attributes=True))
+
+
+def print_outcomes(heading: str, outcomes: Sequence[Outcome], file: TextIO) -> None:
+    """The score of a trace file."""
+    tasks = len({outcome.task_id for outcome in outcomes})
+    rate = fmean(outcome.solved for outcome in outcomes)
+    figures = [
+        ("Solved", _share(rate * tasks, tasks)),
+        ("Solve rate", f"{rate:.1%}"),
+        ("Mean reward", f"{fmean(outcome.best_reward for outcome in outcomes):.3f}"),
+        *_spent(Usage.total(outcome.usage for outcome in outcomes)),
+    ]
+    print(one_line(heading), file=file)
+    _print_table(figures, file)
+
+
+def _spent(usage: Usage) -> Iterator[tuple[str, str]]:
+    if usage.prompt_tokens or usage.completion_tokens:
+        yield "Prompt tokens", f"{usage.prompt_tokens or 0:,}"
+        if usage.cached_tokens:
+            yield "  cached", f"{usage.cached_tokens:,}"
+        yield "Completion tokens", f"{usage.completion_tokens or 0:,}"
+        if usage.reasoning_tokens:
+            yield "  reasoning", f"{usage.reasoning_tokens:,}"
+    if usage.cost is not None:
+        yield "Cost", dollars(usage.cost)
 
 
 def _share(solved: float, tasks: int) -> str:
     return f"{round(solved, 2):,.10g} of {tasks:,}"
 
 
-def summary(played: PlayedEpisode) -> str:
+def summary(played: Conversation) -> str:
     seen, best = played.last.observation, played.last.metadata.best_reward
     result = {True: "solved", False: "not solved", None: "recorded"}[seen.solved]
     reward = "" if best is None else f", reward {best:.3f}"
     return one_line(f"{seen.task_id}: {result} at step {len(played.steps)}{reward}")
 
 
-def transcript(played: PlayedEpisode) -> str:
+def transcript(played: Conversation) -> str:
     lines = [summary(played), f"  {one_line(played.last.observation.question)}"]
     for number, step in enumerate(played.steps, 1):
         result = f"{step.verdict}, {_number(step.reward)}: " if step.verdict else ""
@@ -116,7 +144,7 @@ def transcript(played: PlayedEpisode) -> str:
     return "\n".join(lines)
 
 
-def openenv_log(played: PlayedEpisode, model: str) -> str:
+def openenv_log(played: Conversation, model: str) -> str:
     """One episode's lines, printed together so that concurrent episodes never interleave."""
     last, steps = played.last, played.steps
     lines = [f"[START] task={last.observation.task_id} env={last.observation.suite} model={model}"]

@@ -1,5 +1,6 @@
 """Who plays for `sqlarena run`: a language model, or a baseline that needs none.
 
-Start at `runner`, which plays a run with an `agent`. `model` is the agent that joins `prompts` to
-`chat`, the endpoint that `providers` finds.
+Start at `conversation`, the loop of one episode. `runner` plays many, `on_server` or `on_file`.
+`model` is the agent that joins `prompts` to `chat`, the endpoint that `providers` finds, and
+`calls` reads what a reply asks for.
 """

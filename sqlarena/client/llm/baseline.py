@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from referee.engines.tokens import outermost, quote
-from sqlarena.client.llm.agent import Action
+from referee.formats.traces import Message
+from sqlarena.client.llm.agent import Completion
+from sqlarena.client.llm.prompts import fenced
 from sqlarena.client.responses import Observation, PastStep
 
 FIND_FIRST_TABLE = (
@@ -16,12 +18,18 @@ FIND_FIRST_TABLE = (
 class FirstTable:
     """Answers `SELECT * FROM <first table> LIMIT 10`, and in a blind task looks for it first."""
 
-    async def act(self, task: Observation, past: Sequence[PastStep]) -> Action:
-        if task.schema is None and not past:
-            return Action(FIND_FIRST_TABLE, explore=True)
-        found = (quote(str(row[0])) for step in past[:1] for row in step.rows)
-        table = next(found, '""') if task.schema is None else _first_table(task.schema)
-        return Action(f"SELECT * FROM {table} LIMIT 10")
+    async def reply(
+        self, task: Observation, messages: Sequence[Message], steps: Sequence[PastStep]
+    ) -> Completion:
+        return Completion(Message(role="assistant", content=fenced(_query(task, steps))))
+
+
+def _query(task: Observation, steps: Sequence[PastStep]) -> str:
+    if task.schema is None and not steps:
+        return FIND_FIRST_TABLE
+    found = (quote(str(row[0])) for step in steps[:1] for row in step.rows)
+    table = next(found, '""') if task.schema is None else _first_table(task.schema)
+    return f"SELECT * FROM {table} LIMIT 10"
 
 
 def _first_table(schema: str) -> str:

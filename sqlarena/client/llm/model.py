@@ -1,57 +1,76 @@
-"""A language model as an agent: each step's result goes into its next prompt."""
+"""A language model as an agent."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
-from referee.formats.replies import extract_sql
-from referee.formats.replies.grammar import explores
-from sqlarena.client.llm import prompts
-from sqlarena.client.llm.agent import Action, NotAnswered
-from sqlarena.client.llm.chat import Chat, Completion, ModelError
-from sqlarena.client.llm.prompts import Message, Prompter
-from sqlarena.client.responses import Observation, PastStep, Task
+from msgspec import structs
 
-_ANY_PROMPT = [Message(role="user", content="Reply with SELECT 1.")]
+from referee.formats.traces import Message, Usage
+from sqlarena.client.llm.agent import Completion, CutOff, ModelError, NotAnswered
+from sqlarena.client.llm.calls import calls_in
+from sqlarena.client.responses import Observation, PastStep
+
+if TYPE_CHECKING:
+    from sqlarena.client.llm.chat import Chat
+
+ANY_PROMPT = [Message(role="user", content="Reply with SELECT 1.")]
 
 
-class CutOff(NotAnswered):
-    def __init__(self) -> None:
-        super().__init__(
-            "The reply was cut off at the token limit before it gave a query. Raise --max-tokens."
-        )
+@dataclass(frozen=True)
+class Price:
+    """Dollars for a million tokens."""
+
+    prompt: float
+    completion: float
+    cached: float | None = None
+
+    def cost(self, usage: Usage) -> float | None:
+        if usage.prompt_tokens is None or usage.completion_tokens is None:
+            return None
+        saving = 0 if self.cached is None else self.prompt - self.cached
+        full = usage.prompt_tokens * self.prompt + usage.completion_tokens * self.completion
+        return round((full - saving * (usage.cached_tokens or 0)) / 1e6, 9)
 
 
 class ModelAgent:
     """With `grades_cut_off`, a reply cut off before its query is an empty answer, not an error."""
 
-    def __init__(self, chat: Chat, prompter: Prompter, *, grades_cut_off: bool = False) -> None:
-        self._chat, self._prompter, self._grades_cut_off = chat, prompter, grades_cut_off
-        self._first: tuple[list[Message], Completion] | None = None
-        self._replies = self._cut_replies = self._cut_prompts = 0
+    def __init__(
+        self, chat: "Chat", *, tools: bool, price: Price | None, grades_cut_off: bool
+    ) -> None:
+        self._chat, self._tools, self._price = chat, tools, price
+        self._grades_cut_off = grades_cut_off
+        self._first: tuple[Sequence[Message], Completion] | None = None
+        self._replies = self._unread = self._cut_replies = self._cut_prompts = 0
 
-    async def check(self, task: Task | None) -> None:
-        """Raises unless the model answers. The answer is kept for the task, so none is wasted."""
-        messages = self._prompter.opening(task) if task else _ANY_PROMPT
+    async def check(self, messages: Sequence[Message], kind: str) -> None:
+        """Raises unless the model answers. The answer is kept for its task, so none is wasted."""
         try:
             completion = await self._complete(messages)
         except NotAnswered:
             return
-        self._query_in(completion, task.kind if task else "read")
+        self._is_readable(completion, kind)
         self._first = messages, completion
 
-    async def act(self, task: Observation, past: Sequence[PastStep]) -> Action:
-        messages = self._prompter.opening(task)
-        for step in past:
-            messages.append(Message(role="assistant", content=prompts.fenced(step.sql_query)))
-            messages.append(Message(role="user", content=prompts.outcome(step)))
+    async def reply(
+        self, task: Observation, messages: Sequence[Message], steps: Sequence[PastStep]
+    ) -> Completion:
         completion = await self._complete(messages)
-        sql = self._query_in(completion, task.kind)
+        self._unread += not self._is_readable(completion, task.kind)
         self._replies += 1
         self._cut_replies += completion.is_cut_off
         self._cut_prompts += completion.prompt_seems_cut
-        return Action(sql, explores(sql), completion.tokens)
+        cost = self._price.cost(completion.usage) if self._price else None
+        return replace(completion, usage=structs.replace(completion.usage, cost=cost))
 
     def warnings(self) -> Iterator[str]:
         """What may have lowered the score."""
+        if self._unread:
+            yield (
+                f"{self._unread:,} of {self._replies:,} replies could not be read: they had no "
+                "query, or a tool call without one. The trace has them."
+            )
         if self._cut_replies:
             yield (
                 f"{self._cut_replies:,} of {self._replies:,} replies were cut off at the token "
@@ -64,21 +83,23 @@ class ModelAgent:
                 "(for Ollama, OLLAMA_CONTEXT_LENGTH)."
             )
 
-    def _query_in(self, completion: Completion, kind: str) -> str:
-        sql = extract_sql(completion.text, writes=kind == "write")
-        if completion.is_cut_off and not sql and not self._grades_cut_off:
+    def _is_readable(self, completion: Completion, kind: str) -> bool:
+        """Raises `CutOff` where the token limit is why it has no query."""
+        calls = calls_in(completion.message, tools=self._tools, writes=kind == "write")
+        queries = [call.sql for call in calls]
+        if completion.is_cut_off and not any(queries) and not self._grades_cut_off:
             raise CutOff
-        return sql
+        return all(queries)
 
-    async def _complete(self, messages: list[Message]) -> Completion:
+    async def _complete(self, messages: Sequence[Message]) -> Completion:
         if self._first and self._first[0] == messages:
             (_, completion), self._first = self._first, None
             return completion
         try:
             return await self._chat.complete(messages)
         except ModelError as error:
-            if not error.may_be_about_the_prompt or messages is _ANY_PROMPT:
+            if not error.may_be_about_the_prompt or messages is ANY_PROMPT:
                 raise
             # A bad key or setting gets the same statuses, and is refused for any prompt.
-            await self._chat.complete(_ANY_PROMPT)
+            await self._chat.complete(ANY_PROMPT)
             raise NotAnswered(str(error), error.status) from error

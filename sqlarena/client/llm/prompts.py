@@ -4,10 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from typing import Literal
+from typing import Any
 
-from typing_extensions import TypedDict
-
+from referee.formats.traces import Message
 from referee.rules.clock import clock_sentence
 from referee.rules.observation import NO_EXPLORING
 from referee.types import Cell
@@ -29,11 +28,46 @@ SYSTEM_FOR_WRITES = (
 )
 BLIND = "The schema is hidden. `SELECT sql FROM sqlite_master` shows it and costs no attempt."
 MAY_EXPLORE = f"Any other query whose first line is `{EXPLORE}` is also run and not graded."
+MAY_LOOK_FIRST = (
+    f"To look at the data first, send a query whose first line is `{EXPLORE}`. "
+    "It is run, is not graded and costs no attempt."
+)
+
+SYSTEM_WITH_TOOLS = (
+    "You write SQLite queries. Call `explore` to look at the data, and `answer` to send one "
+    "statement. Return exactly the columns that are asked for, worked out from the tables."
+)
+SYSTEM_FOR_WRITES_WITH_TOOLS = (
+    "You change SQLite databases. Call `explore` to look at the data, and `answer` once with all "
+    "of your statements. Change exactly what is asked for. Foreign keys are on, and each try "
+    "starts from the same data."
+)
+NO_CALL = "That reply had no query. Call `answer` with one, or `explore` to look at the data."
+LAST_TURN = "This is your last turn: send your answer."
 
 
-class Message(TypedDict):
-    role: Literal["system", "user", "assistant"]
-    content: str
+def _tool(name: str, description: str, argument: str) -> dict[str, Any]:
+    parameters = {
+        "type": "object",
+        "properties": {"sql_query": {"type": "string", "description": argument}},
+        "required": ["sql_query"],
+    }
+    function = {"name": name, "description": description, "parameters": parameters}
+    return {"type": "function", "function": function}
+
+
+TOOLS = [
+    _tool(
+        "explore",
+        "Run a query and see its result. It is not graded and costs no attempt.",
+        "One SELECT statement.",
+    ),
+    _tool(
+        "answer",
+        "Send a query as the answer to the question. It is graded and costs an attempt.",
+        "One SELECT statement, or the statements of a change that is asked for.",
+    ),
+]
 
 
 @dataclass(frozen=True)
@@ -43,6 +77,9 @@ class Prompter:
     template: str | None = None
     sample_values: Mapping[str, str] = field(default_factory=dict)
     """Lines to follow the schema, by task id."""
+    tools: bool = False
+    converses: bool = False
+    """Whether the model gets a reply. A prompt for a single completion offers no exploring."""
 
     def __post_init__(self) -> None:
         if self.template is None:
@@ -60,10 +97,15 @@ class Prompter:
         if self.template is not None:
             return [Message(role="user", content=self._filled(self.template, task))]
         text = self.describe(task)
-        if task.schema is None and _may_explore(task):
-            text = f"{text}\n\n{MAY_EXPLORE}"
-        system = SYSTEM_FOR_WRITES if task.kind == "write" else SYSTEM
+        if not self.tools and _may_explore(task) and (task.schema is None or self.converses):
+            text = f"{text}\n\n{MAY_EXPLORE if task.schema is None else MAY_LOOK_FIRST}"
+        system = self.system(task.kind)
         return [Message(role="system", content=system), Message(role="user", content=text)]
+
+    def system(self, kind: str) -> str:
+        if self.tools:
+            return SYSTEM_FOR_WRITES_WITH_TOOLS if kind == "write" else SYSTEM_WITH_TOOLS
+        return SYSTEM_FOR_WRITES if kind == "write" else SYSTEM
 
     def describe(self, task: Task | Observation) -> str:
         parts = [

@@ -1,125 +1,63 @@
-"""Playing what is left of a run. The server holds all the state, so any stop can be resumed."""
+"""Playing the episodes that are left, several at once, on a server or with none."""
 
 import asyncio
-from collections import Counter, deque
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Protocol
 
 from sqlarena.client.errors import ArenaError
-from sqlarena.client.llm.agent import Agent, NotAnswered
-from sqlarena.client.llm.model import CutOff
-from sqlarena.client.responses import Begun, PastStep, Reply, Run
-from sqlarena.client.transport.http import AsyncClient
+from sqlarena.client.llm.agent import CutOff, NotAnswered
+from sqlarena.client.llm.conversation import Conversation, Player, Stepper
 
-NOT_FOUND, CONFLICT = 404, 409
-# An agent that goes on exploring with its budget spent would otherwise never end its episode.
-MAX_REFUSED_STEPS = 3
 # When the first replies are all cut off, the rest would only cost more tokens.
 MAX_CUT_OFF_AT_FIRST = 5
 
 
-@dataclass(frozen=True)
-class PlayedEpisode:
-    """An episode that the agent has played as far as it will."""
+class Arena(Stepper, Protocol):
+    """Where episodes are played and kept."""
 
-    last: Reply
-    steps: Sequence[PastStep]
+    done: int
+    """How many of them had ended before this process began."""
+    total: int
+
+    async def next_episode(self, player: Player) -> Conversation | None: ...
+
+    def keep(self, played: Conversation) -> None:
+        """Called once the agent has played an episode as far as it will."""
 
 
+@dataclass
 class Runner:
-    def __init__(
-        self, client: AsyncClient, run: Run, agent: Agent, report: Callable[[PlayedEpisode], None]
-    ) -> None:
-        self._client, self._run, self._agent, self._report = client.inside(run), run, agent, report
-        self._begun: dict[tuple[str, int], Begun] = {}
-        self._waiting: deque[tuple[str, int]] = deque()
-        self._answered = False
-        self.not_answered: list[tuple[str, NotAnswered]] = []
-        """By task id, why the agent had no answer. Those episodes are open."""
+    arena: Arena
+    player: Player
+    report: Callable[[Conversation], None]
+    not_answered: list[tuple[Conversation, NotAnswered]] = field(default_factory=list)
+    """The episodes in which the agent had no answer, and why. They have not been kept."""
+    _has_answered: bool = False
 
     async def play(self, concurrency: int) -> None:
-        episodes = await self._client.begun(self._run.id)
-        self._begun = {(episode.task_id, episode.sample): episode for episode in episodes}
-        done = {key for key, episode in self._begun.items() if episode.done}
-        self._waiting.extend(key for key in self._begun if key not in done)
-        self._answered = bool(done)
+        self._has_answered = bool(self.arena.done)
         try:
             async with asyncio.TaskGroup() as group:
                 for _ in range(concurrency):
                     group.create_task(self._work())
         except ExceptionGroup as errors:
             # Not `except*`: before Python 3.11.4 it wraps what is raised in it in a new group.
-            if all(isinstance(error, ArenaError) for error in errors.exceptions):
+            if all(isinstance(error, ArenaError | OSError) for error in errors.exceptions):
                 raise errors.exceptions[0] from None
             raise
 
     async def _work(self) -> None:
-        while episode := await self._next_episode():
-            reply, past = episode
+        while conversation := await self.arena.next_episode(self.player):
             try:
-                self._report(await self._play(reply, past))
+                await conversation.play(self.arena)
             except NotAnswered as error:
-                self.not_answered.append((reply.observation.task_id, error))
+                self._has_answered |= bool(conversation.steps)
+                self.not_answered.append((conversation, error))
                 cut_off = sum(isinstance(cause, CutOff) for _, cause in self.not_answered)
-                if not self._answered and cut_off >= MAX_CUT_OFF_AT_FIRST:
+                if not self._has_answered and cut_off >= MAX_CUT_OFF_AT_FIRST:
                     raise
-
-    async def _next_episode(self) -> tuple[Reply, Sequence[PastStep]] | None:
-        while True:
-            key = self._waiting.popleft() if self._waiting else None
-            try:
-                if key is None:
-                    return await self._client.reset(), ()
-                reply = await self._client.reset(task=key[0], sample=key[1])
-                return reply, await self._past(self._begun[key]) if key in self._begun else ()
-            except ArenaError as error:
-                if error.status != CONFLICT:
-                    raise
-                if key is None:
-                    return None
-
-    async def _past(self, begun: Begun) -> Sequence[PastStep]:
-        try:
-            return (await self._client.episode(begun.id)).steps
-        except ArenaError as error:
-            if error.status != NOT_FOUND:
-                raise
-            # A held-out suite shows no transcript, and an open episode of one has only explored.
-            return ()
-
-    async def _play(self, reply: Reply, past: Sequence[PastStep]) -> PlayedEpisode:
-        task, steps, refusals = reply.observation, list(past), list[PastStep]()
-        unrecorded: Counter[str] = Counter()
-        while not reply.done and len(refusals) < MAX_REFUSED_STEPS:
-            action = await self._agent.act(task, [*steps, *refusals])
-            self._answered = True
-            unrecorded.update(action.tokens)
-            try:
-                reply = await self._client.step(
-                    action.sql,
-                    explore=action.explore,
-                    episode_id=reply.episode_id,
-                    metadata=unrecorded,
-                )
-            except ArenaError as error:
-                if error.status != CONFLICT or reply.observation.explorations_remaining:
-                    raise
-                refusals.append(PastStep(sql_query=action.sql, feedback=str(error)))
             else:
-                steps.append(_past_step(action.sql, reply))
-                unrecorded, refusals = Counter(), []
-        return PlayedEpisode(reply, steps)
-
-
-def _past_step(sql: str, reply: Reply) -> PastStep:
-    seen = reply.observation
-    return PastStep(
-        sql_query=sql,
-        verdict=seen.verdict,
-        reward=seen.attempt_reward if seen.verdict else reply.reward,
-        feedback=seen.feedback,
-        columns=seen.columns,
-        rows=seen.rows,
-        rows_truncated=seen.rows_truncated,
-        error=seen.error,
-    )
+                self._has_answered = True
+                self.arena.keep(conversation)
+                self.report(conversation)

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 
 from referee.engines.tokens import quote
 from sqlarena.client.errors import ArenaError
-from sqlarena.client.responses import Observation, Reply, Suite, Task
+from sqlarena.client.local import LocalEnvironment
+from sqlarena.client.responses import Observation, Reply, Task
 from sqlarena.client.transport.http import Client
 
 MOST_VALUES = 10
@@ -24,16 +25,14 @@ _TABLES = (
 
 
 def read_sample_values(
-    client: Client, suite: Suite, tasks: Sequence[Task], count: int
+    client: Client | LocalEnvironment, suite: str, tasks: Sequence[Task], count: int
 ) -> dict[str, str]:
     """By task id, lines such as `-- boat.name: 'Wren', 'Tern'`. A blind task gets none."""
-    if suite.held_out:
-        raise ArenaError(f"{suite.slug} is held out, so it gives no sample values.")
     if not 1 <= count <= MOST_VALUES:
         raise ArenaError(f"Ask for 1 to {MOST_VALUES} sample values, not {count}.")
     sighted = [task for task in tasks if task.schema is not None]
     by_database = {
-        database: "\n".join(_lines(_Explorer(client, suite.pinned, task_id), count))
+        database: "\n".join(_lines(_Explorer(client, suite, task_id), count))
         for database, task_id in {task.database: task.id for task in sighted}.items()
     }
     return {task.id: by_database[task.database] for task in sighted}
@@ -42,7 +41,7 @@ def read_sample_values(
 class _Explorer:
     """Begins another episode whenever one's explorations are spent."""
 
-    def __init__(self, client: Client, suite: str, task_id: str) -> None:
+    def __init__(self, client: Client | LocalEnvironment, suite: str, task_id: str) -> None:
         self._client, self._suite, self._task_id = client, suite, task_id
         self._reply: Reply | None = None
 

@@ -1,7 +1,7 @@
 """The HTTP clients. What each method does is in `routes`."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any, Self
 
@@ -66,9 +66,9 @@ class _ClientBase:
         with suppress(ValueError, LookupError, TypeError):
             if response.is_success:
                 return response.json()
-            raise ArenaError.of(response.json()["detail"], status, retry_after(response))
+            raise ArenaError.of(response.json()["detail"], status, retry_after(response.headers))
         message = f"{site} answered {status} {response.reason_phrase}, and not as SQLArena does."
-        raise ArenaError(message, status, retry_after(response))
+        raise ArenaError(message, status, retry_after(response.headers))
 
 
 class Client(_ClientBase, Driver[Routes]):
@@ -105,6 +105,7 @@ class Client(_ClientBase, Driver[Routes]):
     correct_run = blocking(Routes.correct_run)
     renew_run_key = blocking(Routes.renew_run_key)
     share_run = blocking(Routes.share_run)
+    publish_traces = blocking(Routes.publish_traces)
     episodes = blocking(Routes.episodes)
     episode = blocking(Routes.episode)
     begun = blocking(Routes.begun)
@@ -147,6 +148,7 @@ class AsyncClient(_ClientBase, AsyncDriver[Routes]):
     correct_run = awaitable(Routes.correct_run)
     renew_run_key = awaitable(Routes.renew_run_key)
     share_run = awaitable(Routes.share_run)
+    publish_traces = awaitable(Routes.publish_traces)
     episodes = awaitable(Routes.episodes)
     episode = awaitable(Routes.episode)
     begun = awaitable(Routes.begun)
@@ -155,9 +157,9 @@ class AsyncClient(_ClientBase, AsyncDriver[Routes]):
     get = awaitable(Routes.get)
 
 
-def retry_after(response: httpx.Response) -> float | None:
+def retry_after(headers: Mapping[str, str]) -> float | None:
     """In seconds. The header in milliseconds is OpenAI's and Azure's."""
     for header, unit_s in (("Retry-After-Ms", 0.001), ("Retry-After", 1)):
         with suppress(KeyError, ValueError):
-            return float(response.headers[header]) * unit_s
+            return float(headers[header]) * unit_s
     return None

@@ -110,6 +110,11 @@ class Routes(Playing):
         url = self._api("runs", run_id, "share")
         return self._call(self._with_body("POST" if shared else "DELETE", url, {}), Run)
 
+    def publish_traces(self, run_id: str, *, published: bool = True) -> Operation[Run]:
+        """Show a run's traces and settings to whoever may read it, or to its owner alone."""
+        url = self._api("runs", run_id, "traces")
+        return self._call(self._with_body("POST" if published else "DELETE", url, {}), Run)
+
     def episodes(self, run_id: str) -> Operation[list[Episode]]:
         """A run's transcripts."""
         return self._pages(self._api("runs", run_id, "episodes"), Page[Episode])
