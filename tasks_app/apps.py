@@ -10,9 +10,8 @@ class TasksConfig(AppConfig):
         from tasks_app import leftovers, signals
         from tasks_app.curation import group
         from tasks_app.jobs import databases, generating, imports, publishes, refuting, registry
-        from tasks_app.publishing import build_queue
 
-        for module in (databases, generating, imports, publishes, refuting, build_queue):
+        for module in (databases, generating, imports, publishes, refuting):
             registry.register(*module.KINDS)
         post_migrate.connect(group.grant)
         signals.housekeeping.connect(leftovers.sweep)

@@ -1,15 +1,21 @@
-"""The Celery task that runs jobs."""
+"""The Celery tasks of the slow queue."""
+
+from contextlib import closing
 
 from celery import shared_task
 from django.db import connection
 
 from tasks_app.jobs import runner
+from tasks_app.publishing import build_queue
 
 
 @shared_task(name=runner.CELERY_TASK, ignore_result=True)
 def run_job(pk: int) -> None:
-    """`pk` is the job that caused the message. Another owner's job may get the turn."""
-    try:
-        runner.run_next()
-    finally:
-        connection.close()
+    with closing(connection):
+        runner.run(pk)
+
+
+@shared_task(name=build_queue.CELERY_TASK, ignore_result=True)
+def help_to_build(name: str) -> None:
+    with closing(connection):
+        build_queue.BuildQueue(name).help()

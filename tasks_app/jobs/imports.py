@@ -57,8 +57,8 @@ class JobArguments(msgspec.Struct, frozen=True, kw_only=True):
     def uploads(self) -> list[Upload]:
         return [file for file in (self.upload, self.database) if isinstance(file, Upload)]
 
-    def queue(self, owner: User | None = None) -> BuildQueue:
-        return BuildQueue.of_import(self.slug, owner)
+    def queue(self) -> BuildQueue:
+        return BuildQueue.of_import(self.slug)
 
 
 def arguments_of(job: Job) -> JobArguments:
@@ -144,7 +144,7 @@ def _planned(job: Job, report: Report) -> Iterator[tuple[importing.ImportPlan, S
                 before,
                 strict=arguments.strict,
                 report=report,
-                queue=arguments.queue(job.created_by),
+                queue=arguments.queue(),
             )
             if arguments.drafts not in (None, before.digest) and not plan.changes_nothing:
                 raise importing.refusal_of_stale(arguments.slug)

@@ -34,7 +34,7 @@ def publish_tasks(job: Job, report: Report) -> dict[str, object]:
     tasks = [task for batch in batches for task in drafts.filter(pk__in=batch)]
     if not tasks:
         raise InputError("The tasks were deleted. Nothing was published.")
-    with (queue := BuildQueue(f"job-{job.pk}", job.created_by)).discarded_when_over():
+    with (queue := BuildQueue(f"job-{job.pk}")).discarded_when_over():
         versions = publishing.publish_tasks(tasks, job.created_by, report, queue)
     new = sum(version.published_at >= job.created_at for version in versions)
     weaker = _weaker(v for v in versions if v.published_at >= job.created_at and v.number > 1)
@@ -54,7 +54,7 @@ def publish_suite(job: Job, report: Report) -> dict[str, object]:
     suite = Suite.objects.filter(pk=job.arguments["suite"]).first()
     if suite is None:
         raise InputError("The suite was deleted. Nothing was published.")
-    with (queue := BuildQueue(f"drafts-{suite.pk}", job.created_by)).discarded_when_over():
+    with (queue := BuildQueue(f"drafts-{suite.pk}")).discarded_when_over():
         version = publishing.publish_suite(suite, job.created_by, report, queue)
     return {"version": version.pk, "new": version.published_at >= job.created_at}
 

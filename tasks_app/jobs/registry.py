@@ -39,8 +39,6 @@ class JobKind:
     can_retry: Callable[[Job], bool] = lambda job: True
     resumes: bool = True
     """False if it would have to begin again. It then keeps its turn, and so must be short."""
-    is_spare: bool = False
-    """Another job would do this one's work anyway, so it runs only while no other is waiting."""
 
 
 _kinds: dict[str, JobKind] = {}
@@ -52,10 +50,6 @@ def register(*kinds: JobKind) -> None:
 
 def kind_of(job: Job) -> JobKind:
     return _kinds.get(job.kind) or JobKind(job.kind, _unknown)
-
-
-def spare_kinds() -> list[str]:
-    return [kind.name for kind in _kinds.values() if kind.is_spare]
 
 
 def _unknown(job: Job, report: Report) -> None:

@@ -26,7 +26,7 @@ class Job(models.Model):
     )
     created_at = models.DateTimeField(auto_now_add=True)
     seen_at = models.DateTimeField("last sign of life", default=timezone.now)
-    turn_at = models.DateTimeField("start of its last turn", null=True, blank=True, db_index=True)
+    turn_at = models.DateTimeField("start of its last turn", null=True, blank=True)
 
     def __str__(self) -> str:
         return self.title

@@ -2,7 +2,7 @@
 
 Each task to build has a TaskBuild row. Whoever builds some saves them in their rows every
 few seconds. The process that publishes works through the rows, and idle workers take some by a
-job of their own. It waits for none of them: what they have not finished, it builds itself.
+Celery task. It waits for none of them: what they have not finished, it builds itself.
 """
 
 import time
@@ -13,8 +13,8 @@ from datetime import datetime
 from typing import Self
 
 import msgspec
+from celery import group, signature
 from django.conf import settings
-from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Max, QuerySet
 from msgspec.structs import replace
@@ -30,15 +30,17 @@ from tasks_app import files, queries
 from tasks_app.errors import DraftsChanged
 from tasks_app.files import storage
 from tasks_app.jobs import runner
-from tasks_app.jobs.registry import JobKind
-from tasks_app.models import Job, TaskBuild
+from tasks_app.models import TaskBuild
 from tasks_app.models.task import databases_of
 from tasks_app.progress import Report
 
 Result = BuildResult | Skipped
 
 FOLDER = "builds"
-HELP = "build_tasks"
+CELERY_TASK = "sqlarena.help_to_build"
+MOST_HELPERS = 32
+AFTER_JOBS = 9
+"""A priority. On Redis the lowest number goes first, and a job has 0."""
 SHARE = 100
 """How many tasks a worker takes at a time. Its cores wait for the slowest at the end of each."""
 SHARE_ALONE = 2000
@@ -58,22 +60,20 @@ def build_here(
 @dataclass(frozen=True)
 class BuildQueue:
     name: str
-    owner: User | None = None
-    """In whose name the helping jobs are started."""
 
     @classmethod
-    def of_import(cls, slug: str, owner: User | None = None) -> Self:
+    def of_import(cls, slug: str) -> Self:
         """All imports to a suite share one, so that a corrected file finds what was built."""
-        return cls(f"suite-{slug}", owner)
+        return cls(f"suite-{slug}")
 
     def build(
         self, specs: Mapping[str, TaskSpec], pool: SandboxPool, report: Report
     ) -> dict[str, Result]:
         """Both mappings are by content hash. The results' files are then in the pool's store."""
         self._list(specs)
-        if not settings.EMBEDDED and self._waiting()[SHARE:].exists():
+        if not settings.EMBEDDED and (shares := (self._waiting().count() - 1) // SHARE) > 0:
             self._share_databases(specs.values(), pool.store)
-            self._ask_for_help()
+            self._ask_for_help(min(shares, MOST_HELPERS))
         ours: dict[str, Result] = {}
 
         def build_share(share: Mapping[str, TaskSpec]) -> None:
@@ -89,15 +89,18 @@ class BuildQueue:
         build_share({digest: spec for digest, spec in specs.items() if digest not in ours})
         return {digest: ours[digest] for digest in specs}
 
-    def help(self, report: Report) -> None:
-        """Build tasks that nobody has taken, until there are none."""
-        total = self._rows().count()
-        report(self._count_done(), total)
-        with files.staging() as staging, SandboxPool(staging, settings.LIMITS) as pool:
-            while share := self._take(TaskBuild.Status.WAITING):
-                self._ask_for_help()
-                self._get_databases(share.values(), staging)
-                self._build_share(share, pool, report, total)
+    def help(self) -> None:
+        """Build tasks that nobody has taken, until there are none or a job is waiting."""
+        if not self._waiting().exists():
+            return
+        report, total = runner.one_turn(), self._rows().count()
+        try:
+            with files.staging() as staging, SandboxPool(staging, settings.LIMITS) as pool:
+                while share := self._take(TaskBuild.Status.WAITING):
+                    self._get_databases(share.values(), staging)
+                    self._build_share(share, pool, report, total)
+        except runner.TurnOver:
+            self._ask_for_help(1)
 
     @contextmanager
     def discarded_when_over(self) -> Iterator[None]:
@@ -117,7 +120,6 @@ class BuildQueue:
             self.discard()
 
     def discard(self) -> None:
-        self._waiting_helpers().delete()
         if self._rows().delete()[0]:
             storage.delete_folder(self._path())
 
@@ -126,10 +128,6 @@ class BuildQueue:
 
     def _waiting(self) -> QuerySet[TaskBuild]:
         return self._rows().filter(status=TaskBuild.Status.WAITING)
-
-    def _waiting_helpers(self) -> QuerySet[Job]:
-        helpers = Job.objects.filter(kind=HELP, arguments__queue=self.name)
-        return helpers.filter(status=Job.Status.QUEUED)
 
     def _count_done(self) -> int:
         return self._rows().filter(status=TaskBuild.Status.DONE).count()
@@ -206,10 +204,9 @@ class BuildQueue:
                 elif found:
                     yield digest, found
 
-    def _ask_for_help(self) -> None:
-        """One helping job always waits, so each worker that is idle finds one."""
-        if self._waiting().exists() and not self._waiting_helpers().exists():
-            runner.start(HELP, f"Help to build {self.name}", {"queue": self.name}, self.owner)
+    def _ask_for_help(self, workers: int) -> None:
+        helper = signature(CELERY_TASK, (self.name,), priority=AFTER_JOBS)
+        runner.send(group(helper.clone() for _ in range(workers)))
 
     def _share_databases(self, specs: Iterable[TaskSpec], staging: Store) -> None:
         """An import's databases are not in the store until it is published."""
@@ -244,10 +241,3 @@ def begun_before(moment: datetime) -> list[BuildQueue]:
     """Those that have had no task added since."""
     newest = TaskBuild.objects.values("queue").annotate(at=Max("created_at"))
     return [BuildQueue(row["queue"]) for row in newest.filter(at__lt=moment)]
-
-
-def _help(job: Job, report: Report) -> None:
-    BuildQueue(job.arguments["queue"], job.created_by).help(report)
-
-
-KINDS = [JobKind(HELP, _help, is_spare=True)]

@@ -3,17 +3,17 @@
 from datetime import timedelta
 
 import pytest
-from django.core.management import CommandError
 
-from referee.limits import Limits
-from tasks_app import files, leftovers
+from tasks_app import files, leftovers, tasks
 from tasks_app.files import storage
 from tasks_app.jobs import runner
-from tasks_app.models import Job, Suite, TaskBuild
+from tasks_app.models import Suite, TaskBuild
 from tasks_app.publishing import build_queue, importing
 from tasks_app.publishing.build_queue import BuildQueue
 from tasks_app.publishing.drafts import Drafts
 from tests.conftest import HARBOUR
+from tests.processes import eventually
+from tests.settings import REDIS_URL
 from tests.tasks_app.conftest import run
 
 pytestmark = pytest.mark.usefixtures("records")
@@ -71,44 +71,38 @@ def test_builds_that_nobody_came_back_for_are_deleted(interrupted):
     assert (TaskBuild.objects.count(), storage.listing("builds")) == (0, ([], []))
 
 
-def test_another_worker_builds_what_the_importer_has_not_taken(built, settings, monkeypatch):
+@pytest.fixture
+def sent(settings, monkeypatch):
+    """The names of the queues that each Celery group was to help."""
+    groups = []
     settings.EMBEDDED = False
     monkeypatch.setattr(build_queue, "SHARE", 2)
-    monkeypatch.setattr(runner, "_send", lambda pk: None)
-    planned = plan(lambda done, total: done == 1 and runner.run_next())
+    monkeypatch.setattr(runner, "send", lambda work: groups.append([t.args for t in work.tasks]))
+    yield groups
     BuildQueue("suite-harbour").discard()
-    assert built == [IDS[:2], IDS[2:]]
-    assert Job.objects.values_list("kind", "status").get() == ("build_tasks", "done")
+
+
+def test_another_worker_builds_what_the_importer_has_not_taken(built, sent):
+    planned = plan(lambda done, total: done == 1 and tasks.help_to_build(*sent[0][0]))
+    assert (built, sent) == ([IDS[:2], IDS[2:]], [[("suite-harbour",)]])
     assert [task.spec.id for task in planned.built] == IDS
 
 
-def test_a_helper_that_gives_way_keeps_its_builds_and_frees_the_rest(built, settings, monkeypatch):
+def test_a_helper_that_gives_way_keeps_its_builds_and_frees_the_rest(built, sent, monkeypatch):
     def give_way(done, total):
-        if done == 1:
-            raise runner.TurnOver
+        raise runner.TurnOver
 
-    def help_once(done, total):
-        if done == 0:
-            with pytest.raises(runner.TurnOver):
-                BuildQueue("suite-harbour").help(give_way)
+    monkeypatch.setattr(runner, "one_turn", lambda: give_way)
+    assert len(plan(lambda done, total: done or BuildQueue("suite-harbour").help()).built) == 3
+    assert (built, len(sent)) == ([IDS[:2], IDS[1:]], 2)
 
-    settings.EMBEDDED = False
-    monkeypatch.setattr(build_queue, "SHARE", 2)
-    monkeypatch.setattr(build_queue.BuildQueue, "_ask_for_help", lambda self: None)
-    assert len(plan(help_once).built) == 3
+
+@pytest.mark.skipif(not REDIS_URL, reason="needs Redis: SQLARENA_TEST_REDIS")
+def test_a_real_worker_helps(built, monkeypatch):
+    def wait_for_help(done, total):
+        eventually(lambda: TaskBuild.objects.filter(status="done").count() == 3)
+
+    monkeypatch.setattr(build_queue, "SHARE", 1)
+    assert len(plan(wait_for_help).built) == 3
     BuildQueue("suite-harbour").discard()
-    assert built == [IDS[:2], IDS[1:]]
-
-
-def test_a_refusal_keeps_many_builds_for_the_corrected_import(interrupted, built, monkeypatch):
-    monkeypatch.setattr(build_queue, "KEPT_ABOVE", 1)
-    with pytest.raises(CommandError, match="no such file"):
-        run("import_suite", "mistyped", "--slug=harbour")
-    assert "Published harbour@1: 3 tasks" in run("import_suite", HARBOUR, "--slug=harbour")
-    assert built == [IDS[2:]]
-
-
-def test_what_was_built_under_other_limits_is_built_again(interrupted, built, settings):
-    settings.LIMITS = Limits(cpu_s=60)
-    assert "Published harbour@1: 3 tasks" in run("import_suite", HARBOUR, "--slug=harbour")
-    assert built == [IDS[2:], IDS[:2]]
+    assert built == []

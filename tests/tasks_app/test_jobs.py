@@ -1,10 +1,10 @@
 import threading
+from collections import deque
 from datetime import timedelta
 from itertools import count
 from types import SimpleNamespace
 
 import pytest
-from django.contrib.auth.models import User
 from django.utils import timezone
 
 from referee.errors import InputError
@@ -69,10 +69,18 @@ def test_a_job_that_keeps_breaking_is_given_up_and_can_be_retried(queued):
     assert outcome(job) == ("done", 7)
 
 
+def test_silence_is_measured_by_the_databases_clock(queued, monkeypatch):
+    live = queued([5], status="running")
+    ahead = timezone.now() + timedelta(hours=1)
+    monkeypatch.setattr(timezone, "now", lambda: ahead)
+    runner.resume_interrupted()
+    assert outcome(live) == ("running", "")
+
+
 @pytest.fixture
 def spelled(transactional_db, monkeypatch):
-    """Runs jobs, each given as an owner and a word, whose every letter takes a whole turn."""
-    letters = []
+    """Runs a job for each word, whose every letter takes a whole turn."""
+    letters, messages = [], deque()
 
     def spell(job, report):
         word = job.arguments["word"]
@@ -81,53 +89,38 @@ def spelled(transactional_db, monkeypatch):
             letters.append(letter)
             report(done, len(word))
 
-    def spelled(*jobs):
-        for name, word in jobs:
-            owner = name and User.objects.get_or_create(username=name)[0]
-            runner.start("test-spare" if "~" in word else "test-spell", word, {"word": word}, owner)
-        while Job.objects.filter(status="queued").exists():
-            runner.run_next()
+    def spelled(*words):
+        for word in words:
+            runner.start("test-spell", word, {"word": word})
+        while messages:
+            runner.run(messages.popleft())
         assert set(Job.objects.values_list("status", flat=True)) == {"done"}
         return "".join(letters)
 
     monkeypatch.setitem(registry._kinds, "test-spell", JobKind("test-spell", spell))
-    monkeypatch.setitem(registry._kinds, "test-spare", JobKind("test-spare", spell, is_spare=True))
-    monkeypatch.setattr(runner, "_send", lambda pk: None)
+    monkeypatch.setattr(runner, "_send", messages.append)
     monkeypatch.setattr(runner, "time", SimpleNamespace(monotonic=count(0, runner.TURN_S).__next__))
     return spelled
 
 
-def test_owners_take_turns_within_long_jobs(spelled):
-    assert spelled(("ada", "abcdef"), ("bo", "12"), (None, "X")) == "a1Xb2cdef"
-
-
-def test_many_jobs_earn_an_owner_no_more_turns(spelled):
-    assert spelled(("ada", "a"), ("ada", "b"), ("ada", "c"), ("bo", "1"), ("bo", "2")) == "a1b2c"
-
-
-def test_a_short_job_does_not_wait_for_its_owners_long_ones_which_end_in_order(spelled):
-    assert spelled(("ada", "abcd"), ("ada", "123"), ("ada", "X")) == "a1Xbcd23"
-
-
-def test_a_spare_job_waits_for_all_others_and_interrupts_none(spelled):
-    assert spelled(("ada", "~~"), ("bo", "123"), ("ada", "a")) == "1a23~~"
+def test_a_short_job_does_not_wait_for_a_long_one(spelled):
+    assert spelled("abcdef", "12", "X") == "a1Xb2cdef"
 
 
 def test_turns_do_not_count_as_interruptions(spelled):
-    assert spelled(("ada", "abcde"), ("bo", "12345")) == "a1b2c3d4e5"
+    assert spelled("abcde", "12345") == "a1b2c3d4e5"
     assert set(Job.objects.values_list("tries", flat=True)) == {1}
 
 
-def test_embedded_jobs_wait_in_the_table_and_not_in_a_thread_each(
-    transactional_db, monkeypatch, settings
-):
+def test_with_no_broker_jobs_run_and_resume_on_one_thread(finish_jobs, monkeypatch, settings):
     settings.EMBEDDED = True
-    monkeypatch.setitem(registry._kinds, "test-sum", JobKind("test-sum", add_up))
-    with runner._one_at_a_time:
-        before = set(threading.enumerate())
-        jobs = [runner.start("test-sum", "Sum", {"numbers": [n, 1]}) for n in range(5)]
-        threads = [t for t in set(threading.enumerate()) - before if t.name == "job"]
-    for thread in threads:
-        thread.join()
-    assert len(threads) == 1
-    assert [outcome(job) for job in jobs] == [("done", n) for n in (1, 2, 3, 4, 5)]
+    kind = JobKind("test-thread", lambda job, report: threading.get_ident())
+    monkeypatch.setitem(registry._kinds, kind.name, kind)
+    long_ago = timezone.now() - timedelta(minutes=5)
+    Job.objects.create(kind=kind.name, status="running", seen_at=long_ago)
+    runner.resume_interrupted()
+    for _ in range(4):
+        runner.start(kind.name, "Thread", {})
+    finish_jobs()
+    [(status, thread)] = set(map(outcome, Job.objects.all()))
+    assert status == "done" and thread != threading.get_ident()
