@@ -16,6 +16,8 @@ FIELD_ALIASES = {"predicted_sql": "sql", "prediction": "sql", "answer": "sql", "
 SUSPECT_MARKS = {
     "```": "a code fence. If they are whole replies, add --replies.",
     "\N{NO-BREAK SPACE}": "a no-break space, which SQLite does not take for a space.",
+    "\x1b[": "a terminal's colour codes. Save the output without them.",
+    "\0": "a NUL character, which no query may hold.",
 }
 
 

@@ -66,8 +66,8 @@ def _actions(statement: str) -> Iterator[tuple[str, ...]]:
     """`UPDATE boat SET crew = 1, tons = 2` updates `boat.crew` and `boat.tons`."""
     outer = [name_in(token.text) for token in outermost(statement)]
     start = next((place for place, word in enumerate(outer) if word in _VERBS), len(outer))
-    verb, *rest = [*outer[start:], "", ""]
-    target, *rest = [word for word in rest if word not in _NOT_THE_TARGET] or [""]
+    verb = "".join(outer[start : start + 1])
+    target, *rest = [word for word in outer[start + 1 :] if word not in _NOT_THE_TARGET] or [""]
     if verb == "update":
         assignments = rest[: rest.index("where")] if "where" in rest else rest
         yield from ((verb, target, name) for name, sign in pairwise(assignments) if sign == "=")
