@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from referee.errors import InputError
 from referee.sandbox import Sandbox
-from referee.spec import DatabaseSpec
+from referee.spec import DatabaseSpec, Skipped, TaskSpec
 from referee.store import Store
 from referee.tasks import databases
 from tasks_app import files, queries
@@ -19,6 +19,7 @@ from tasks_app.jobs.registry import JobKind, Outcome, admin_page
 from tasks_app.jobs.uploads import Upload
 from tasks_app.models import Database, Job, Task
 from tasks_app.progress import Report
+from tasks_app.publishing.building import build
 
 KIND = "add_database"
 
@@ -65,6 +66,8 @@ def add(arguments: JobArguments, by: User | None) -> Database:
     with files.staging() as staging:
         try:
             spec = _read(arguments, task, staging)
+            if task:
+                _check_builds(task.spec, spec, staging)
         except InputError:
             uploads.discard(arguments.uploads)
             raise
@@ -131,6 +134,14 @@ def _check_hidden(hidden: DatabaseSpec, task: Task, sandbox: Sandbox) -> None:
     )
     if error := next((shown.error for shown in results if shown.error), None):
         raise InputError(f"The gold of {task} fails on this database: {error}.")
+
+
+def _check_builds(task: TaskSpec, hidden: DatabaseSpec, staging: Store) -> None:
+    """Refuse now what publishing would, such as rows that break an invariant."""
+    databases = {each.sha256: each for each in (*task.hidden_databases, hidden)}
+    [built] = build([replace(task, hidden_databases=tuple(databases.values()))], staging)
+    if isinstance(built, Skipped):
+        raise InputError(f"With this database, the task cannot be published: {built.reason}")
 
 
 def _columns(sandbox: Sandbox, digest: str) -> set[str]:

@@ -6,7 +6,8 @@ from pathlib import Path
 from referee.formats import read_suite
 from referee.version import GENERATOR_VERSION
 from tasks_app import files
-from tasks_app.models import Suite
+from tasks_app.curation import history
+from tasks_app.models import Suite, SuiteVersion
 from tasks_app.progress import Report, unreported
 from tasks_app.publishing.importing import ImportOptions, import_suite
 
@@ -17,7 +18,13 @@ SLUGS = ("sql-env", "sql-query-env", "sql-correction-env", "sql-writes")
 def outdated() -> list[str]:
     """The built-in suites that are missing, or whose files changed since they were loaded."""
     loaded = dict(Suite.objects.filter(slug__in=SLUGS).values_list("slug", "builtin_digest"))
-    return [slug for slug in SLUGS if loaded.get(slug) != _digest(slug)]
+    return [slug for slug in SLUGS if loaded.get(slug) != _digest(slug) and not _is_curated(slug)]
+
+
+def _is_curated(slug: str) -> bool:
+    """Loading would undo a curator's work, so such a suite is upgraded as their own are."""
+    published = SuiteVersion.objects.filter(suite__slug=slug, published_by__isnull=False)
+    return published.exists() or history.edits_within(slug).filter(made_by__isnull=False).exists()
 
 
 def load(slug: str, report: Report = unreported) -> None:

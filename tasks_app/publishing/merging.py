@@ -5,13 +5,16 @@ and may have no column for hints, hidden databases or notes: for those the draft
 """
 
 from collections.abc import Mapping
+from itertools import compress
 
 from msgspec.structs import replace
 
+from referee.errors import InputError
 from referee.spec import DatabaseSpec, SuiteSpec, TaskSpec
 from referee.store import Store
 from referee.tasks.databases import tables
 from tasks_app import files
+from tasks_app.curation import browsing
 from tasks_app.models import Database
 from tasks_app.models.task import PLAIN_FIELDS
 
@@ -27,7 +30,8 @@ def merged(spec: SuiteSpec, drafts: Mapping[str, TaskSpec], staging: Store) -> l
         draft = drafts.get(task.id)
         database = databases.for_visible(task.database, draft.database if draft else None)
         hidden = tuple(map(databases.for_hidden, task.hidden_databases))
-        if draft and "hidden_databases" not in spec.given and draft.database.ddl == database.ddl:
+        if draft and "hidden_databases" not in spec.given:
+            databases.check_hidden(draft, database)
             hidden = draft.hidden_databases
         values = {name: getattr(draft, name) for name in kept} if draft else {}
         if values.get("kind") == "write":
@@ -67,6 +71,17 @@ class _Databases:
         stored = self._stored(read)
         return self._same_file(read, stored) if stored else read
 
+    def check_hidden(self, draft: TaskSpec, visible: DatabaseSpec) -> None:
+        """Dropping them would let wrong answers pass, so the curator must ask for that."""
+        if not draft.hidden_databases or draft.database.ddl == visible.ddl:
+            return
+        if odd := self._columns(draft.database) ^ self._columns(visible):
+            raise InputError(
+                f"The hand-written hidden databases of task {draft.id} no longer fit "
+                f"{visible.name}: they differ in {min(odd)}. Remove them from the task, or "
+                "give the sheet a column hidden_databases. Nothing was imported."
+            )
+
     def _find(self, read: DatabaseSpec, drafted: DatabaseSpec | None) -> DatabaseSpec:
         if stored := self._stored(read):
             return self._same_file(read, stored)
@@ -87,10 +102,12 @@ class _Databases:
         return replace(read, name=name, notes=notes, invariants=invariants)
 
     def _new_file(self, read: DatabaseSpec, replaced: DatabaseSpec) -> DatabaseSpec:
-        """Notes stay where their column does, and invariants if the whole schema does."""
+        """Notes stay where their column does, and invariants as long as they run."""
         notes, invariants = replaced.notes, replaced.invariants
         if read.ddl != replaced.ddl:
-            invariants = ()
+            files.link([read.sha256], self._staging)
+            results = browsing.run(read.sha256, invariants, store=self._staging)
+            invariants = tuple(compress(invariants, (not shown.error for shown in results)))
             columns = self._columns(read) if notes else set()
             notes = {column: note for column, note in notes.items() if column in columns}
         return replace(read, notes=notes | read.notes, invariants=read.invariants or invariants)

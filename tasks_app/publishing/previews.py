@@ -10,7 +10,9 @@ from tasks_app.curation import changes, typos, weakening
 from tasks_app.curation.changes import Change, TaskChanges
 from tasks_app.curation.typos import Rewording
 from tasks_app.models import SuiteTask
+from tasks_app.publishing import sharing
 from tasks_app.publishing.importing import ImportPlan
+from tasks_app.publishing.versions import identity_of
 
 SHOWN_TASKS = 50
 
@@ -49,6 +51,8 @@ class Preview(Struct, frozen=True, kw_only=True):
     rewordings: list[Rewording] = []
     warnings: list[tuple[str, str]] = []
     weaker: list[weakening.Weaker] = []
+    disclosed: list[tuple[str, str]] = []
+    """A private suite's tasks that it would show, each with that suite."""
     standard_note: str = ""
     notes: tuple[str, ...] = ()
     repairs: int = 0
@@ -90,6 +94,14 @@ def preview_of(plan: ImportPlan) -> Preview:
             (t.spec.id, warning.message) for t in plan.built for warning in t.result.warnings
         ],
         weaker=weakening.of_suite(suite.current, incoming, built.__getitem__),
+        disclosed=sharing.private_copies(
+            suite,
+            [
+                identity_of(t.database.sha256, t.question, t.golds)
+                for t in specs
+                if t.id not in published
+            ],
+        ),
         standard_note=standard_note(sum(task.exact_gold for task in specs), len(specs)),
         notes=plan.spec.notes,
         repairs=sum(task.repairs for task in plan.built),

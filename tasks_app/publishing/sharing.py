@@ -49,6 +49,17 @@ def disclosed_by(suite: Suite, task_ids: Collection[int]) -> list[tuple[str, str
     return sorted(found)
 
 
+def private_copies(suite: Suite, identities: Collection[str]) -> list[tuple[str, str]]:
+    """The same for an import, whose tasks may be copies of a private suite's."""
+    private = Suite.objects.filter(private=True).exclude(pk=suite.pk)
+    entries = SuiteEntry.objects.filter(version__suite__in=private)
+    found: set[tuple[str, str]] = set()
+    for digests in queries.in_batches(() if suite.private or not private.exists() else identities):
+        copies = entries.filter(task_version__identity__in=digests)
+        found.update(copies.values_list("task_version__slug", "version__suite__slug"))
+    return sorted(found)
+
+
 def check_last(suite: Suite) -> None:
     """Ends a transaction that published the suite or changed who may see it.
 

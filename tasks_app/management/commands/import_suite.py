@@ -135,6 +135,8 @@ def _problems(preview: Preview) -> Iterator[str]:
     yield from (f"note: {note}" for note in preview.notes)
     yield from (f"warning {slug}: {message}" for slug, message in preview.warnings)
     yield from (f"warning {slug}: It has become weaker. {how}" for slug, how in preview.weaker)
+    for slug, suite in preview.disclosed:
+        yield f"warning {slug}: It is in the private suite {suite}, and this suite is public."
     yield from (f"skipped {skipped.id}: {skipped.reason}" for skipped in preview.skipped)
     yield from (f"overwritten {slug}: its draft was never published" for slug in preview.overwrites)
     for reworded in preview.rewordings:
