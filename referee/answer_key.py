@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil, log2
-from time import thread_time
 from typing import Self, TypeVar
 
-import apsw
 from msgspec import DecodeError, Struct, msgpack
 from msgspec.structs import replace
 
@@ -14,9 +12,8 @@ from referee.compare import Comparison, Expected, csv_results
 from referee.compare.gold import Gold
 from referee.compare.inner_ties import other_results
 from referee.compare.shown import printable
-from referee.engines import Column, QueryFailed, Result
+from referee.engines import Column, Database, QueryFailed, Result, cpu_time, open_database
 from referee.engines.result import weight
-from referee.engines.sqlite import Database
 from referee.engines.sqlite.changes import WriteRule
 from referee.errors import InputError, PlatformError
 from referee.limits import GoldNeeds, Limits
@@ -161,7 +158,7 @@ def _solve(
     cpu_s = task.timeout_s or limits.ceilings.cpu_s
     expected, cost = [], _Cost()
     for index, digest in enumerate(databases):
-        with Database.open(store.path(digest), limits.ceilings) as database:
+        with open_database(store.path(digest), limits.ceilings) as database:
             try:
                 result = _measured(database, sql, task.clock, cpu_s - cost.cpu_s, cost, write)
             except QueryFailed as failure:
@@ -173,7 +170,7 @@ def _solve(
             if index == 0:
                 columns, reads_catalogue = result.columns, database.saw_catalogue
                 tables = tuple(sorted(database.tables_read(sql)))
-            deadline = thread_time() + 4 * max(task.timeout_s or limits.cpu_s, cost.cpu_s)
+            deadline = cpu_time() + 4 * max(task.timeout_s or limits.cpu_s, cost.cpu_s)
             allowed = gold.allowing(result, database, clock=task.clock, deadline=deadline)
             others = (
                 ()
@@ -188,10 +185,10 @@ def _solve(
 def _measured(
     database: Database, sql: str, clock: str, cpu_s: float, cost: _Cost, write: WriteRule | None
 ) -> Result:
-    started, heap = thread_time(), apsw.memory_used()
+    started = cpu_time()
     result = database.run(sql, clock=clock, deadline=started + cpu_s, write=write)
-    cost.cpu_s += thread_time() - started
-    cost.heap_bytes = max(cost.heap_bytes, apsw.memory_high_water() - heap)
+    cost.cpu_s += cpu_time() - started
+    cost.heap_bytes = max(cost.heap_bytes, database.heap_used)
     cost.result_rows = max(cost.result_rows, len(result.rows))
     cost.result_bytes = max(cost.result_bytes, sum(map(weight, result.rows)))
     return result

@@ -13,5 +13,9 @@ class UnexpectedError(PlatformError):
     """Our code failed in the sandbox's child, on a machine that works. It has the traceback."""
 
 
+class EngineMissing(PlatformError):
+    """This machine lacks the programs of a database's engine. Another may have them."""
+
+
 class OutOfTime(InputError):
     """Work on an input was killed at its CPU limit."""

@@ -19,7 +19,7 @@ from tempfile import mkdtemp
 from referee.errors import PlatformError
 
 _DIGEST = re.compile("[0-9a-f]{64}")
-_SCRATCH = ".draft-"
+SCRATCH = ".draft-"
 _SCRATCH_GRACE_S = 2
 """A new scratch folder is locked within this time."""
 _MOST_REMEMBERED = 50_000
@@ -88,7 +88,7 @@ class Store:
     def put(self, content: bytes) -> str:
         digest = hashlib.sha256(content).hexdigest()
         if not self.has(digest):
-            draft = self.folder / f"{_SCRATCH}{os.urandom(8).hex()}"
+            draft = self.folder / f"{SCRATCH}{os.urandom(8).hex()}"
             try:
                 with draft.open("xb") as file, _locked(draft):
                     file.write(content)
@@ -121,12 +121,12 @@ class Store:
     @contextmanager
     def scratch(self) -> Iterator[str]:
         """A temporary folder beside the files. It is locked, so `abandoned` leaves it out."""
-        with temporary_folder(_SCRATCH, self.folder) as folder, _locked(folder):
+        with temporary_folder(SCRATCH, self.folder) as folder, _locked(folder):
             yield folder
 
     def abandoned(self, idle_s: float = _SCRATCH_GRACE_S) -> Iterator[Path]:
         """The scratch folders and drafts of processes that were killed."""
-        for path in self.folder.glob(f"{_SCRATCH}*"):
+        for path in self.folder.glob(f"{SCRATCH}*"):
             with suppress(FileNotFoundError):
                 if path.stat().st_mtime < time.time() - idle_s:
                     with _locked(path) as was_free:

@@ -3,11 +3,9 @@
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
-from time import thread_time
 
 from referee.answer_key import AnswerKey
-from referee.engines import QueryFailed
-from referee.engines.sqlite import Database
+from referee.engines import QueryFailed, cpu_time, open_database
 from referee.limits import Limits
 from referee.store import Store
 
@@ -25,9 +23,9 @@ def digest_query(
     """Of its results on all these databases. Runs in the sandbox's child. None if one fails."""
     store = Store(folder)
     task = AnswerKey.load(store, key)
-    deadline, digests = thread_time() + cpu_s, []
+    deadline, digests = cpu_time() + cpu_s, []
     for path in map(store.path, databases):
-        with Database.open(path, limits) as database:
+        with open_database(path, limits) as database:
             try:
                 result = database.run(sql, clock=task.clock, deadline=deadline, write=task.write)
             except QueryFailed:

@@ -14,8 +14,7 @@ from itertools import chain, combinations, islice, product
 from referee.compare import Expected
 from referee.compare.expected import Rows
 from referee.compare.gold import Gold
-from referee.engines import QueryFailed
-from referee.engines.sqlite import Database
+from referee.engines import Database, QueryFailed
 from referee.engines.tokens import Token, literal, outermost, tokens
 
 MOST_CHOICES = 200

@@ -11,6 +11,7 @@ from referee.engines.base import Database, Engine, Scratch
 from referee.engines.cpu import cpu_time
 from referee.engines.result import Column, QueryFailed, Result, Row, Value
 from referee.engines.schema import ColumnRef, ForeignKey, Kind, Schema, Table, TableColumn
+from referee.errors import PlatformError
 from referee.limits import Limits
 from referee.spec import Dialect
 
@@ -36,16 +37,27 @@ __all__ = [
 ]
 
 
+POSTGRES_HEADER = b"-- A PostgreSQL database, stored by SQLArena\n"
+
+
 def engine_for(dialect: Dialect) -> Engine:
-    """An engine's driver is imported only when it is asked for."""
+    if dialect == "postgres":
+        from referee.engines.postgres.engine import POSTGRES
+
+        return POSTGRES
     from referee.engines.sqlite.engine import SQLITE
 
     return SQLITE
 
 
 def engine_of(path: Path) -> Engine:
-    """The engine of a stored database."""
-    return engine_for("sqlite")
+    """The engine of a stored database, which its first bytes tell."""
+    try:
+        with path.open("rb", buffering=0) as file:
+            start = file.read(len(POSTGRES_HEADER))
+    except OSError as error:
+        raise PlatformError(f"database {path.name} cannot be opened: {error}") from error
+    return engine_for("postgres" if start == POSTGRES_HEADER else "sqlite")
 
 
 def open_database(path: Path, limits: Limits) -> Database:

@@ -36,10 +36,6 @@ class Engine(ABC):
         """A stored database."""
 
     @abstractmethod
-    def empty(self, limits: Limits) -> "Database":
-        """A database with no table, for evaluating untrusted expressions."""
-
-    @abstractmethod
     def literal(self, value: Value) -> str:
         """A value as SQL that gives it back."""
 

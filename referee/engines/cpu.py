@@ -1,8 +1,8 @@
 """The clock that queries are charged by."""
 
-from time import thread_time
+from time import process_time, thread_time
 
-_elsewhere_s = 0.0
+_elsewhere_s = _waited_s = 0.0
 
 
 def cpu_time() -> float:
@@ -14,3 +14,14 @@ def charge(seconds: float) -> None:
     """Count time that another process spent on a query."""
     global _elsewhere_s
     _elsewhere_s += seconds
+
+
+def note_wait(seconds: float) -> None:
+    """Count a wait for work of our own in another process, which no query is charged for."""
+    global _waited_s
+    _waited_s += seconds
+
+
+def progress() -> float:
+    """Seconds that grow for as long as this process works, or another does for it."""
+    return process_time() + _elsewhere_s + _waited_s

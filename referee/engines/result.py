@@ -1,6 +1,7 @@
 """How running a query ends: with a result or with a failure."""
 
 import marshal
+import re
 
 from msgspec import Struct
 
@@ -8,6 +9,8 @@ from referee.types import Verdict
 
 Value = int | float | str | bytes | None
 Row = tuple[Value, ...]
+
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 class Column(Struct, frozen=True, array_like=True, gc=False):
@@ -41,6 +44,23 @@ class QueryFailed(Exception):
 def weight(row: Row) -> int:
     """The quickest way to weigh a row: text by its UTF-8 bytes, an integer at eight."""
     return len(marshal.dumps(row, 2)) + 3 * len(row)
+
+
+def forbidden() -> QueryFailed:
+    return QueryFailed(Verdict.FORBIDDEN, "not allowed: a query may only read tables and schema")
+
+
+def refuse_unless_text(sql: str) -> None:
+    if _NOT_TEXT.search(sql):
+        raise QueryFailed(Verdict.ERROR, "the query holds a NUL or a lone surrogate", False)
+
+
+def too_many_rows(most: int) -> QueryFailed:
+    return QueryFailed(Verdict.TOO_LARGE, f"the result has over {most:,} rows")
+
+
+def too_many_bytes(most: int) -> QueryFailed:
+    return QueryFailed(Verdict.TOO_LARGE, f"the result is over {most:,} bytes")
 
 
 def timed_out() -> QueryFailed:

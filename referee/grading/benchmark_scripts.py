@@ -10,13 +10,11 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
-from time import thread_time
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from referee.engines import QueryFailed, Result
-from referee.engines.sqlite import Database
+from referee.engines import QueryFailed, Result, cpu_time, open_database
 from referee.errors import OutOfTime
 from referee.grading import official
 from referee.limits import Limits
@@ -119,7 +117,7 @@ class _Runs:
         self._path = path
         self._task = task
         self._limits = limits
-        self._database = Database.open(path, limits)
+        self._database = open_database(path, limits)
         self._golds: dict[str, Result | None] = {}
         self._latest: tuple[str, Result | None] = "", None
 
@@ -134,7 +132,7 @@ class _Runs:
             if self._golds[sql] is None and self._limits != self._limits.ceilings:
                 self.close()
                 self._limits = self._limits.ceilings
-                self._database = Database.open(self._path, self._limits)
+                self._database = open_database(self._path, self._limits)
                 self._golds[sql] = self._run(sql)
         return self._golds[sql]
 
@@ -155,7 +153,7 @@ class _Runs:
         if len(sql) <= self._limits.sql_bytes:
             die_after(cpu_s + 1)
             with suppress(QueryFailed):
-                deadline, clock = thread_time() + cpu_s, self._task.clock
+                deadline, clock = cpu_time() + cpu_s, self._task.clock
                 result = self._database.run(sql, clock=clock, deadline=deadline, max_rows=rows)
         die_after(_COMPARING_CPU_S)
         return result

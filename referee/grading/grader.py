@@ -7,8 +7,7 @@ from msgspec.structs import replace
 from referee.answer_key import AnswerKey, GoldKey, Read
 from referee.compare import as_compared, matches, most_rows, shared_rows
 from referee.compare.shown import show, show_failure
-from referee.engines import QueryFailed, Result
-from referee.engines.sqlite import Database
+from referee.engines import Database, QueryFailed, Result
 from referee.engines.tokens import selects_star
 from referee.grading import query_features
 from referee.grading.official import OFFICIAL_RULES

@@ -19,6 +19,7 @@ from typing import BinaryIO
 
 from msgspec import json, msgpack
 
+from referee.engines.cpu import progress
 from referee.engines.sqlite.connection import allow_heap, keep_undecodable_text
 from referee.errors import InputError, PlatformError, UnexpectedError
 from referee.limits import Limits
@@ -71,11 +72,11 @@ def _call(call: Call, limits: Limits) -> object:
 
 def _watch(server: int, signals: int) -> None:
     """Tell the parent for as long as work advances, and exit when the server is gone."""
-    used = time.process_time()
+    used = progress()
     with suppress(OSError):
         while os.getppid() == server:
             time.sleep(_BEAT_S)
-            before, used = used, time.process_time()
+            before, used = used, progress()
             if used - before > _LEAST_PROGRESS_S:
                 os.write(signals, WORKING)
     os._exit(0)
@@ -96,6 +97,7 @@ def _run_child(server: int, mailbox: int, signals: int) -> None:
         if line := heard.readline():
             start = json.decode(line, type=Start)
             sys.path += [entry for entry in start.search_path if entry not in sys.path]
+            os.environ.update(start.environment)
             serve(mailbox, heard, Store(Path(start.folder)), start.limits)
 
 

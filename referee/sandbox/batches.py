@@ -4,15 +4,13 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from math import inf
-from time import thread_time
 
 from msgspec.structs import replace
 
 from referee.answer_key import AnswerKey
-from referee.engines import QueryFailed
+from referee.engines import Database, QueryFailed, cpu_time
 from referee.engines.pool import Pool
 from referee.engines.result import timed_out
-from referee.engines.sqlite import Database
 from referee.grading.grader import Grading
 from referee.hidden.examine.examiner import Examiner
 from referee.hidden.examine.timer import SEARCH_ANSWER_S, SearchTimer, TooSlow
@@ -115,7 +113,7 @@ class BatchGrader:
         if grading.key.examination is None:
             return replace(graded, verdict=Verdict.CORRECT)
         if hurried:
-            deadline = thread_time() + _QUICK_SEARCH_S
+            deadline = cpu_time() + _QUICK_SEARCH_S
             timer = SearchTimer(die_after, _QUICK_SEARCH_S + _QUICK_GRACE_S, deadline)
         else:
             timer = SearchTimer(die_after, SEARCH_ANSWER_S)

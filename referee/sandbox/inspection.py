@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from time import thread_time
 
 from msgspec.structs import asdict
 
@@ -12,7 +11,7 @@ from referee.answer_key import AnswerKey, Read
 from referee.compare import Expected, matches
 from referee.compare.contrast import contrast
 from referee.compare.shown import show, show_failure
-from referee.engines import QueryFailed, Result
+from referee.engines import QueryFailed, Result, cpu_time, open_database
 from referee.engines.pool import Pool
 from referee.engines.sqlite import Database
 from referee.engines.sqlite.changes import WriteRule
@@ -30,8 +29,8 @@ EVIDENCE_CPU_S = 120
 
 def preview(path: Path, sql: str, clock: str, limits: Limits, writes: bool = False) -> Shown:
     write = WriteRule() if writes else None
-    with Database.open(path, limits) as database:
-        outcome = _run(database, sql, clock, limits, thread_time() + limits.cpu_s, write)
+    with open_database(path, limits) as database:
+        outcome = _run(database, sql, clock, limits, cpu_time() + limits.cpu_s, write)
     return show_failure(outcome) if isinstance(outcome, QueryFailed) else show(outcome, limits)
 
 
@@ -98,11 +97,11 @@ class _Trial:
     def _first_miss(self) -> _Miss | None:
         key, limits = self.key, self.limits
         die_after(limits.cpu_s + 1)
-        deadline = thread_time() + limits.cpu_s
+        deadline = cpu_time() + limits.cpu_s
         golds, reads = list(range(len(key.golds))), list[Read]()
         for index, digest in enumerate(key.databases):
             path = self.store.path(digest)
-            with Database.open(path, limits) as database:
+            with open_database(path, limits) as database:
                 outcome = _run(database, self._sql, key.clock, limits, deadline, key.write)
                 reads = reads if index else database.reads
             allowed = {gold: key.golds[gold].expected[index] for gold in golds}
@@ -127,7 +126,7 @@ class _Trial:
             return None
         die_after(limits.cpu_s + 1)
         with Database.load(witness.content, limits) as database:
-            deadline = thread_time() + limits.cpu_s
+            deadline = cpu_time() + limits.cpu_s
             outcome = _run(database, self._sql, key.clock, limits, deadline, key.write)
         return _Miss(len(key.databases), witness.content, [witness.gold], witness.expected, outcome)
 

@@ -6,7 +6,9 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from math import inf
-from time import process_time, thread_time
+from time import process_time
+
+from referee.engines import cpu_time
 
 OUT_OF_TIME = 124
 """The exit status of a child that used up its time."""
@@ -47,13 +49,13 @@ class Meter:
     """
 
     def __init__(self, cpu_s: float, grace_s: float) -> None:
-        self._started = thread_time()
+        self._started = cpu_time()
         self._grace_s = grace_s
         self.deadline = self._started + cpu_s
         die_after(cpu_s + grace_s)
 
     def used_s(self) -> float:
-        return thread_time() - self._started
+        return cpu_time() - self._started
 
     def stop(self) -> None:
         die_after(0)
@@ -62,9 +64,9 @@ class Meter:
     def paused(self) -> Iterator[None]:
         """For work that is ours and not the query's, such as opening a file."""
         self.stop()
-        before = thread_time()
+        before = cpu_time()
         yield
-        pause = thread_time() - before
+        pause = cpu_time() - before
         self._started += pause
         self.deadline += pause
-        die_after(max(0.0, self.deadline - thread_time()) + self._grace_s)
+        die_after(max(0.0, self.deadline - cpu_time()) + self._grace_s)

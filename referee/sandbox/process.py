@@ -9,6 +9,7 @@ from pathlib import Path
 
 from msgspec import json
 
+from referee.engines.postgres import programs
 from referee.errors import PlatformError
 from referee.limits import Limits
 from referee.sandbox import forkserver
@@ -37,7 +38,8 @@ class Child:
             self._server.fork(control, [self._mailbox.fileno(), signals])
             theirs.close()
             self.pid = self._hear_from_server()
-            start = Start(str(folder.absolute()), limits, forkserver.search_path())
+            given = {name: os.environ[name] for name in programs.VARIABLES if name in os.environ}
+            start = Start(str(folder.absolute()), limits, forkserver.search_path(), given)
             self._signals.sendall(json.encode(start) + b"\n")
             self._files = ours.pop_all()
 

@@ -25,6 +25,8 @@ class Start(Struct, frozen=True):
     folder: str
     limits: Limits
     search_path: list[str]
+    environment: dict[str, str]
+    """What says where PostgreSQL's programs are."""
 
 
 class Quickly(Struct, frozen=True, array_like=True):

@@ -1,35 +1,56 @@
 """Bringing databases into the store. Only the sandbox's child ever opens one."""
 
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from referee.engines import Schema, Table, TableColumn, open_database
+from referee.engines import Schema, Table, TableColumn, engine_for, open_database
+from referee.engines.postgres import remote
 from referee.engines.sqlite import intake
 from referee.errors import InputError, OutOfTime
 from referee.limits import Limits
 from referee.sandbox import Sandbox
-from referee.spec import DatabaseSpec
+from referee.spec import DatabaseSpec, Dialect
 from referee.store import digest_of
 from referee.tasks.file_versions import JOURNALS, OF_THE_PATH, FileVersion
 
-__all__ = ["Table", "TableColumn", "add_file", "add_script", "schema_text", "tables"]
+__all__ = ["Table", "TableColumn", "add_file", "add_script", "add_url", "schema_text", "tables"]
 
 _MAGIC = b"SQLite format 3\0"
 _CPU_S_PER_BYTE = 2e-6
 _COPY_TRIES = 5
+_LOOKED_AT_BYTES = 1_000_000
+_POSTGRES_ONLY = re.compile(
+    rb"postgres|\bpublic\.|\w::\w|'::|\b(serial|jsonb|from stdin|interval '|date_trunc|to_timestamp"
+    rb"|comment on|alter table only|create (schema|type|extension|sequence|domain))\b|\bnow\(",
+    re.IGNORECASE,
+)
 
 
 def add_file(
-    sandbox: Sandbox, path: Path, *, name: str, schema_of: DatabaseSpec | None = None
+    sandbox: Sandbox,
+    path: Path,
+    *,
+    name: str,
+    schema_of: DatabaseSpec | None = None,
+    dialect: Dialect = "sqlite",
 ) -> DatabaseSpec:
     """Store a SQLite file or the database that a SQL script makes. `path` is only read."""
-    is_script = not is_sqlite(path)
+    dialect = schema_of.dialect if schema_of else dialect
+    is_script = not is_sqlite(path) or dialect != "sqlite"
     with _draft(sandbox, path.name) as draft:
         if not is_script:
             return _copy(sandbox, path, draft, name)
-        return _run(sandbox, path, draft, name, schema_of)
+        return _run(sandbox, path, draft, name, schema_of, dialect)
+
+
+def add_url(sandbox: Sandbox, url: str, *, name: str) -> DatabaseSpec:
+    """Store a copy of a PostgreSQL server's database. Only the operator may name one."""
+    with _draft(sandbox, remote.without_password(url)) as draft:
+        remote.dump(url, script := draft.with_name("script"))
+        return _run(sandbox, script, draft, name, None, "postgres")
 
 
 def check_in_place(sandbox: Sandbox, path: Path, *, name: str) -> DatabaseSpec:
@@ -53,7 +74,12 @@ def is_sqlite(path: Path) -> bool:
 
 
 def add_script(
-    sandbox: Sandbox, sql: str, *, name: str, schema_of: DatabaseSpec | None = None
+    sandbox: Sandbox,
+    sql: str,
+    *,
+    name: str,
+    schema_of: DatabaseSpec | None = None,
+    dialect: Dialect = "sqlite",
 ) -> DatabaseSpec:
     """Store the database that a script makes; the same script gives the same file.
 
@@ -62,7 +88,8 @@ def add_script(
     with _draft(sandbox, f"database {name}") as draft:
         script = draft.with_name("script")
         script.write_bytes(sql.encode("utf-8", "surrogatepass"))
-        return _run(sandbox, script, draft, name, schema_of)
+        dialect = schema_of.dialect if schema_of else dialect
+        return _run(sandbox, script, draft, name, schema_of, dialect)
 
 
 def tables(sandbox: Sandbox, database: str, *, views: bool = False) -> tuple[Table, ...]:
@@ -115,19 +142,36 @@ def _copy_whole(path: Path, draft: Path) -> bool:
 
 
 def _run(
-    sandbox: Sandbox, script: Path, draft: Path, name: str, schema_of: DatabaseSpec | None
+    sandbox: Sandbox,
+    script: Path,
+    draft: Path,
+    name: str,
+    schema_of: DatabaseSpec | None,
+    dialect: Dialect,
 ) -> DatabaseSpec:
     schema = sandbox.store.path(schema_of.sha256).absolute() if schema_of else None
     arguments = (script.absolute(), draft, schema, sandbox.limits)
     cpu_s = _allowance(sandbox, script)
     try:
-        ddl = sandbox.call(intake.run_script, *arguments, cpu_s=cpu_s)
+        ddl = sandbox.call(engine_for(dialect).run_script, *arguments, cpu_s=cpu_s)
     except OutOfTime:
         raise InputError(
             f"the script ran past its time limit of {cpu_s:.0f} s. "
             "Look for a recursion that never ends, or give the SQLite file instead."
         ) from None
-    return DatabaseSpec(name=name, sha256=sandbox.store.move_in(draft), ddl=ddl)
+    except InputError as error:
+        if dialect == "sqlite" and _looks_like_postgres(script):
+            raise InputError(
+                f"{str(error).rstrip('.')}. If this script is PostgreSQL's, set its dialect to "
+                "postgres (--dialect postgres)."
+            ) from None
+        raise
+    return DatabaseSpec(name=name, sha256=sandbox.store.move_in(draft), ddl=ddl, dialect=dialect)
+
+
+def _looks_like_postgres(script: Path) -> bool:
+    with script.open("rb") as file:
+        return _POSTGRES_ONLY.search(file.read(_LOOKED_AT_BYTES)) is not None
 
 
 def _allowance(sandbox: Sandbox, source: Path) -> float:

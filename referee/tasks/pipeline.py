@@ -10,8 +10,7 @@ from msgspec.structs import replace
 
 from referee.answer_key import AnswerKey
 from referee.compare.shown import printable
-from referee.engines import QueryFailed
-from referee.engines.sqlite import Database
+from referee.engines import Database, QueryFailed, open_database
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.examine.coverage import with_examination
 from referee.hidden.generate.candidates import CandidateBuilder
@@ -112,7 +111,7 @@ def _curated_hits(
     hits: set[Target] = set()
     for index, digest in list(enumerate(key.databases))[1:]:
         answers = [gold.expected[index] for gold in key.golds]
-        with Database.open(store.path(digest), limits) as database:
+        with open_database(store.path(digest), limits) as database:
             hits |= misses(analysis, database, answers, set(range(len(analysis.mutants))))
         hits |= goals_reached(analysis, answers)
     return hits
@@ -146,7 +145,7 @@ def _survivors(
     ]
     if not alive:
         return
-    with Database.open(store.path(analysis.task.database.sha256), limits) as visible:
+    with open_database(store.path(analysis.task.database.sha256), limits) as visible:
         for mutant, golds in alive:
             if not _misses_all(analysis, mutant.sql, visible, golds):
                 yield Survivor(mutant.kind, printable(mutant.sql))

@@ -8,13 +8,12 @@ default, gets our clock in place of the system's.
 import ctypes
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
 import apsw
 
-from referee.errors import InputError
+from referee.engines.clock import moment_of
 
 _VFS = "unix-excl"
 _UNIX_EPOCH_JULIAN_MS = 210_866_760_000_000
@@ -36,12 +35,7 @@ class _Vfs(ctypes.Structure):
 
 @cache
 def julian_ms(clock: str) -> int:
-    try:
-        moment = datetime.fromisoformat(clock)
-    except ValueError:
-        raise InputError(f"clock {clock!r} is not a time such as 2025-01-01T09:30:00Z") from None
-    moment = moment.replace(tzinfo=moment.tzinfo or UTC)
-    return _UNIX_EPOCH_JULIAN_MS + round(moment.timestamp() * 1000)
+    return _UNIX_EPOCH_JULIAN_MS + round(moment_of(clock).timestamp() * 1000)
 
 
 def set_time(clock: str) -> None:

@@ -1,6 +1,5 @@
 """A read-only database that runs one untrusted statement at a time, within limits."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
@@ -11,12 +10,22 @@ from typing import Any, Self
 import apsw
 
 from referee.engines import base, cpu_time, engine_for
-from referee.engines.result import Column, QueryFailed, Result, Row, weight
+from referee.engines.result import (
+    Column,
+    QueryFailed,
+    Result,
+    Row,
+    forbidden,
+    refuse_unless_text,
+    too_many_bytes,
+    too_many_rows,
+    weight,
+)
 from referee.engines.schema import Schema
 from referee.engines.sqlite import rows as stored_rows
 from referee.engines.sqlite.changes import WriteRule
 from referee.engines.sqlite.connection import REPEATABLE, allow_heap, connect
-from referee.engines.sqlite.guard import Guard, forbidden
+from referee.engines.sqlite.guard import Guard
 from referee.engines.sqlite.schema import read_schema
 from referee.engines.sqlite.writing import write_copy
 from referee.engines.tokens import is_blank, quote
@@ -26,7 +35,6 @@ from referee.spec import DEFAULT_CLOCK
 from referee.types import Verdict
 
 _STEPS_BETWEEN_CHECKS = 4000
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _OPENS_TABLE = ("OpenRead", "ReopenIdx")
 _ROOT_PAGES = "SELECT rootpage, tbl_name FROM sqlite_master WHERE type IN ('table', 'index')"
 
@@ -103,8 +111,7 @@ class Database(base.Database):
         write: WriteRule | None = None,
     ) -> Result:
         self._guard.reset()
-        if _NOT_TEXT.search(sql):
-            raise QueryFailed(Verdict.ERROR, "the query holds a NUL or a lone surrogate", False)
+        refuse_unless_text(sql)
         self._deadline, self._steps_left = deadline, steps
         self._unread, self._columns = sql, []
         REPEATABLE.restart(clock)
@@ -222,7 +229,10 @@ class Database(base.Database):
         return frozenset(stored | (self._virtual & self._guard.named))
 
     def compiles(self, sql: str) -> bool:
-        return not _NOT_TEXT.search(sql) and bool(self._program(sql))
+        with suppress(QueryFailed):
+            refuse_unless_text(sql)
+            return bool(self._program(sql))
+        return False
 
     def _program(self, sql: str) -> list[Any]:
         self._guard.reset()
@@ -270,8 +280,7 @@ def _fetch(cursor: Iterable[Row], max_rows: int, limits: Limits) -> list[Row]:
         rows.append(row)
         room -= weight(row)
         if room < 0:
-            size = f"{limits.result_bytes:,}"
-            raise QueryFailed(Verdict.TOO_LARGE, f"the result is over {size} bytes")
+            raise too_many_bytes(limits.result_bytes)
         if len(rows) > max_rows:
-            raise QueryFailed(Verdict.TOO_LARGE, f"the result has over {max_rows:,} rows")
+            raise too_many_rows(max_rows)
     return rows

@@ -21,9 +21,6 @@ class SQLite(Engine):
     def open(self, path: Path, limits: Limits) -> Database:
         return database.Database.open(path, limits)
 
-    def empty(self, limits: Limits) -> Database:
-        return database.Database.empty(limits)
-
     def literal(self, value: Value) -> str:
         return tokens.literal(value)
 

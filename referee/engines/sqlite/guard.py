@@ -4,7 +4,7 @@ import re
 
 import apsw
 
-from referee.engines.result import QueryFailed, timed_out
+from referee.engines.result import QueryFailed, forbidden, timed_out
 from referee.engines.sqlite.connection import memory_denied, reached_heap_limit
 from referee.errors import PlatformError
 from referee.types import Verdict
@@ -39,10 +39,6 @@ _REFUSED_EARLY = re.compile(
     re.IGNORECASE,
 )
 _OUR_FAULTS = (apsw.IOError, apsw.CantOpenError, apsw.CorruptError, apsw.NotADBError)
-
-
-def forbidden() -> QueryFailed:
-    return QueryFailed(Verdict.FORBIDDEN, "not allowed: a query may only read tables and schema")
 
 
 class Guard:

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from math import inf
-from time import thread_time
+
+from referee.engines import cpu_time
 
 SEARCH_ANSWER_S = 30.0
 """Several times what the answer's budget of steps takes."""
@@ -22,22 +23,22 @@ class SearchTimer:
     answer_s: float
     """What the answer's own SQL may use in all. One LIKE can take minutes and a single step."""
     deadline: float = inf
-    """A reading of `time.thread_time`, after which the search is given up with no verdict."""
+    """A reading of `cpu_time`, after which the search is given up with no verdict."""
 
     @property
     def is_short(self) -> bool:
         return self.deadline < inf
 
     def check(self) -> None:
-        if thread_time() > self.deadline:
+        if cpu_time() > self.deadline:
             raise TooSlow
 
     @contextmanager
     def running_the_answer(self) -> Iterator[None]:
-        started = thread_time()
+        started = cpu_time()
         self.die_after(max(self.answer_s, 0.001))
         try:
             yield
         finally:
             self.die_after(0)
-            self.answer_s -= thread_time() - started
+            self.answer_s -= cpu_time() - started

@@ -1,0 +1,201 @@
+"""Reading a loaded database's schema, and writing its tables out again."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from msgspec import Struct, json
+
+from referee.engines.postgres import clock
+from referee.engines.schema import ForeignKey, Kind, Schema, Table, TableColumn
+
+# A partition's keys are copies of its parent's, and an extension's own tables are not the user's.
+QUERY = """
+WITH relation AS (
+    SELECT c.oid, nspname, relname, relkind, relispartition
+    FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE c.oid >= 16384 AND relkind IN ('r', 'p', 'v', 'm') AND NOT EXISTS (
+        SELECT FROM pg_depend
+        WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')
+)
+SELECT coalesce(json_agg(json_build_object(
+    'oid', r.oid::int8, 'namespace', nspname, 'name', relname, 'is_partition', relispartition,
+    'written', r.oid::regclass, 'qualified', format('%I.%I', nspname, relname),
+    'query', CASE WHEN relkind IN ('v', 'm') THEN pg_get_viewdef(r.oid, true) END,
+    'comment', obj_description(r.oid, 'pg_class'),
+    'columns', (
+        SELECT coalesce(json_agg(json_build_object(
+            'name', attname, 'written', quote_ident(attname), 'not_null', attnotnull,
+            'type', replace(replace(format_type(atttypid, atttypmod),
+                'character varying', 'varchar'), ' without time zone', ''),
+            'base', base.typname,
+            'category', base.typcategory, 'comment', col_description(attrelid, attnum),
+            'collation', nullif(attcollation, t.typcollation)::regcollation,
+            'formula', (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef
+                        WHERE adrelid = attrelid AND adnum = attnum AND attgenerated <> ''),
+            'choices', ARRAY(SELECT enumlabel FROM pg_enum WHERE enumtypid = base.oid
+                             ORDER BY enumsortorder)
+        ) ORDER BY attnum), '[]')
+        FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
+        JOIN pg_type base ON base.oid = coalesce(nullif(t.typbasetype, 0), t.oid)
+        WHERE attrelid = r.oid AND attnum > 0 AND NOT attisdropped),
+    'constraints', (
+        SELECT coalesce(json_agg(json_build_object(
+            'kind', contype, 'sql', pg_get_constraintdef(oid, true),
+            'columns', coalesce(conkey, '{}'), 'keys', coalesce(confkey, '{}'),
+            'parent', confrelid::int8
+        ) ORDER BY position(contype::text IN 'pufc'), conkey, conname), '[]')
+        FROM pg_constraint WHERE conrelid = r.oid AND contype IN ('p', 'u', 'f', 'c')
+            AND (conparentid = 0 OR contype <> 'f')),
+    'unique', (
+        SELECT coalesce(json_agg((indkey::int2[])[0:indnkeyatts - 1] ORDER BY indkey::text), '[]')
+        FROM pg_index WHERE indrelid = r.oid AND indisunique AND indpred IS NULL
+            AND indexprs IS NULL)
+) ORDER BY r.oid), '[]') FROM relation r
+"""
+_KINDS = {
+    **dict.fromkeys(("int2", "int4", "int8"), Kind.INTEGER),
+    **dict.fromkeys(("numeric", "float4", "float8", "money"), Kind.REAL),
+    **dict.fromkeys(("date", "timestamp", "timestamptz"), Kind.DATE),
+    "bool": Kind.BOOLEAN,
+}
+_TEXT_CATEGORIES = ("S", "E")
+
+
+class Attribute(Struct, frozen=True):
+    name: str
+    written: str
+    """Its name, in quotes only if it needs them."""
+    not_null: bool
+    type: str
+    base: str
+    category: str
+    comment: str | None
+    collation: str | None
+    formula: str | None
+    choices: tuple[str, ...]
+
+    @property
+    def collate(self) -> str:
+        return f" COLLATE {self.collation}" if self.collation else ""
+
+
+class Constraint(Struct, frozen=True):
+    """Columns are given by their numbers, from 1."""
+
+    kind: str
+    sql: str
+    columns: tuple[int, ...]
+    parent: int
+    keys: tuple[int, ...]
+
+
+class Relation(Struct, frozen=True):
+    oid: int
+    namespace: str
+    name: str
+    is_partition: bool
+    written: str
+    """Its name as a query would write it."""
+    qualified: str
+    """Its name as pg_dump writes it."""
+    query: str | None
+    comment: str | None
+    columns: tuple[Attribute, ...]
+    constraints: tuple[Constraint, ...]
+    unique: tuple[tuple[int, ...], ...]
+
+    @property
+    def primary_key(self) -> tuple[int, ...]:
+        return next((each.columns for each in self.constraints if each.kind == "p"), ())
+
+    def names(self, numbers: tuple[int, ...]) -> tuple[str, ...]:
+        return tuple(self.columns[number - 1].name for number in numbers)
+
+    def definition(self, *, constrained: bool = True) -> str:
+        """Its CREATE, with its comments. Unless `constrained`, it declares only its unique keys."""
+        if self.query is not None:
+            sql = f"CREATE VIEW {self.written} AS\n{self.query.rstrip(';')}"
+            return clock.restored(sql.encode()).decode()
+        items = [
+            (
+                f"{column.written} {column.type}{column.collate}"
+                + (f" GENERATED ALWAYS AS ({column.formula}) STORED" if column.formula else "")
+                + " NOT NULL" * (constrained and column.not_null),
+                column.comment if constrained else None,
+            )
+            for column in self.columns
+        ]
+        items += [(c.sql, None) for c in self.constraints if constrained or c.kind in "pu"]
+        lines = [
+            f"  {sql}{',' * (place < len(items))}{_remark(comment)}\n"
+            for place, (sql, comment) in enumerate(items, 1)
+        ]
+        remark = _remark(self.comment if constrained else None)
+        sql = f"CREATE TABLE {self.written} ({remark}\n{''.join(lines)})"
+        return clock.restored(sql.encode()).decode()
+
+
+@dataclass(frozen=True)
+class Catalog:
+    relations: tuple[Relation, ...]
+
+    @classmethod
+    def of(cls, answer: str) -> "Catalog":
+        """From the answer to `QUERY`."""
+        return cls(json.decode(answer, type=tuple[Relation, ...]))
+
+    @cached_property
+    def tables(self) -> dict[tuple[str, str], Table]:
+        """The tables and views, by their namespace and name."""
+        uses = Counter(relation.name for relation in self.relations)
+        return {(r.namespace, r.name): _table(r, uses[r.name] > 1) for r in self.relations}
+
+    def table(self, relation: Relation) -> Table:
+        return self.tables[relation.namespace, relation.name]
+
+    def schema(self, statements: tuple[str, ...]) -> Schema:
+        by_oid = {relation.oid: relation for relation in self.relations}
+        foreign_keys = (
+            ForeignKey(
+                self.table(child).name,
+                child.names(key.columns),
+                self.table(parent).name,
+                parent.names(key.keys),
+            )
+            for child in self.relations
+            for key in child.constraints
+            if (parent := by_oid.get(key.parent))
+        )
+        return Schema(tuple(self.tables.values()), tuple(dict.fromkeys(foreign_keys)), statements)
+
+
+def _table(relation: Relation, shares_its_name: bool) -> Table:
+    namespace = "" if relation.namespace == "public" else relation.namespace
+    key = relation.primary_key
+    columns = tuple(
+        TableColumn(
+            column.name,
+            column.type,
+            _KINDS.get(
+                column.base, Kind.TEXT if column.category in _TEXT_CATEGORIES else Kind.OTHER
+            ),
+            column.not_null,
+            key.index(number) + 1 if number in key else 0,
+            column.formula is not None,
+            column.choices,
+        )
+        for number, column in enumerate(relation.columns, 1)
+    )
+    return Table(
+        f"{namespace}.{relation.name}" if namespace and shares_its_name else relation.name,
+        columns,
+        relation.definition(),
+        "table" if relation.query is None else "view",
+        tuple(map(relation.names, relation.unique)),
+        namespace,
+    )
+
+
+def _remark(comment: str | None) -> str:
+    return f" -- {' '.join(comment.split())}" if comment else ""

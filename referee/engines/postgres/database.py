@@ -1,0 +1,275 @@
+"""An open PostgreSQL database, which runs one untrusted query at a time, within limits."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
+from math import inf
+from typing import TYPE_CHECKING, TypeVar
+
+from msgspec import json
+
+from referee.engines import base, cpu_time, engine_for
+from referee.engines.postgres import clock as clocks
+from referee.engines.postgres import script
+from referee.engines.postgres.failures import failure_of
+from referee.engines.postgres.reader import Field, Reader
+from referee.engines.postgres.session import Budget, Refused
+from referee.engines.postgres.stored import Stored
+from referee.engines.postgres.values import as_text, literal
+from referee.engines.result import (
+    Column,
+    QueryFailed,
+    Result,
+    Row,
+    forbidden,
+    refuse_unless_text,
+    timed_out,
+)
+from referee.engines.schema import Kind, Schema, Table
+from referee.engines.tokens import quote
+from referee.limits import Limits
+from referee.spec import DEFAULT_CLOCK
+from referee.types import Verdict
+
+if TYPE_CHECKING:
+    from referee.engines.sqlite.changes import WriteRule
+
+_T = TypeVar("_T")
+_QUERY_WORDS = (b"select", b"with", b"values", b"table", b"(")
+_MAY_NAME_CATALOGUE = re.compile("pg_|information_schema", re.IGNORECASE)
+_FIRST_USER_OID = 16384
+_LEAST_S = 0.5
+"""The time that any number of steps is worth, since planning alone may take some milliseconds."""
+_S_A_STEP = 5e-8
+_STEPS_A_ROW = 100
+_RUN_ROWS = 25
+_MOST_ACCEPTED = 20_000
+
+
+class Database(base.Database):
+    _is_scratch = False
+
+    def __init__(self, stored: Stored, limits: Limits) -> None:
+        self._stored = stored
+        self._limits = limits
+        self._settings: dict[str, str] = {}
+        self._latest = ""
+        self._reads_a_column = False
+        self._budget = Budget()
+        self._steps_left = inf
+
+    @property
+    def engine(self) -> base.Engine:
+        return engine_for("postgres")
+
+    @property
+    def schema(self) -> Schema:
+        return self._stored.schema
+
+    def close(self) -> None:
+        """Sessions belong to the process, and serve the next to open the same database."""
+
+    def run(
+        self,
+        sql: str,
+        *,
+        clock: str = DEFAULT_CLOCK,
+        deadline: float = inf,
+        steps: float = inf,
+        max_rows: int | None = None,
+        limits: Limits | None = None,
+        write: "WriteRule | None" = None,
+    ) -> Result:
+        assert write is None, "write tasks are SQLite's"
+        self._latest, self._reads_a_column = sql, False
+        limits = limits or self._limits
+        allowed_s = limits.ceiling_cpu_s if deadline == inf else deadline - cpu_time()
+        allowed_s = min(allowed_s, _LEAST_S + steps * _S_A_STEP)
+        most = limits.result_rows if max_rows is None else max_rows
+        settings = self._settings | {"sqlarena.clock": clocks.setting(clock)}
+
+        def work(reader: Reader) -> Result:
+            self._budget = budget = Budget(allowed_s, limits.heap_bytes, is_charged=True)
+            query = _admitted(reader, sql, clock, budget)
+            fetched = reader.fetch(query, settings, budget, most, limits.result_bytes)
+            if budget.cpu_s < 0:
+                raise timed_out()
+            if not fetched.fields:
+                raise QueryFailed(Verdict.ERROR, "the statement has no result columns")
+            return Result([self._column(reader, each) for each in fetched.fields], fetched.rows)
+
+        self._steps_left = 0
+        result = self._stored.use(_explained(work, limits), scratch=self._is_scratch)
+        # A count that depends on the result alone, so that a search ends at the same place.
+        self._steps_left = steps - _STEPS_A_ROW * len(result.rows)
+        return result
+
+    def compiles(self, sql: str) -> bool:
+        self._latest, self._reads_a_column = sql, False
+        return _named(self._stored, sql, self._limits) is not None
+
+    def tables_read(self, sql: str) -> frozenset[str]:
+        named = _named(self._stored, sql, self._limits) or ()
+        return frozenset(t.name.lower() for t, _ in named if t and not t.is_view)
+
+    def reads_a_table(self, sql: str) -> bool:
+        return self._reads_a_column or super().reads_a_table(sql)
+
+    @property
+    def reads(self) -> list[tuple[str, str]]:
+        return [
+            (table.name.lower(), column.lower())
+            for table, columns in _named(self._stored, self._latest, self._limits) or ()
+            if table
+            for column in columns or [""]
+        ]
+
+    @property
+    def saw_catalogue(self) -> bool:
+        if not _MAY_NAME_CATALOGUE.search(self._latest):
+            return False
+        return any(not t for t, _ in _named(self._stored, self._latest, self._limits) or ())
+
+    @property
+    def steps_left(self) -> float:
+        return self._steps_left
+
+    @property
+    def heap_used(self) -> int:
+        return self._budget.heap_used
+
+    def sample(self, table: str, most: int) -> list[Row]:
+        found, limits = self.schema.tables[table], self._limits.ceilings
+        columns = ", ".join(map(quote, found.stored))
+        try:
+            rows = self.run(
+                f"SELECT {columns} FROM {found.sql_name} LIMIT {most + 1}", limits=limits
+            ).rows
+            if len(rows) <= most:
+                return rows
+            runs = max(1, most // _RUN_ROWS)
+            numbered = f"SELECT *, row_number() OVER () - 1 AS sqlarena_row FROM {found.sql_name}"
+            stride = f"(SELECT count(*) / {runs} FROM {found.sql_name})"
+            spread = f"sqlarena_row % {stride} < {most // runs} LIMIT {most}"
+            return self.run(
+                f"SELECT {columns} FROM ({numbered}) t WHERE {spread}", limits=limits
+            ).rows
+        except QueryFailed:
+            return []
+
+    def dump(self) -> str:
+        definitions = self._stored.definitions(constrained=False)
+        lines = [f"{sql};" for sql in definitions]
+        for table in self.schema.tables.values():
+            rows = self.sample(table.name, self._limits.result_rows)
+            lines += [_insert(table, row) for row in rows]
+        return "\n".join(lines) + "\n"
+
+    def scratch(self) -> "Scratch":
+        return Scratch(self._stored, self._limits)
+
+    def _column(self, reader: Reader, field: Field) -> Column:
+        if field.relation < _FIRST_USER_OID or field.number < 1:
+            return Column(field.name, None, None)
+        table = self._stored.catalog.tables.get(reader.relations.get(field.relation, ("", "")))
+        if table is None:
+            return Column(field.name, None, None)
+        self._reads_a_column |= not table.is_view
+        return Column(field.name, table.name, table.columns[field.number - 1].name)
+
+
+class Scratch(Database, base.Scratch):
+    _is_scratch = True
+
+    def __init__(self, stored: Stored, limits: Limits) -> None:
+        super().__init__(stored, limits)
+        self._settings = dict.fromkeys(stored.settings.values(), "[]")
+
+    def fill(self, table: str, rows: Iterable[Row]) -> None:
+        found, setting, rows = self.schema.tables[table], self._stored.settings[table], list(rows)
+        _check_keys(found, rows)
+        accepted = self._stored.accepted.setdefault(table, {})
+        if len(accepted) > _MOST_ACCEPTED:
+            accepted.clear()
+        if new := {row: _encoded(row) for row in rows if row not in accepted}:
+            trial = self.scratch()
+            trial._settings = self._settings | {setting: f"[{','.join(new.values())}]"}
+            trial.run(f"SELECT count((t.*)::text) FROM {found.sql_name} t")
+            accepted |= new
+        self._settings[setting] = f"[{','.join(map(accepted.__getitem__, rows))}]"
+
+
+def _admitted(reader: Reader, sql: str, clock: str, budget: Budget) -> bytes:
+    """The query as it is sent. Any other statement is only compiled, to tell what is wrong."""
+    refuse_unless_text(sql)
+    text = sql.encode()
+    first = next((word for token in script.tokens(text) if (word := token[0]) != b";"), None)
+    if first is None:
+        raise QueryFailed(Verdict.ERROR, "there is no statement to run", False)
+    if first.lower() in _QUERY_WORDS:
+        return clocks.fixed(text, clock, partial(reader.parameter_types, budget=budget))
+    try:
+        reader.named_in(text, budget)
+    except Refused as refusal:
+        if refusal.is_syntax_error and not refusal.is_several_statements:
+            raise
+    raise forbidden()
+
+
+def _explained(work: Callable[[Reader], _T], limits: Limits) -> Callable[[Reader], _T]:
+    def explained(reader: Reader) -> _T:
+        try:
+            return work(reader)
+        except Refused as refusal:
+            raise failure_of(refusal, limits) from None
+
+    return explained
+
+
+@lru_cache(maxsize=64)
+def _named(stored: Stored, sql: str, limits: Limits) -> list[tuple[Table | None, list[str]]] | None:
+    """What a query names, or None if it does not compile. The catalogue's tables are None."""
+
+    def work(reader: Reader) -> list[tuple[Table | None, list[str]]]:
+        budget = Budget(limits.cpu_s, limits.heap_bytes)
+        named = reader.named_in(_admitted(reader, sql, DEFAULT_CLOCK, budget), budget)
+        found: list[tuple[Table | None, list[str]]] = []
+        for oid, numbers in named.items():
+            table = stored.catalog.tables.get(reader.relations.get(oid, ("", "")))
+            columns = enumerate(table.columns if table else (), 1)
+            found.append((table, [c.name for n, c in columns if not numbers.isdisjoint((0, n))]))
+        return found
+
+    try:
+        return stored.use(_explained(work, limits))
+    except QueryFailed:
+        return None
+
+
+def _check_keys(table: Table, rows: list[Row]) -> None:
+    """A scratch's tables are views, which have no index to do this."""
+    for key in table.keys:
+        if set(key) <= set(table.stored):
+            places = [table.stored.index(column) for column in key]
+            values = [tuple(row[place] for place in places) for row in rows]
+            counted = [value for value in values if None not in value]
+            if len(set(counted)) < len(values if key == table.primary_key else counted):
+                columns = ", ".join(key)
+                raise QueryFailed(Verdict.ERROR, f"rows of {table.name} break its key ({columns})")
+
+
+def _encoded(row: Row) -> str:
+    try:
+        return json.encode([as_text(value) for value in row]).decode()
+    except UnicodeError:
+        raise QueryFailed(Verdict.ERROR, "a value is not text") from None
+
+
+def _insert(table: Table, row: Row) -> str:
+    columns = [column for column in table.columns if not column.generated]
+    listed = f" ({', '.join(map(quote, table.stored))})" * (len(columns) < len(table.columns))
+    values = (
+        str(bool(value)).upper() if value is not None and c.kind == Kind.BOOLEAN else literal(value)
+        for c, value in zip(columns, row, strict=True)
+    )
+    return f"INSERT INTO {table.sql_name}{listed} VALUES ({', '.join(values)});"

@@ -1,0 +1,36 @@
+"""PostgreSQL as an `Engine`."""
+
+from pathlib import Path
+
+from referee.engines.base import Database, Engine
+from referee.engines.postgres import values
+from referee.engines.result import Value
+from referee.limits import Limits
+
+
+class Postgres(Engine):
+    """The driver takes a tenth of a second to import, so only a process that runs SQL does."""
+
+    dialect = "postgres"
+    title = "PostgreSQL"
+    sqlglot_dialect = "postgres"
+    counts_steps = False
+
+    def run_script(self, script: Path, draft: Path, schema_of: Path | None, limits: Limits) -> str:
+        from referee.engines.postgres import intake
+
+        return intake.run_script(script, draft, schema_of, limits)
+
+    def open(self, path: Path, limits: Limits) -> Database:
+        from referee.engines.postgres import database, stored
+
+        found = stored.stored_at(path)
+        # Loading and connecting are done now, while no query's time is running.
+        found.use(lambda _: found.catalog)
+        return database.Database(found, limits)
+
+    def literal(self, value: Value) -> str:
+        return values.literal(value)
+
+
+POSTGRES = Postgres()

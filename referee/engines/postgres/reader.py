@@ -1,0 +1,211 @@
+"""A session of the role `reader`, which runs untrusted queries, and the few that are kept open.
+
+Each query runs in a read-only transaction that is then rolled back, all in one round trip.
+"""
+
+import re
+from collections import OrderedDict
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import count
+
+from psycopg import pq
+from psycopg.pq.abc import PGresult
+
+from referee.engines.postgres.cluster import Cluster
+from referee.engines.postgres.session import Budget, Refused, Session
+from referee.engines.postgres.values import Decoder, decoder, literal
+from referee.engines.result import Row, too_many_bytes, too_many_rows
+
+_MOST_OPEN = 24
+_MOST_PREPARED = 32
+_HEAVY_BYTES = 32_000_000
+_DRAINED_ROWS = 2000
+"""Reading so many rows that are not wanted costs less than a new session does."""
+_RELATIONS = """
+    SELECT c.oid, nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE c.oid >= 16384 AND relkind IN ('r', 'p', 'v', 'm')
+"""
+_RANGE_TABLE = re.compile(rb":relid\s+(\d+)|:selectedCols\s+\(b([\d\s]*)\)")
+_COLUMN_OFFSET = 7
+"""The server numbers a set of columns from its lowest system column, which is -6."""
+
+
+@dataclass(frozen=True)
+class Field:
+    """A result column. `relation` and `number` are its source's, or 0 for an expression."""
+
+    name: str
+    type: int
+    relation: int
+    number: int
+
+
+@dataclass
+class Fetched:
+    fields: list[Field] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
+
+
+class Reader:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self._settings: dict[str, str] = {}
+        self._prepared: dict[bytes, bytes] = {}
+        self._names = count()
+        session.execute("BEGIN READ ONLY")
+
+    @cached_property
+    def relations(self) -> dict[int, tuple[str, str]]:
+        """The namespace and name of each table and view, by its number in this database."""
+        return {int(oid): (space, name) for oid, space, name in self.execute(_RELATIONS)}
+
+    def execute(self, sql: str) -> list[list[str]]:
+        """For a query of our own on the catalogue."""
+        try:
+            return self.session.execute(sql)
+        finally:
+            self._roll_back()
+
+    def fetch(
+        self, sql: bytes, settings: Mapping[str, str], budget: Budget, max_rows: int, max_bytes: int
+    ) -> Fetched:
+        """Raises `Refused`, `QueryFailed` for a limit, or `SessionLost`."""
+        session, connection = self.session, self.session.connection
+        changed = dict(settings.items() - self._settings.items())
+        before = [f"SET {name} = {literal(value)}" for name, value in changed.items()]
+        before += ["COMMIT AND CHAIN"] * bool(changed)
+        if len(self._prepared) >= _MOST_PREPARED:
+            before.append("DEALLOCATE ALL")
+            self._prepared.clear()
+        before.append("SET seed = 0")
+        is_new = sql not in self._prepared
+        name = b"q%d" % next(self._names) if is_new else self._prepared[sql]
+        try:
+            with session.watched(budget):
+                connection.enter_pipeline_mode()
+                for statement in before:
+                    connection.send_query_params(statement.encode(), None)
+                if is_new:
+                    connection.send_prepare(name, sql)
+                connection.send_query_prepared(name, None)
+                connection.send_query_params(b"ROLLBACK AND CHAIN", None)
+                connection.pipeline_sync()
+                for _ in before:
+                    session.finish_statement()
+                self._settings |= changed
+                if is_new:
+                    session.finish_statement()
+                    self._prepared[sql] = name
+                connection.set_single_row_mode()
+                fetched = _decoded(session.results(), max_rows, max_bytes)
+                session.leave_pipeline()
+        except Refused:
+            with session.watched(Budget()):
+                session.leave_pipeline()
+            self._roll_back()
+            raise
+        finally:
+            # Memory that a process has once taken would count against the next query.
+            if budget.heap_used > _HEAVY_BYTES:
+                session.close()
+        if len(fetched.rows) > max_rows:
+            raise too_many_rows(max_rows)
+        return fetched
+
+    def named_in(self, sql: bytes, budget: Budget) -> dict[int, set[int]]:
+        """The relations that a query names, through views too, each with the columns that it names.
+
+        Column 0 is the whole row. The query is compiled and not planned, so nothing of it runs.
+        A plan would not do: it lists columns that are fetched only because that is quicker.
+        """
+        trees: list[bytes] = []
+        connection = self.session.connection
+        connection.notice_handler = lambda notice: trees.append(
+            notice.error_field(pq.DiagnosticField.MESSAGE_DETAIL) or b""
+        )
+        try:
+            self.session.execute(
+                "SET LOCAL client_min_messages = log; SET LOCAL debug_print_rewritten = on"
+            )
+            with self.session.watched(budget):
+                connection.send_prepare(b"", sql)
+                self.session.finish_statement()
+        finally:
+            connection.notice_handler = None
+            self._roll_back()
+        named: dict[int, set[int]] = {}
+        columns: set[int] = set()
+        for relation, numbers in _RANGE_TABLE.findall(b"".join(trees)):
+            if relation:
+                columns = named.setdefault(int(relation), set())
+            columns.update(int(number) - _COLUMN_OFFSET for number in numbers.split())
+        named.pop(0, None)
+        return named
+
+    def parameter_types(self, sql: bytes, budget: Budget) -> list[int]:
+        try:
+            with self.session.watched(budget):
+                return self.session.parameter_types(sql)
+        finally:
+            self._roll_back()
+
+    def _roll_back(self) -> None:
+        if self.session.is_open:
+            self.session.execute("ROLLBACK AND CHAIN")
+
+
+_open: OrderedDict[tuple[Cluster, str], Reader] = OrderedDict()
+
+
+def reader_of(cluster: Cluster, database: str) -> Reader:
+    """Raises `SessionLost` if the cluster is not up or lacks the database. May close another."""
+    reader = _open.pop((cluster, database), None)
+    if reader is None or not reader.session.is_open:
+        while len(_open) >= _MOST_OPEN:
+            _open.popitem(last=False)[1].session.close()
+        reader = Reader(cluster.connect(database, "reader"))
+        cluster.mark_used(database)
+    _open[cluster, database] = reader
+    return reader
+
+
+def close_readers() -> None:
+    with suppress(KeyError):
+        while True:
+            _open.popitem()[1].session.close()
+
+
+def _decoded(results: Iterator[PGresult], max_rows: int, max_bytes: int) -> Fetched:
+    """Rows arrive one at a time, so that no more than the limits allow is ever held."""
+    fetched, room = Fetched(), max_bytes
+    decoders: list[tuple[int, Decoder]] = []
+    for result in results:
+        if not decoders:
+            fetched.fields = _fields(result)
+            decoders = [(n, decoder(each.type)) for n, each in enumerate(fetched.fields)]
+        if not result.ntuples:
+            continue
+        texts = [result.get_value(0, n) for n, _ in decoders]
+        room -= sum(map(len, filter(None, texts))) + 8 * len(texts)
+        if room < 0:
+            raise too_many_bytes(max_bytes)
+        if len(fetched.rows) > max_rows + _DRAINED_ROWS:
+            raise too_many_rows(max_rows)
+        row = [None if (text := texts[n]) is None else decode(text) for n, decode in decoders]
+        fetched.rows.append(tuple(row))
+    return fetched
+
+
+def _fields(result: PGresult) -> list[Field]:
+    return [
+        Field(
+            (result.fname(n) or b"").decode(),
+            result.ftype(n),
+            result.ftable(n),
+            result.ftablecol(n),
+        )
+        for n in range(result.nfields)
+    ]

@@ -1,0 +1,152 @@
+"""A stored database, which is a plain dump, and its two copies in the cluster.
+
+One copy holds its rows. The other is for every `Scratch` of it: there each table is a view of the
+rows in one of the session's settings. So a scratch is private and is filled by one SET, and a
+query that was planned once serves for every fill.
+"""
+
+import re
+import time
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TypeVar
+
+from referee.engines.cpu import note_wait
+from referee.engines.postgres import catalog, loading, script
+from referee.engines.postgres.catalog import Catalog, Relation
+from referee.engines.postgres.cluster import cluster_beside
+from referee.engines.postgres.loading import Loader
+from referee.engines.postgres.reader import Reader, reader_of
+from referee.engines.postgres.script import Statement
+from referee.engines.postgres.session import Refused, SessionLost
+from referee.engines.postgres.values import literal
+from referee.engines.result import Row
+from referee.engines.schema import Schema
+from referee.errors import InputError, PlatformError
+from referee.limits import Limits
+
+_T = TypeVar("_T")
+_TRIES = 6
+_SLOWNESS = 20
+"""It loaded within its limit once, but perhaps on a quicker machine."""
+_NEEDED_BY_QUERIES = re.compile(
+    r"create (or replace )?(schema|extension|type|domain|function|aggregate|operator|cast"
+    r"|collation|text search|table|view|materialized view) |alter text search "
+)
+_MATERIALIZED = re.compile(rb"CREATE MATERIALIZED VIEW (.*)\sWITH NO DATA", re.DOTALL)
+# GROUP BY a primary key allows a table's other columns, and only this catalogue tells the parser
+# of a key. No command gives one to a view, so a row is copied from a system table's.
+_DECLARE_KEY = """
+    INSERT INTO pg_constraint
+    SELECT (jsonb_populate_record(c, jsonb_build_object(
+        'oid', pg_nextoid('pg_constraint', 'oid', 'pg_constraint_oid_index'),
+        'conrelid', {view}::regclass::oid, 'conindid', 0, 'conkey', ARRAY{key}))).*
+    FROM pg_constraint c WHERE conrelid = 'pg_class'::regclass AND contype = 'p'
+"""
+
+
+class Stored:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.cluster = cluster_beside(path)
+        self.accepted: dict[str, dict[Row, str]] = {}
+        """For each table, rows that the server is known to take, each as its setting holds it."""
+
+    def use(self, work: Callable[[Reader], _T], *, scratch: bool = False) -> _T:
+        """Do some work in a session, and again in another if the server goes away."""
+        name = ("s" if scratch else "d") + self.path.name[: loading.NAME_DIGITS]
+        tries = 0
+        while True:
+            try:
+                if tries:
+                    self._load(name, scratch)
+                return work(reader_of(self.cluster, name))
+            except SessionLost:
+                if (tries := tries + 1) == _TRIES:
+                    raise
+                time.sleep(pause_s := 0.02 * (tries - 1) ** 2)
+                note_wait(pause_s)
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return Catalog.of(self.use(lambda reader: reader.execute(catalog.QUERY))[0][0])
+
+    @cached_property
+    def schema(self) -> Schema:
+        return self.catalog.schema(self.definitions(constrained=True))
+
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        """The name of the setting that holds each table's rows in a scratch."""
+        return {name: f"sqlarena.rows_{n}" for n, name in enumerate(self.schema.tables)}
+
+    def definitions(self, *, constrained: bool) -> tuple[str, ...]:
+        """The statements that make its tables, and all else that a query may use."""
+        return tuple(
+            table.definition(constrained=constrained) if table else statement.sql.decode()
+            for statement, table in self._definitions
+        )
+
+    @cached_property
+    def _definitions(self) -> list[tuple[Statement, Relation | None]]:
+        """Each with the table that it makes, if any. A materialized view becomes a plain one."""
+        tables = {r.qualified.encode(): r for r in self.catalog.relations if r.query is None}
+        found: list[tuple[Statement, Relation | None]] = []
+        for statement in script.statements(self.path):
+            if _NEEDED_BY_QUERIES.match(head := statement.head):
+                if view := _MATERIALIZED.fullmatch(statement.sql):
+                    statement = Statement(b"CREATE VIEW " + view[1], start=statement.start)
+                is_table = head.startswith("create table ")
+                found.append((statement, tables[statement.name] if is_table else None))
+        return found
+
+    def _load(self, name: str, scratch: bool) -> None:
+        if loading.is_sealed(self.cluster, name):
+            return
+        # Reading these may need the other copy loaded, which takes the same lock.
+        definitions, settings = (self._definitions, self.settings) if scratch else ([], {})
+
+        def as_views(loader: Loader) -> Iterator[Statement]:
+            for statement, table in definitions:
+                if table is None:
+                    yield statement
+                    continue
+                view = _view(table, settings[self.catalog.table(table).name])
+                yield Statement(view.encode(), start=statement.start)
+                if key := list(table.primary_key):
+                    loader.admin.execute(
+                        _DECLARE_KEY.format(view=literal(table.qualified), key=key)
+                    )
+
+        try:
+            with self.cluster.exclusive():
+                if loading.is_sealed(self.cluster, name):
+                    return
+                with loading.new_database(self.cluster, name, Limits()) as loader:
+                    rows = [*script.statements(self.path), Statement(b"VACUUM (FREEZE, ANALYZE)")]
+                    loader.run(as_views(loader) if scratch else rows, self.path, _SLOWNESS)
+                loading.seal(self.cluster, name)
+        except (InputError, Refused, OSError) as error:
+            raise PlatformError(f"database {self.path.name} cannot be loaded: {error}") from error
+
+
+stored_at = lru_cache(maxsize=256)(Stored)
+
+
+def _view(table: Relation, setting: str) -> str:
+    """OFFSET 0 keeps a cast from being done again for each comparison."""
+    stored = [column for column in table.columns if not column.formula]
+    casts = ", ".join(
+        f"(r ->> {place})::{column.type}{column.collate} AS {column.written}"
+        for place, column in enumerate(stored)
+    )
+    columns = ", ".join(
+        f"({c.formula})::{c.type}{c.collate} AS {c.written}" if c.formula else c.written
+        for c in table.columns
+    )
+    rows = f"jsonb_array_elements(current_setting('{setting}')::jsonb) AS rows (r)"
+    return (
+        f"CREATE VIEW {table.qualified} AS "
+        f"SELECT {columns} FROM (SELECT {casts} FROM {rows} OFFSET 0) AS stored"
+    )

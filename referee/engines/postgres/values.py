@@ -1,0 +1,123 @@
+"""PostgreSQL's values as the referee's, so that those which a person calls equal are equal.
+
+| PostgreSQL | Value |
+|---|---|
+| Any number, and money | An integer or a float: 2.50 is 2.5 |
+| boolean | 1 or 0 |
+| timestamp | Text in UTC, with no zone. At midnight it is the date alone |
+| interval | Its text, with whole days taken out of the hours |
+| json, jsonb | Text with sorted keys and plain numbers |
+| char(n) | Text without its padding |
+| bytea | Bytes |
+| Any other | Its text |
+"""
+
+import json
+import re
+from collections.abc import Callable
+from functools import partial
+from math import isfinite
+
+from referee.engines.result import Value
+
+Decoder = Callable[[bytes], Value]
+
+_TRAILING_ZEROS = re.compile(rb"\.0+\b|(\.\d*[1-9])0+\b")
+_MIDNIGHT = re.compile(rb'"(\d+-\d\d-\d\d) 00:00:00(?:\+00)?"|\+00(?=")')
+_INTERVAL = re.compile(r"(.*?)(?:([-+]?\d+) days? ?)?([-+]?)(\d+):(\d\d):([\d.]+)")
+
+
+def decoder(oid: int) -> Decoder:
+    """What reads the text that the server sends for a type."""
+    return _DECODERS.get(oid, bytes.decode)
+
+
+def as_text(value: Value) -> str | None:
+    """Text from which a column of the value's type reads it back."""
+    if isinstance(value, bytes):
+        return f"\\x{value.hex()}"
+    if isinstance(value, float):
+        if not isfinite(value):
+            return repr(value).replace("inf", "Infinity")
+        return str(int(value)) if value.is_integer() and abs(value) < 2**63 else repr(value)
+    return None if value is None else str(value)
+
+
+def literal(value: Value) -> str:
+    """Anything but a plain number is quoted, and so takes the type that its place needs."""
+    text = as_text(value)
+    if text is None:
+        return "NULL"
+    if isinstance(value, int | float) and isfinite(value):
+        return text
+    return "'" + text.replace("'", "''") + "'"
+
+
+def _number(text: bytes) -> Value:
+    if not text.lstrip(b"-").isdigit():
+        return _float(text)
+    # An integer past 64 bits cannot be stored as one, and a float would drop its last digits.
+    return int(text) if len(text) < 21 and abs(int(text)) < 2**63 else text.decode()
+
+
+def _float(text: bytes) -> Value:
+    """NaN is text, since PostgreSQL's equals itself and Python's does not."""
+    return "NaN" if text == b"NaN" else float(text)
+
+
+def _timestamp(text: bytes) -> str:
+    return text.decode().replace("+00", "").replace(" 00:00:00 ", " ").removesuffix(" 00:00:00")
+
+
+def _interval(text: bytes) -> str:
+    if not (parts := _INTERVAL.fullmatch(text.decode())):
+        return text.decode()
+    months, days, sign, hours, minutes, seconds = parts.groups()
+    micros = ((int(hours) * 60 + int(minutes)) * 60) * 10**6 + round(float(seconds) * 10**6)
+    total = int(days or 0) * 86_400 * 10**6 + (-micros if sign == "-" else micros)
+    whole, rest = divmod(abs(total), 86_400 * 10**6)
+    sign = "-" if total < 0 else ""
+    clock = (
+        f"{rest // 3_600_000_000:02}:{rest // 60_000_000 % 60:02}:{rest % 60_000_000 / 1e6:09.6f}"
+    )
+    words = [
+        months.strip(),
+        f"{sign}{whole} day{'s' * (whole != 1 or total < 0)}" if whole else "",
+        sign + clock.rstrip("0").removesuffix(".") if rest else "",
+    ]
+    return " ".join(filter(None, words)) or "00:00:00"
+
+
+def _json(text: bytes) -> str:
+    try:
+        parsed = json.loads(text, parse_float=_json_number)
+        canonical = json.dumps(parsed, sort_keys=True, ensure_ascii=False, allow_nan=False)
+        # `json` may hold half of a surrogate pair, which no text can.
+        return canonical.encode().decode()
+    except (ValueError, RecursionError):
+        return text.decode()
+
+
+def _json_number(text: str) -> float:
+    return int(number) if (number := float(text)).is_integer() else number
+
+
+def _replacing(pattern: re.Pattern[bytes], text: bytes) -> str:
+    return pattern.sub(rb"\1", text).decode()
+
+
+_DECODERS: dict[int, Decoder] = {
+    16: lambda text: int(text == b"t"),
+    17: lambda text: bytes.fromhex(text[2:].decode()),
+    **dict.fromkeys((20, 21, 23, 26), int),
+    **dict.fromkeys((700, 701), _float),
+    790: lambda text: float(text.translate(None, b"$,")),
+    1700: _number,
+    1042: lambda text: text.decode().rstrip(" "),
+    **dict.fromkeys((1114, 1184), _timestamp),
+    1186: _interval,
+    **dict.fromkeys((114, 3802), _json),
+    # Arrays of numeric, and of timestamps.
+    1231: partial(_replacing, _TRAILING_ZEROS),
+    **dict.fromkeys((1115, 1185), partial(_replacing, _MIDNIGHT)),
+}

@@ -1,0 +1,61 @@
+import os
+import signal
+
+import psutil
+import pytest
+
+from referee.engines.postgres import programs
+from referee.errors import EngineMissing, InputError
+from referee.sandbox import Sandbox
+from referee.store import Store
+from referee.tasks import databases
+from tests.postgres import needs_postgres
+from tests.processes import eventually
+
+SCRIPT = "CREATE TABLE t (a serial); INSERT INTO t VALUES (7::int)"
+
+
+def server_of(store):
+    [lock] = store.folder.glob(".postgres/*/home/data/postmaster.pid")
+    return psutil.Process(int(lock.read_text().split()[0]))
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@needs_postgres
+def test_processes_share_a_private_cluster_that_survives_kills_and_ends_with_them(tmp_path):
+    store = Store(tmp_path / ("a long name " * 12))
+    with Sandbox(store) as first, Sandbox(store) as second:
+        digest = databases.add_script(first, SCRIPT, name="t", dialect="postgres").sha256
+        server = server_of(store)
+        assert second.preview(digest, "TABLE t").rows == ((7,),)
+        assert server_of(store) == server
+        assert server.uids().effective != 0
+        assert first.preview(digest, "SELECT current_setting('listen_addresses')").rows == (("",),)
+        for victim in (lambda s: s.children()[-1], lambda s: s, psutil.Process.parent):
+            os.kill(victim(server).pid, signal.SIGKILL)
+            assert second.preview(digest, "TABLE t").rows == ((7,),)
+            server = server_of(store)
+        first.close()
+        assert second.preview(digest, "TABLE t").rows == ((7,),)
+        server = server_of(store)
+        started = [server.parent(), server, *server.children()]
+    eventually(lambda: all(map(has_ended, started)))
+
+
+def test_without_the_programs_one_line_says_what_to_install(tmp_path, monkeypatch):
+    monkeypatch.setenv(programs.SETTING, str(tmp_path))
+    with Sandbox(Store(tmp_path)) as sandbox, pytest.raises(EngineMissing) as caught:
+        databases.add_script(sandbox, SCRIPT, name="t", dialect="postgres")
+    assert "PostgreSQL" in str(caught.value)
+    assert "\n" not in str(caught.value)
+
+
+def test_a_postgresql_script_given_as_sqlite_names_the_option(bench):
+    with pytest.raises(InputError, match="--dialect postgres"):
+        databases.add_script(bench.sandbox, SCRIPT, name="t")
