@@ -3,11 +3,11 @@
 from functools import cache
 from typing import Any
 
-from sqlarena.client.training import verl_reward
+from sqlarena.client.training import verl_result
 from sqlarena.rewards import Reward
 
 # For prompts exported from a server's suite.
-compute_score = verl_reward
+compute_score = verl_result
 
 
 def score_own_rows(databases: str, rubric: str = "binary", **arguments: Any) -> dict[str, float]:

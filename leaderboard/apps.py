@@ -6,13 +6,13 @@ class LeaderboardConfig(AppConfig):
 
     def ready(self) -> None:
         from leaderboard.runs import baseline, finishing, regrading
-        from leaderboard.scores import boards, spider_ex
+        from leaderboard.scores import boards, majority, spider_ex
         from leaderboard.signals import entries_changed
         from leaderboard.uploads import pending, predictions
         from tasks_app.jobs.registry import register
         from tasks_app.signals import housekeeping, suites_loaded
 
-        register(finishing.JOB, predictions.JOB, regrading.JOB, spider_ex.JOB)
+        register(finishing.JOB, majority.JOB, predictions.JOB, regrading.JOB, spider_ex.JOB)
         entries_changed.connect(boards.update_ranking)
         housekeeping.connect(finishing.settle_overdue)
         housekeeping.connect(pending.delete_expired)
@@ -20,4 +20,3 @@ class LeaderboardConfig(AppConfig):
         suites_loaded.connect(baseline.play_on_builtin_suites)
         suites_loaded.connect(regrading.regrade_builtin_suites)
         suites_loaded.connect(boards.update_every_ranking)
-        suites_loaded.connect(spider_ex.count_missing)

@@ -24,7 +24,8 @@ def options(command):
 
 
 def test_the_documented_settings_are_those_that_are_read():
-    source = (CHECKOUT / "sqlarena" / "settings.py").read_text()
+    modules = ("settings.py", "server/exposure.py")
+    source = "".join((CHECKOUT / "sqlarena" / module).read_text() for module in modules)
     read = set(re.findall(r'\benv(?:_list)?\(\s*"(\w+)"', source))
     assert read == set(re.findall(r"^\| `([A-Z_]+)`", page("settings.md"), re.MULTILINE))
 

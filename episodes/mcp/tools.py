@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic import AliasChoices, Field
+from pydantic import Field
 
 from episodes import play, rates
 from episodes.play import choosing
@@ -30,10 +30,7 @@ class ListingArguments(Body):
 
 class QueryArguments(Body):
     episode_id: Name = Field(description="As reset returned it.")
-    sql_query: str = Field(
-        validation_alias=AliasChoices("sql_query", "sql", "query"),
-        description="One SQLite statement.",
-    )
+    sql_query: str = Field(description="One SQLite statement.")
     request_id: Name | None = Field(None, description="Repeat it to retry a call safely.")
 
 

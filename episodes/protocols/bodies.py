@@ -146,7 +146,7 @@ class StepBody(Addressed):
 
 class GradeBody(Body):
     suite: Name
-    task: Name = Field(validation_alias=AliasChoices("task", "task_id"))
+    task: Name
     sql_query: str
     request_id: Name | None = None
 

@@ -1,7 +1,10 @@
 """The fields of the public `sql-correction-env`."""
 
+import re
+from typing import Annotated
+
 import msgspec
-from pydantic import Field
+from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
 from episodes.play import EpisodeView, Reset
@@ -13,6 +16,7 @@ from referee.rules.observation import Observation, State
 from referee.spec import Difficulty
 from tasks_app.snapshots import SuiteSnapshot
 
+_COMMENT_BEFORE_A_QUERY = re.compile(r"^(\s*--.*?\.) (?=\s*(?:select|with)\b)", re.IGNORECASE)
 FAULTS = {
     "easy": "One misspelt keyword, with a hint.",
     "medium": "Several faults, with no hint.",
@@ -30,8 +34,17 @@ class CorrectionReset(ResetBody):
         return msgspec.structs.replace(reset, difficulty=self.task_name or self.difficulty)
 
 
+def _with_its_comment_ended(sql: str) -> str:
+    """Scripts join an answer's lines, and the task's opening comment would then hide all of it."""
+    if "\n" in sql.strip():
+        return sql
+    return _COMMENT_BEFORE_A_QUERY.sub("\\1\n", sql)
+
+
 class CorrectionAction(ActionBody):
-    sql_query: str = Field(validation_alias="corrected_query")
+    sql_query: Annotated[str, AfterValidator(_with_its_comment_ended)] = Field(
+        validation_alias="corrected_query"
+    )
 
 
 class CorrectionStep(StepBody):

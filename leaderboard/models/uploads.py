@@ -46,9 +46,8 @@ class Submission(models.Model):
 
     @property
     def answers(self) -> dict[str, list[str]]:
-        """Each task's samples. An earlier release stored one answer a task, with no list."""
-        stored = json.loads(self.answers_json)
-        return {task: [sql] if isinstance(sql, str) else sql for task, sql in stored.items()}
+        """Each task's samples."""
+        return dict(json.loads(self.answers_json))
 
 
 class AnswersDigest(models.Model):

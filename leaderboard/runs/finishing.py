@@ -148,7 +148,7 @@ def _close(run: Run, spider_ex_count: int | None = None) -> None:
 def _score(run: Run, spider_ex_count: int | None = None) -> None:
     score = scoring.tally(run)
     score.spider_ex = spider_ex_count
-    score.majority = majority.count_solved(score.results) if run.samples > 1 else None
+    score.majority = majority.count_soon(run, score.results) if run.samples > 1 else None
     score.save()
     if spider_ex_count is None:
         spider_ex.count_soon(run)

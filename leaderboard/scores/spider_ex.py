@@ -7,10 +7,10 @@ its stored SQL, so it adds nothing to the time of a step.
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from episodes.models import Run, Step
 from leaderboard.models import Score
+from leaderboard.scores.counting import count_in_job
 from referee.grading.benchmark_scripts import needs_running, spider_ex
 from referee.sandbox import Sandbox
 from referee.spec import TaskSpec
@@ -59,34 +59,14 @@ def count_quickly(run: Run, sandbox: Sandbox) -> int | None:
     return passed
 
 
-def count_missing(**_: Any) -> None:
-    """For the scores that an earlier release stored."""
-    jobs = Job.objects.filter(kind=JOB.name, status__in=[Job.Status.QUEUED, Job.Status.RUNNING])
-    busy = {arguments["run"] for arguments in jobs.values_list("arguments", flat=True)}
-    runs = Run.objects.filter(suite_version__official=SPIDER, score__isnull=False)
-    for run in runs.filter(score__spider_ex=None).select_related("owner"):
-        if str(run.pk) not in busy:
-            _start(run)
-
-
 def _start(run: Run) -> None:
     title = f"Count Spider's figure without DISTINCT for {run.model}"
     runner.start(JOB.name, title, {"run": str(run.pk)}, run.owner)
 
 
 def _count_job(job: Job, report: Report) -> None:
-    """The count so far is kept as the job's result, so that its turn can end at any query."""
-    run = Run.objects.get(pk=job.arguments["run"])
-    attempts = _last_attempts(run)
-    done, passed = job.result or (0, 0)
-    report(done, len(attempts))
-    with files.sandbox() as sandbox:
-        for attempt in attempts[done:]:
-            done, passed = done + 1, passed + _passes(attempt, sandbox)
-            if attempt.needs_running:
-                Job.objects.filter(pk=job.pk).update(result=(done, passed))
-                report(done, len(attempts))
-    Score.objects.filter(run=run).update(spider_ex=passed)
+    attempts = _last_attempts(Run.objects.get(pk=job.arguments["run"]))
+    count_in_job(job, report, "spider_ex", attempts, _passes)
 
 
 def _last_attempts(run: Run) -> Sequence[_Attempt]:

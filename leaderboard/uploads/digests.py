@@ -2,23 +2,19 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from episodes.models import Run, Step
+from episodes.models import Run
 from episodes.models.step import within_limit
-from leaderboard.models import AnswersDigest, Submission
+from leaderboard.models import AnswersDigest
 from referee.formats import Predictions
-
-_Answer = tuple[str, int, str]
-"""A task's id, a sample's number and its SQL."""
 
 
 def record(run: Run, predictions: Predictions) -> None:
-    AnswersDigest.objects.create(run=run, sha256=_digest(_answers(predictions.answers)))
+    AnswersDigest.objects.create(run=run, sha256=_digest(predictions))
 
 
 def has_answers(run: Run, predictions: Predictions) -> bool:
-    digest = _digest(_answers(predictions.answers))
+    digest = _digest(predictions)
     return AnswersDigest.objects.filter(run=run.pk, sha256=digest).exists()
 
 
@@ -30,24 +26,15 @@ def sent_before(run: Run, predictions: Predictions) -> list[Run]:
         predictions=True,
         regraded_from=None,
     ).exclude(status=Run.Status.OPEN)
-    # An earlier release kept no digests.
-    for old in sent.filter(answers_digest__isnull=True):
-        AnswersDigest.objects.get_or_create(run=old, defaults={"sha256": _digest(_stored(old))})
-    same = sent.filter(answers_digest__sha256=_digest(_answers(predictions.answers)))
+    same = sent.filter(answers_digest__sha256=_digest(predictions))
     return list(same.order_by("created_at"))
 
 
-def _answers(by_task: Mapping[str, Sequence[str]]) -> Iterator[_Answer]:
-    for task_id, samples in by_task.items():
-        yield from ((task_id, n, within_limit(sql)) for n, sql in enumerate(samples) if sql)
-
-
-def _stored(run: Run) -> Iterable[_Answer]:
-    if submission := Submission.objects.filter(run=run).first():
-        return _answers(submission.answers)
-    steps = Step.objects.filter(episode__run=run)
-    return steps.values_list("episode__task_version__slug", "episode__sample", "sql")
-
-
-def _digest(answers: Iterable[_Answer]) -> str:
+def _digest(predictions: Predictions) -> str:
+    answers = (
+        (task_id, sample, within_limit(sql))
+        for task_id, samples in predictions.answers.items()
+        for sample, sql in enumerate(samples)
+        if sql
+    )
     return hashlib.sha256(json.dumps(sorted(answers)).encode()).hexdigest()

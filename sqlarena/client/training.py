@@ -20,7 +20,7 @@ from sqlarena.client.errors import ArenaError
 from sqlarena.client.llm import prompts
 from sqlarena.client.llm.sample_values import read_sample_values
 from sqlarena.client.requests import Answer
-from sqlarena.client.responses import Reply, Suite, Task
+from sqlarena.client.responses import Grade, Reply, Suite, Task
 from sqlarena.client.transport.batches import succeeded
 from sqlarena.client.transport.http import Client
 
@@ -30,6 +30,7 @@ __all__ = [
     "ToolEnvironment",
     "prompt_rows",
     "trl_reward",
+    "verl_result",
     "verl_reward",
     "write_prompts",
 ]
@@ -107,7 +108,7 @@ def trl_reward(
     **others: Any,
 ) -> list[float]:
     """For `GRPOTrainer(reward_funcs=...)`."""
-    return _rewards(suite, task, map(text_of, completions), url)
+    return [grade.reward for grade in _grades(suite, task, map(text_of, completions), url)]
 
 
 def verl_reward(
@@ -118,8 +119,19 @@ def verl_reward(
     url: str | None = None,
     **others: Any,
 ) -> float:
-    """For verl's `naive` reward manager. The ground truth is the task's id, never its gold."""
-    return _rewards([data_source], [ground_truth], [solution_str], url)[0]
+    """The `score` of `verl_result`."""
+    return verl_result(data_source, solution_str, ground_truth, url)["score"]
+
+
+def verl_result(
+    data_source: str, solution_str: str, ground_truth: str, url: str | None = None, **others: Any
+) -> dict[str, float]:
+    """For verl's `naive` reward manager, which logs a bare number as the accuracy too.
+
+    The ground truth is the task's id, never its gold.
+    """
+    [grade] = _grades([data_source], [ground_truth], [solution_str], url)
+    return {"score": grade.reward, "acc": float(grade.solved)}
 
 
 class ToolEnvironment:
@@ -195,16 +207,16 @@ def _row(suite: Suite, task: Task, index: int, prompter: prompts.Prompter | None
     )
 
 
-def _rewards(
+def _grades(
     suites: Iterable[str], tasks: Iterable[str], replies: Iterable[str], url: str | None
-) -> list[float]:
+) -> list[Grade]:
     """Raises rather than return a made-up reward."""
     client = _client(url)
     answers = [
         _answer(client, str(suite), str(task), reply)
         for suite, task, reply in zip(suites, tasks, replies, strict=True)
     ]
-    return [grade.reward for grade in succeeded(client.grade(answers))]
+    return succeeded(client.grade(answers))
 
 
 def _answer(client: Client, suite: str, task: str, reply: str) -> Answer:

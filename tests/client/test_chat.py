@@ -100,11 +100,8 @@ def test_an_outage_is_retried_and_is_never_a_completion(ask, model, outage):
 
 
 def test_a_prompt_with_more_words_than_the_endpoint_counted_tokens_seems_cut(ask, model):
-    model.say = lambda _: completion("SELECT 1")
-    assert (ask("word " * 90).prompt_seems_cut, ask("word " * 900).prompt_seems_cut) == (
-        False,
-        True,
-    )
+    model.say = lambda _: reply(usage={"prompt_tokens": 512}, content="SELECT 1")
+    assert [ask("word " * n).prompt_seems_cut for n in (400, 900)] == [False, True]
 
 
 @pytest.mark.parametrize(("key", "sent"), [("", None), ("its-own", "Bearer its-own")])

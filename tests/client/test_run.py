@@ -8,7 +8,7 @@ import pytest
 
 from tests import processes
 from tests.client.harbour import BIG_CREWS, FLEET_SIZE, WRONG, solution
-from tests.client.stand_ins import completion
+from tests.client.stand_ins import completion, reply
 
 
 @pytest.fixture
@@ -154,6 +154,13 @@ def test_replies_cut_off_before_a_query_are_scored_only_on_request(run, model, m
     finished = run("--resume", left.id, "--skip-refused")
     assert "9 of 9 replies were cut off" in finished.stderr
     assert my_runs()[0].score.solved == 0
+
+
+def test_a_reply_to_a_prompt_that_the_endpoint_cut_is_not_scored(run, model, my_runs, tmp_path):
+    (tmp_path / "long.txt").write_text("word " * 900 + "{question}")
+    model.say = lambda _: reply(usage={"prompt_tokens": 512}, content="SELECT 1")
+    assert "context length" in run("--template", tmp_path / "long.txt").stderr
+    assert [(left.status, left.progress.done) for left in my_runs()] == [("open", 0)]
 
 
 def test_a_query_that_is_cut_off_is_graded_with_a_warning(run, model):

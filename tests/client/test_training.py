@@ -49,7 +49,8 @@ def test_verl_gets_a_reward_from_the_example():
     one = example["compute_score"](
         data_source=source, solution_str=BIG_CREWS, ground_truth=truth, extra_info={}
     )
-    assert one == 1.0
+    assert one == {"score": 1.0, "acc": 1.0}
+    assert example["compute_score"](source, "SELECT 0 FROM boat", truth) == {"score": 0.1, "acc": 0}
 
 
 def test_an_answer_that_could_not_be_graded_is_given_no_reward():

@@ -130,3 +130,14 @@ def test_an_attempt_that_is_not_unicode_is_spelled_out_on_a_socket(site):
             socket.send(json.dumps(frame))
             reply = json.loads(socket.recv())["data"]
     assert reply["observation"]["previous_attempt"] == "SELECT 'é\\ud800'"
+
+
+def test_a_repair_whose_lines_were_joined_is_not_all_comment(api, publish):
+    task = publish("sql-correction-env").tasks.get(slug="medium_001")
+    comment = task.broken_query.splitlines()[0]
+    assert comment.startswith("--")
+    api.post("/envs/sql-correction-env/reset", {"task_id": task.slug})
+    action = {"corrected_query": f"{comment} {task.golds[0]}"}
+    assert api.post("/envs/sql-correction-env/step", {"action": action}).json()["metadata"][
+        "solved"
+    ]

@@ -248,3 +248,19 @@ def test_the_majority_vote_takes_each_tasks_commonest_result(harbour, ada, finis
     upload(ada, declare(ada, ranked=True), answers)
     finish_jobs()
     assert entries(ada)[0]["score"]["majority_rate"] is None
+
+
+def test_the_majority_vote_compares_long_results_whole(publish_text, ada, finish_jobs):
+    rows = ", ".join(f"({n})" for n in range(90))
+    database = {"sql": f"CREATE TABLE t (x INTEGER); INSERT INTO t VALUES {rows}"}
+    gold = "SELECT x FROM t WHERE x < 80"
+    tasks = [{"id": t, "question": t, "database": "d", "gold_sql": gold} for t in "ab"]
+    publish_text("long", json.dumps({"name": "L", "databases": {"d": database}, "tasks": tasks}))
+    # All start with the same 50 rows, or with the same rows in another order.
+    unlike = [f"SELECT x FROM t WHERE x < {n}" for n in (60, 70, 75)]
+    alike = [f"SELECT x FROM t ORDER BY {order}" for order in ("x", "-x", "x % 7")]
+    for task, wrong, rate in (("a", unlike, 0.5), ("b", alike, 0)):
+        run = declare(ada, suite="long")
+        upload(ada, run, {task: [gold, gold, *wrong]})
+        finish_jobs()
+        assert read(ada, run).json()["score"]["majority_rate"] == rate

@@ -1,4 +1,7 @@
 import json
+from importlib import import_module
+
+from django.apps import apps
 
 from leaderboard.models import AnswersDigest
 from tasks_app.models import Suite
@@ -45,8 +48,8 @@ def test_the_same_answers_are_recognised_in_any_format_and_for_their_owner_alone
     finish_jobs()
     lines = "\r\n".join(GOLDS.values())
     assert check(ada, lines)["sent_before"] == [run["id"]]
-    # As for a run that an earlier release stored.
     AnswersDigest.objects.all().delete()
+    import_module("leaderboard.migrations.0006_complete_old_records").digest_answers(apps, None)
     assert "as an unranked run of m" in check(ada, lines)["warnings"][0]
     assert check(ada, GOLDS | {"fleet_size": WRONG})["sent_before"] == []
     assert check(bo, lines)["sent_before"] == []

@@ -1,4 +1,9 @@
+from datetime import timedelta
+from importlib import import_module
+
 import pytest
+from django.apps import apps
+from django.utils import timezone
 
 from episodes.models import Run
 from leaderboard.models import Score
@@ -6,7 +11,6 @@ from leaderboard.scores import spider_ex
 from tasks_app.jobs import runner
 from tasks_app.models import Job
 from tasks_app.progress import unreported
-from tasks_app.signals import suites_loaded
 from tests.leaderboard.conftest import (
     SPIDER_ANSWERS,
     declare,
@@ -30,13 +34,16 @@ def test_a_file_and_an_agent_get_both_figures(spider, ada, finish_jobs):
     assert both(ada) == [(1, 2), (1, 2)]
 
 
-def test_an_older_score_gets_the_second_figure_at_the_next_start(spider, ada, finish_jobs):
+def test_an_older_score_gets_the_second_figure_after_the_upgrade(spider, ada, finish_jobs):
     played(ada, SPIDER_ANSWERS)
     played(ada, {})
     finish_jobs()
     Score.objects.filter(played__gt=0).update(spider_ex=None)
     assert both(ada) == [(0.5, None)]
-    suites_loaded.send(None)
+    migration = import_module("leaderboard.migrations.0006_complete_old_records")
+    Run.objects.update(finished_at=timezone.now() - timedelta(days=1))
+    migration.queue_spider_figures(apps, None)
+    runner.resume_interrupted()
     finish_jobs()
     assert both(ada) == [(0.5, 1)]
 
@@ -46,7 +53,7 @@ def test_a_slow_count_is_left_to_a_job_that_goes_on_after_its_turn(
     spider, ada, finish_jobs, monkeypatch
 ):
     def end_turn(done, total):
-        if done:
+        if done == total:
             raise runner.TurnOver
 
     monkeypatch.setattr(spider_ex, "QUICKLY_S", -1)

@@ -32,7 +32,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     ranking = parser.add_mutually_exclusive_group().add_argument
     ranking("--ranked", action="store_true", default=None, help="put it on the board (the default)")
     ranking("--unranked", dest="ranked", action="store_false", default=None, help="keep it private")
-    add("--run", dest="resume", type=common.run_id, metavar="RUN", help="a run declared for a file")
     add("--json", action="store_true", help="print the run as the API gives it")
 
 

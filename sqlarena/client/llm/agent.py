@@ -50,7 +50,4 @@ class NotAnswered(ArenaError):
 
 
 class CutOff(NotAnswered):
-    def __init__(self) -> None:
-        super().__init__(
-            "The reply was cut off at the token limit before it gave a query. Raise --max-tokens."
-        )
+    """A limit on tokens cut the prompt or the reply, and probably will on other tasks too."""

@@ -198,7 +198,7 @@ def _completion(text: str, asked: Sequence[Message], latency_ms: int) -> Complet
         return None
     # Ollama cuts a long prompt without saying so. Only its count of tokens shows it.
     words = sum(len(_WORD.findall(message.get("content") or "")) for message in asked)
-    seems_cut = words > _SHORTEST_CONTEXT and 0 < (counts.prompt_tokens or 0) < words
+    seems_cut = _SHORTEST_CONTEXT <= (counts.prompt_tokens or 0) < words
     usage = Usage(
         prompt_tokens=counts.prompt_tokens,
         completion_tokens=counts.completion_tokens,

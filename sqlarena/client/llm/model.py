@@ -15,6 +15,11 @@ if TYPE_CHECKING:
     from sqlarena.client.llm.chat import Chat
 
 ANY_PROMPT = [Message(role="user", content="Reply with SELECT 1.")]
+CUT_REPLY = "The reply was cut off at the token limit before it gave a query. Raise --max-tokens."
+CUT_PROMPT = (
+    "The endpoint seems to have cut the prompt: it counted fewer tokens than the prompt has words. "
+    "Raise its context length (for Ollama, OLLAMA_CONTEXT_LENGTH)."
+)
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,7 @@ class Price:
 
 
 class ModelAgent:
-    """With `grades_cut_off`, a reply cut off before its query is an empty answer, not an error."""
+    """With `grades_cut_off`, a reply counts as it stands though it or its prompt was cut."""
 
     def __init__(
         self, chat: "Chat", *, tools: bool, price: Price | None, grades_cut_off: bool
@@ -42,7 +47,7 @@ class ModelAgent:
         self._chat, self._tools, self._price = chat, tools, price
         self._grades_cut_off = grades_cut_off
         self._first: tuple[Sequence[Message], Completion] | None = None
-        self._replies = self._unread = self._cut_replies = self._cut_prompts = 0
+        self._replies = self._unread = self._cut_replies = 0
 
     async def check(self, messages: Sequence[Message], kind: str) -> None:
         """Raises unless the model answers. The answer is kept for its task, so none is wasted."""
@@ -60,7 +65,6 @@ class ModelAgent:
         self._unread += not self._is_readable(completion, task.kind)
         self._replies += 1
         self._cut_replies += completion.is_cut_off
-        self._cut_prompts += completion.prompt_seems_cut
         cost = self._price.cost(completion.usage) if self._price else None
         return replace(completion, usage=structs.replace(completion.usage, cost=cost))
 
@@ -76,19 +80,15 @@ class ModelAgent:
                 f"{self._cut_replies:,} of {self._replies:,} replies were cut off at the token "
                 "limit, and graded as they stood. Raise --max-tokens."
             )
-        if self._cut_prompts:
-            yield (
-                f"The endpoint seems to have cut {self._cut_prompts:,} of {self._replies:,} "
-                "prompts: it counted fewer tokens than they have words. Raise its context length "
-                "(for Ollama, OLLAMA_CONTEXT_LENGTH)."
-            )
 
     def _is_readable(self, completion: Completion, kind: str) -> bool:
-        """Raises `CutOff` where the token limit is why it has no query."""
+        """Raises `CutOff` where a limit on tokens hid the task, or the query."""
         calls = calls_in(completion.message, tools=self._tools, writes=kind == "write")
         queries = [call.sql for call in calls]
         if completion.is_cut_off and not any(queries) and not self._grades_cut_off:
-            raise CutOff
+            raise CutOff(CUT_REPLY)
+        if completion.prompt_seems_cut and not self._grades_cut_off:
+            raise CutOff(CUT_PROMPT)
         return all(queries)
 
     async def _complete(self, messages: Sequence[Message]) -> Completion:
