@@ -33,7 +33,7 @@ def test_a_write_task_is_run_tried_and_published(curator, harbour):
     fields["kind"] = "write"
 
     box = f"{TASKS}/database/{Database.objects.get().pk}/query/"
-    assert "Wren" in words(curator.post(box, {"sql": GOLD, "kind": "write"}))
+    assert "2 rows changed" in words(curator.post(box, {"sql": GOLD, "kind": "write"}))
     assert curator.post(box, {"sql": GOLD}).context["shown"].error
     assert tried(curator, fields, "UPDATE boat SET crew = 1 + crew WHERE crew <= 4") == "correct"
     assert tried(curator, fields, "UPDATE boat SET crew = crew + 1") == "wrong"

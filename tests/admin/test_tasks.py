@@ -61,9 +61,7 @@ def test_trying_a_query_on_an_unsaved_task_shows_what_an_agent_gets(curator, har
     assert "correct Reward 1. Correct." in words(right)
     wrong = words(try_query(curator, "SELECT name FROM boat WHERE crew < 3"))
     assert "The visible database tells it from the gold" in wrong
-    assert (
-        "The gold name Wren Auk 2 rows; 1 marked as different This answer name Auk 1 row" in wrong
-    )
+    assert "'Wren' 'Auk' 2 rows; 1 marked as different This answer name 'Auk' 1 row" in wrong
     assert "A counterexample of" in wrong
     assert (Task.objects.count(), TaskVersion.objects.count()) == (3, 3)
 
