@@ -4,11 +4,18 @@
 <Verdict.CORRECT: 'correct'>
 """
 
-from referee.api import Outcome, Referee, Task, grade
-from referee.errors import InputError, PlatformError
-from referee.limits import Limits
-from referee.tasks.result import BuildResult, GoldWarning, Survivor
-from referee.types import Counterexample, Difference, Shown, TableRows, Verdict
+from typing import TYPE_CHECKING
+
+from referee.late_imports import from_modules
+
+if TYPE_CHECKING:
+    from referee.api import Outcome, Referee, Task, grade
+    from referee.errors import InputError, PlatformError
+    from referee.limits import Limits
+    from referee.tasks.result import BuildResult, GoldWarning, Survivor
+    from referee.types import Counterexample, Difference, Shown, TableRows, Verdict
+else:
+    __getattr__ = from_modules(__name__, "errors", "limits", "types", "tasks.result", "api")
 
 __all__ = [
     "BuildResult",

@@ -14,6 +14,8 @@ PLAIN_COMMANDS = {
 }
 """The module of each command that needs no Django, imported only when it is run."""
 
+_GRADE_HERE = ("eval", "generate")
+
 USAGE = """\
 usage: sqlarena COMMAND [OPTIONS]
 
@@ -46,6 +48,10 @@ def main() -> None:
     if command in ("-h", "--help"):
         print(USAGE)
     elif command in PLAIN_COMMANDS:
+        from referee.sandbox import forkserver
+
+        if command in _GRADE_HERE:
+            forkserver.start_early()
         from sqlarena.client.cli import run_command
 
         sys.exit(run_command(import_module(PLAIN_COMMANDS[command]), sys.argv[1:]))

@@ -77,6 +77,12 @@ def running() -> ForkServer:
         return _servers[pid]
 
 
+def start_early() -> None:
+    """Let the server import while this process does other work. A failure shows at first use."""
+    with suppress(OSError):
+        running()
+
+
 @atexit.register
 def stop() -> None:
     if server := _servers.pop(os.getpid(), None):

@@ -5,9 +5,11 @@ them. `local` plays with no server, `training` has the adapters for trainers, `l
 language model, and `cli` has the commands.
 """
 
+from typing import TYPE_CHECKING
+
+from referee.late_imports import from_modules
 from referee.types import Verdict
 from sqlarena.client.errors import ArenaError
-from sqlarena.client.local import LocalEnvironment
 from sqlarena.client.requests import Answer, Reset, Step
 from sqlarena.client.responses import (
     Begun,
@@ -29,8 +31,13 @@ from sqlarena.client.responses import (
     Suite,
     Task,
 )
-from sqlarena.client.transport.http import AsyncClient, Client
-from sqlarena.client.transport.sockets import AsyncSocket, Socket
+
+if TYPE_CHECKING:
+    from sqlarena.client.local import LocalEnvironment
+    from sqlarena.client.transport.http import AsyncClient, Client
+    from sqlarena.client.transport.sockets import AsyncSocket, Socket
+else:
+    __getattr__ = from_modules(__name__, "transport.http", "transport.sockets", "local")
 
 __all__ = [
     "Answer",

@@ -19,12 +19,11 @@ from referee.spec import Skipped, SuiteSpec, TaskSpec
 from referee.tasks.cache import Cache
 from referee.tasks.grader import Grader
 from sqlarena.client.cli import run_command, terminal
-from sqlarena.client.cli.options import whole_number
+from sqlarena.client.cli.parsing import whole_number
 from sqlarena.evaluation import tables
 from sqlarena.evaluation.figures import summarise
 from sqlarena.evaluation.grading import GradedTask, TaskGrader
 from sqlarena.evaluation.inputs import Inputs
-from sqlarena.evaluation.report import write_report
 
 LOGGED_EVERY_S = 15
 SHOWN_REASONS = 5
@@ -105,6 +104,9 @@ def execute(options: Namespace) -> None:
         part = f", {len(graded):,} of {len(graded) + len(skipped):,} questions" if skipped else ""
         tables.write(results, suite.name + part, options.table, sys.stdout)
     if options.report:
+        # Jinja is slow to import.
+        from sqlarena.evaluation.report import write_report
+
         write_report(options.report, suite, results, graded, skipped)
         terminal.note(f"Wrote {options.report}.")
 

@@ -17,6 +17,7 @@ from referee.limits import Limits
 from referee.options import Options, checked
 from referee.rules.feedback import feedback
 from referee.rules.rubrics import RUBRICS
+from referee.sandbox import forkserver
 from referee.tasks.cache import DEFAULT_BYTES, Cache
 from referee.types import Graded, Intent, Shown, Verdict
 from sqlarena.rewards import rows as reading
@@ -31,6 +32,8 @@ File = str | os.PathLike[str]
 NO_QUERY = "The reply has no query. Give one statement in a ```sql block."
 _BENCHMARKS = ("spider", "bird")
 _ROWS_AT_ONCE = 4096
+_LISTED_ROWS_AT_ONCE = 32_768
+"""At the end of each batch, the cores wait for its slowest answer."""
 _MOST_REPORTED = 4096
 _DEFAULT_LIMITS = Limits()
 
@@ -101,11 +104,11 @@ class Reward:
 
     def score_many(self, rows: Iterable[Mapping[str, Any]]) -> list[Result]:
         """A result for each row, in order. A row has `score`'s arguments, under any usual name."""
-        return list(self.score_each(rows))
+        return list(self._stream(rows, Intent.ANSWER))
 
     def score_each(self, rows: Iterable[Mapping[str, Any]]) -> Iterator[Result]:
         """As `score_many`, for more rows than fit in memory."""
-        return self._stream(rows, Intent.ANSWER)
+        return self._stream(rows, Intent.ANSWER, _ROWS_AT_ONCE)
 
     def trl(
         self,
@@ -151,9 +154,12 @@ class Reward:
         """Where only being correct counts, a wrong answer need not run on the visible database."""
         return Intent.VERDICT if self._rubric == "binary" else Intent.ANSWER
 
-    def _stream(self, rows: Iterable[Mapping[str, Any]], intent: Intent) -> Iterator[Result]:
+    def _stream(
+        self, rows: Iterable[Mapping[str, Any]], intent: Intent, at_once: int = _LISTED_ROWS_AT_ONCE
+    ) -> Iterator[Result]:
+        forkserver.start_early()
         read = (reading.read_row(row, self._columns) for row in rows)
-        while batch := list(islice(read, _ROWS_AT_ONCE)):
+        while batch := list(islice(read, at_once)):
             yield from self._score(batch, intent)
 
     def _score(self, rows: list[Row], intent: Intent = Intent.ANSWER) -> list[Result]:

@@ -50,7 +50,7 @@ def test_bad_input_names_its_cause(harbour):
 
 
 def test_grading_imports_neither_django_nor_a_sql_parser():
-    program = "import sys, referee, referee.sandbox.__main__; print(*sys.modules)"
+    program = "import sys, referee.api, referee.sandbox.__main__; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], cwd=Path(__file__).parents[2])
     assert {b"apsw", b"django", b"sqlglot"} & set(loaded.split()) == {b"apsw"}
 

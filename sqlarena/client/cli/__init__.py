@@ -5,7 +5,7 @@ import sys
 from types import ModuleType
 
 from referee.errors import InputError, PlatformError
-from sqlarena.client.cli.options import Parser
+from sqlarena.client.cli.parsing import Parser
 from sqlarena.client.cli.terminal import one_line
 from sqlarena.client.errors import ArenaError
 

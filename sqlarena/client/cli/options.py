@@ -2,29 +2,14 @@
 
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable
-from typing import NoReturn
 from uuid import UUID
 
+from sqlarena.client.cli.parsing import whole_number
 from sqlarena.client.errors import ArenaError
 from sqlarena.client.requests import Declaration
 from sqlarena.client.responses import Run
 from sqlarena.client.transport.address import DEFAULT_URL, Address
 from sqlarena.client.transport.sans_io import RETRIES
-
-
-class Parser(ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {message}. See {self.prog} --help.\n")
-
-
-def whole_number(lowest: int, highest: int) -> Callable[[str], int]:
-    def parse(text: str) -> int:
-        if text.isdecimal() and lowest <= int(text) <= highest:
-            return int(text)
-        raise ArgumentTypeError(f"{text!r} is not a whole number from {lowest} to {highest:,}")
-
-    return parse
 
 
 def run_id(text: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 from referee.formats import FORMATS
 from sqlarena.client.cli import options as common
 from sqlarena.client.cli import run_on_file, run_on_server
-from sqlarena.client.cli.options import whole_number
+from sqlarena.client.cli.parsing import whole_number
 from sqlarena.client.cli.playing import BASELINES
 from sqlarena.client.errors import ArenaError
 from sqlarena.client.llm.model import Price
