@@ -92,7 +92,7 @@ class Builds:
             return {}
         bare = list(map(_without_labels, missing.values()))
         made = dict(zip(missing, _guarded(make, bare, sandbox), strict=True))
-        self._databases.check(task.database for task in bare)
+        self._databases.check_tasks(bare)
         if self._cache:
             self._cache.put(
                 {

@@ -5,6 +5,7 @@ import os
 import stat
 import time
 from contextlib import suppress
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -22,7 +23,7 @@ class FileVersion(Struct, frozen=True):
     """A file as it is now. Writing to it, or to a journal beside it, gives another version."""
 
     path: str
-    """With no symbolic link, since SQLite keeps a journal beside the file itself."""
+    """Not a symbolic link, since SQLite keeps a journal beside the file itself."""
     size: int
     changed_ns: int
     journals: tuple[tuple[int, int], ...]
@@ -31,9 +32,11 @@ class FileVersion(Struct, frozen=True):
     def of(cls, path: str | os.PathLike[str]) -> "FileVersion | None":
         """None if no file is there."""
         try:
-            if not stat.S_ISREG(os.stat(path).st_mode):  # noqa: PTH116
+            if stat.S_ISLNK(mode := os.lstat(path).st_mode):
+                mode = os.lstat(path := os.path.realpath(path, strict=True)).st_mode
+            if not stat.S_ISREG(mode):
                 return None
-            return cls._at(os.path.realpath(path))
+            return cls._at(os.fspath(path if os.path.isabs(path) else Path(path).absolute()))  # noqa: PTH117
         except ValueError:
             return None
         except OSError as error:

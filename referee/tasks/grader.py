@@ -90,7 +90,7 @@ class Grader:
         again = _graded(sandbox, builds, list(unsettled.values()), intent, rubric)
         for place, some in zip(unsettled, again, strict=True):
             grades[place] |= some
-        self.databases.check(task.database for task in specs)
+        self.databases.check_tasks(specs)
         return grades
 
     def build(self, task: TaskSpec, sandbox: Sandbox | None = None) -> BuildResult:

@@ -8,7 +8,7 @@ from threading import Lock
 
 from referee.errors import InputError, PlatformError
 from referee.sandbox import Sandbox, SandboxPool
-from referee.spec import DatabaseSpec
+from referee.spec import DatabaseSpec, TaskSpec
 from referee.tasks import databases
 from referee.tasks.cache import LARGEST_ENTRY_BYTES, Cache, name_of, pack, unpack
 from referee.tasks.file_versions import FileVersion
@@ -51,6 +51,9 @@ class UserDatabases:
         for digest in {database.sha256 for database in read}:
             if file := self._in_place.get(digest):
                 _check(file)
+
+    def check_tasks(self, tasks: Iterable[TaskSpec]) -> None:
+        self.check(each for task in tasks for each in (task.database, *task.hidden_databases))
 
     def _add(self, sources: list[Source]) -> None:
         store, cache = self._pool.store, self._cache

@@ -21,7 +21,7 @@ FIELDS = ("database", "gold", "question", "hint", "completion", "exact_gold", "t
 
 _IN_FILES = {"gold": "gold_sql", "script": "database_sql"}
 """The field of a suite's file whose usual names stand for one of ours."""
-_DATA_SET = ("data", "data_source")
+_OF_THE_TASK = ("database", "script", "gold", "question", "hint", "exact_gold", "task_options")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TRUTHS = {"": None, "true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False}
 
@@ -70,18 +70,32 @@ def read_row(row: Mapping[str, Any], columns: Mapping[str, str]) -> Row:
     """Raises `InputError` if the row has no column for its database, gold or completion."""
     if not isinstance(row, Mapping):
         raise InputError(f"a row must be a mapping, such as a dict, and not {type(row).__name__}.")
-    data_set = next((row[name] for name in _DATA_SET if isinstance(row.get(name), str)), "")
+    data_set = row.get("data")
+    if not isinstance(data_set, str):
+        data_set = source if isinstance(source := row.get("data_source"), str) else ""
     if chosen := _obvious_columns(tuple(row), *columns.items()):
         row = {field: row[column] for field, column in chosen}
     else:
         row = _under_own_names(row, columns)
-    options = _text(row.get("task_options"))
-    folder = _own_options(options).folder
-    place = Place(_text(row.get("database")), _text(row.get("script")), data_set, folder)
-    golds = tuple(filter(None, map(_text, _items(row["gold"]))))
-    hint, exact_gold = _text(hint_of(_items(row.get("hint")))), _truth(row.get("exact_gold"))
-    task = TaskRow(place, golds, _text(row.get("question")), hint, exact_gold, options)
+    values = data_set, *map(row.get, _OF_THE_TASK)
+    try:
+        task = _latest_task_row(*values)
+    except TypeError:
+        task = _task_row(*values)
     return Row(task, text_of(row["completion"]))
+
+
+def _task_row(data_set: str, *values: Any) -> TaskRow:
+    database, script, gold, question, hint, exact_gold, task_options = values
+    options = _text(task_options)
+    place = Place(_text(database), _text(script), data_set, _own_options(options).folder)
+    golds = tuple(filter(None, map(_text, _items(gold))))
+    hint = _text(hint_of(_items(hint)))
+    return TaskRow(place, golds, _text(question), hint, _truth(exact_gold), options)
+
+
+# A task's samples follow each other. A value that cannot be hashed, such as a list, is read anew.
+_latest_task_row = lru_cache(maxsize=8, typed=True)(_task_row)
 
 
 def verl_row(source: object, solution: str, ground_truth: Any, extra_info: Any) -> dict[str, Any]:
