@@ -9,12 +9,13 @@ PLAIN_COMMANDS = {
     "run": "sqlarena.client.cli.run",
     "submit": "sqlarena.client.cli.submit",
     "eval": "sqlarena.evaluation.cli",
+    "audit": "sqlarena.evaluation.audit",
     "export": "sqlarena.export.cli",
     "generate": "sqlarena.generate",
 }
 """The module of each command that needs no Django, imported only when it is run."""
 
-_GRADE_HERE = ("eval", "generate")
+_GRADE_HERE = ("eval", "audit", "generate")
 
 USAGE = """\
 usage: sqlarena COMMAND [OPTIONS]
@@ -36,6 +37,7 @@ Client:
 
 With no server:
   eval           score predictions files on a benchmark, and print the table
+  audit          rank a data set's doubtful golds, and write the rows that remain
   export         turn traces into examples or preference pairs for training
   generate       compose a suite of tasks from a database
 

@@ -1,4 +1,4 @@
 """Task health: which of a suite's tasks may be at fault, and correcting one.
 
-The sandbox's child imports `digests`, so nothing here may import Django.
+This gathers a server's records for `referee.audit`, which weighs them.
 """

@@ -1,16 +1,16 @@
 """Finding the wrong answers on which different models agree."""
 
 import time
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
 from episodes.models import Step
-from leaderboard.health.digests import digest_query, digest_rows
+from referee.audit import doubts
+from referee.audit.digests import digest_query, digest_rows
 from referee.errors import OutOfTime
 from referee.sandbox import Sandbox
-from referee.types import Shown, Verdict
+from referee.types import Verdict
 from tasks_app import files
 from tasks_app.models import TaskVersion
 
@@ -20,30 +20,12 @@ _CHUNK = 500
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
-    model: str
+class Answer(doubts.Answer):
     episode_id: UUID
     step_id: int
-    sql: str
-    shown: Shown
 
 
-@dataclass(frozen=True, slots=True)
-class Agreement:
-    """Answers marked wrong, each from another model, with one result on the visible database."""
-
-    answers: tuple[Answer, ...]
-    on_hidden: tuple[Answer, ...]
-    """The most of them that also agree with each other on every hidden database, if two do."""
-
-    @property
-    def models(self) -> tuple[str, ...]:
-        return tuple(answer.model for answer in self.answers)
-
-    @property
-    def empty(self) -> bool:
-        """No rows, or only zeros and NULLs: any two mistakes may agree on that."""
-        return not any(any(row) for row in self.answers[0].shown.rows)
+Agreement = doubts.Agreement[Answer]
 
 
 def agreements(wrong: Mapping[TaskVersion, Mapping[UUID, str]]) -> dict[int, list[Agreement]]:
@@ -57,10 +39,10 @@ def agreements(wrong: Mapping[TaskVersion, Mapping[UUID, str]]) -> dict[int, lis
         }
         rerun = _Rerunner(sandbox)
         found: dict[int, list[Agreement]] = {task.pk: [] for task in groups}
-        shared = [(task, group) for task in groups for group in groups[task] if len(group) > 1]
+        shared = [(task, group) for task in groups for group in groups[task]]
         # The largest groups go first, in case the time runs out.
         for task, group in sorted(shared, key=lambda pair: -len(pair[1])):
-            found[task.pk].append(Agreement(tuple(group), _agreeing_on_hidden(task, group, rerun)))
+            found[task.pk].append(doubts.Agreement(group, _agreeing_on_hidden(task, group, rerun)))
     return {pk: sorted(of_task, key=lambda one: one.empty) for pk, of_task in found.items()}
 
 
@@ -89,24 +71,22 @@ def _last_answers(models: Mapping[UUID, str]) -> dict[UUID, Answer]:
         steps = Step.objects.filter(episode__in=ids[start : start + _CHUNK], verdict=Verdict.WRONG)
         for step in steps.only("episode", "sql", "details_json").order_by("number"):
             pk = step.episode_id
-            answers[pk] = Answer(models[pk], pk, step.pk, step.sql, step.details.shown)
+            answers[pk] = Answer(models[pk], step.sql, step.details.shown, pk, step.pk)
     return answers
 
 
 def _by_visible_result(
     task: TaskVersion, answers: Sequence[Answer], rerun: _Rerunner
-) -> list[list[Answer]]:
+) -> list[tuple[Answer, ...]]:
     """A step keeps only the rows that were shown, so a longer result is worked out again."""
     several_cut = sum(answer.shown.truncated for answer in answers) > 1
-    groups = defaultdict(list)
-    for answer in answers:
+
+    def digest(answer: Answer) -> str | None:
         if not answer.shown.truncated:
-            groups[digest_rows(answer.shown.rows)].append(answer)
-        elif several_cut and (
-            digest := rerun.digest(task, answer.sql, [task.spec.database.sha256])
-        ):
-            groups[digest].append(answer)
-    return list(groups.values())
+            return digest_rows(answer.shown.rows)
+        return rerun.digest(task, answer.sql, [task.spec.database.sha256]) if several_cut else None
+
+    return doubts.alike(answers, digest)
 
 
 def _agreeing_on_hidden(
@@ -116,9 +96,4 @@ def _agreeing_on_hidden(
         return ()
     queries = {answer.sql for answer in answers}
     digests = {sql: rerun.digest(task, sql, task.build.hidden) for sql in queries}
-    groups = defaultdict(list)
-    for answer in answers:
-        if digest := digests[answer.sql]:
-            groups[digest].append(answer)
-    largest = max(groups.values(), key=len, default=[])
-    return tuple(largest) if len(largest) > 1 else ()
+    return next(iter(doubts.alike(answers, lambda answer: digests[answer.sql])), ())

@@ -11,11 +11,12 @@ from uuid import UUID
 from django.db.models import Count, Q, QuerySet
 
 from episodes.models import Episode, Run, Step
-from leaderboard.health.agreement import Agreement, agreements
+from leaderboard.health.agreement import Answer, agreements
 from leaderboard.health.reports import open_reports
 from leaderboard.models import Mark, Moderation, Report, Score
 from leaderboard.models.score import Ending
 from leaderboard.runs.finishing import settle
+from referee.audit.doubts import Doubts
 from referee.types import Verdict
 from tasks_app.models import SuiteVersion, TaskVersion
 from tasks_app.snapshots import SuiteSnapshot, snapshot_of
@@ -26,18 +27,11 @@ RECENT_EPISODES = 50_000
 _SCORES_AT_ONCE = 50
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class TaskHealth:
-    """Counts are of episodes with an attempt; `solved_by` is of the models that were compared."""
-
+@dataclass(frozen=True, kw_only=True)
+class TaskHealth(Doubts[Answer]):
     snapshot: SuiteSnapshot
     task_pk: int
-    doubtful: bool = False
-    episodes: int = 0
-    solved: int = 0
     attempts: int = 0
-    solved_by: int = 0
-    agreements: tuple[Agreement, ...] = ()
     reports: Sequence[Report] = ()
 
     @property
@@ -46,32 +40,8 @@ class TaskHealth:
         return self.snapshot.by_pk[self.task_pk]
 
     @property
-    def solve_rate(self) -> float | None:
-        return self.solved / self.episodes if self.episodes else None
-
-    @property
     def mean_attempts(self) -> float | None:
         return self.attempts / self.episodes if self.episodes else None
-
-    @property
-    def unsolved(self) -> bool:
-        """It was tried, and nobody solved it."""
-        return self.episodes > 0 and not self.solved
-
-    @property
-    def agreeing(self) -> int:
-        """The most models that agree on the same rows against the gold."""
-        return max((len(one.answers) for one in self.agreements if not one.empty), default=0)
-
-    @property
-    def agreeing_on_hidden(self) -> int:
-        """The most that do so on the hidden databases too, and so mean the same by their SQL."""
-        return max((len(one.on_hidden) for one in self.agreements), default=0)
-
-    @property
-    def disputed(self) -> bool:
-        """More models agree with each other than with the gold."""
-        return any(len(one.answers) > self.solved_by for one in self.agreements)
 
     @property
     def suspect(self) -> bool:
@@ -150,16 +120,7 @@ def survey(version: SuiteVersion) -> Survey:
 
 
 def _urgency(health: TaskHealth) -> tuple[float, ...]:
-    leads = (health.agreeing_on_hidden - health.solved_by, health.agreeing - health.solved_by)
-    rate = 2.0 if health.solve_rate is None else health.solve_rate
-    return (
-        not health.suspect,
-        -len(health.reports),
-        *(-max(0, lead) for lead in leads),
-        not health.doubtful,
-        rate,
-        -health.episodes,
-    )
+    return not health.suspect, -len(health.reports), *health.urgency
 
 
 def _count_runs(version: SuiteVersion, pks: Sequence[int], tallies: _Tallies) -> None:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from episodes.models import Run, Step
-from leaderboard.health.digests import digest_query, digest_rows
 from leaderboard.models import SampleResult, Score
 from leaderboard.scores.counting import count_in_job
+from referee.audit.digests import digest_query, digest_rows
 from referee.errors import OutOfTime
 from referee.grading.benchmark_scripts import ScriptScores, majority
 from referee.sandbox import Sandbox

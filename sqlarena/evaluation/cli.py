@@ -1,5 +1,6 @@
 """Grade predictions files on a benchmark and print the results. It needs no server."""
 
+import dataclasses
 import json
 import sys
 import time
@@ -15,6 +16,7 @@ from msgspec.structs import replace
 from referee.errors import InputError
 from referee.formats import FORMATS, parse_columns
 from referee.formats.suites.reading import unzipped
+from referee.formats.suites.record_files import OnRecord
 from referee.spec import Skipped, SuiteSpec, TaskSpec
 from referee.tasks.cache import Cache
 from referee.tasks.grader import Grader
@@ -23,7 +25,7 @@ from sqlarena.client.cli.parsing import whole_number
 from sqlarena.evaluation import tables
 from sqlarena.evaluation.figures import summarise
 from sqlarena.evaluation.grading import GradedTask, TaskGrader
-from sqlarena.evaluation.inputs import Inputs
+from sqlarena.evaluation.inputs import Benchmark, Inputs, System
 
 LOGGED_EVERY_S = 15
 SHOWN_REASONS = 5
@@ -38,6 +40,18 @@ def main(argv: list[str]) -> int:
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help="predictions; several files are compared")
+    add_input_arguments(parser)
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument("--json", action="store_true", help="print one object for each file")
+    output.add_argument(
+        "--table", choices=tables.STYLES, default="text", help="how to print tables"
+    )
+    add("--report", type=Path, metavar="FILE.html", help="write a page with every failure")
+
+
+def add_input_arguments(parser: ArgumentParser) -> None:
+    """Those that `audit` shares."""
+    add = parser.add_argument
     add("--benchmark", type=Path, required=True, metavar="PATH", help="what import_suite reads")
     add("--format", choices=FORMATS, help="the benchmark's; told from its files if left out")
     add("--database", type=Path, metavar="PATH", help="the benchmark's database, or their folder")
@@ -51,50 +65,25 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--exact-golds", action="store_true", help="any difference from a gold counts")
     add("--replies", action="store_true", help="the answers are a model's whole replies")
-    output = parser.add_mutually_exclusive_group()
-    output.add_argument("--json", action="store_true", help="print one object for each file")
-    output.add_argument(
-        "--table", choices=tables.STYLES, default="text", help="how to print tables"
-    )
-    add("--report", type=Path, metavar="FILE.html", help="write a page with every failure")
     add("--cache", type=Path, metavar="FOLDER", help="where built tasks are kept")
     add("--processes", type=whole_number(1, 1024), metavar="N", help="default: one for each core")
 
 
 def execute(options: Namespace) -> None:
-    inputs = Inputs(parse_columns(options.column))
     _check_paths(options)
     with ExitStack() as stack:
         core = stack.enter_context(
             Grader(cache=Cache.at(options.cache), processes=options.processes)
         )
-        # Spider's test suite is read in place, so a zip stays unpacked until the end.
-        path = stack.enter_context(unzipped(options.benchmark, core.store))
-        with core.pool.borrow() as sandbox:
-            benchmark = inputs.benchmark(
-                path,
-                sandbox,
-                format=options.format,
-                database=options.database,
-                exact_golds=options.exact_golds,
-            )
+        benchmark, systems, tasks = read_inputs(options, core, stack)
         suite = benchmark.suite
-        if suite.name == path.name and path != options.benchmark:
-            suite = replace(suite, name=options.benchmark.stem)
-        systems = inputs.systems(options.files, suite, replies=options.replies)
-        for note in (
-            *suite.notes,
-            *(f"{s.file}: {n}" for s in systems for n in s.predictions.notes),
-        ):
-            terminal.note(note)
-        tasks = _chosen_tasks(suite, options.split)
         grader = TaskGrader(benchmark, systems, core, with_counterexamples=bool(options.report))
         done = stack.enter_context(closing(grader.grade(tasks)))
-        outcomes = list(_with_progress(done, len(tasks)))
+        outcomes = list(with_progress(done, len(tasks)))
 
     graded = [outcome for outcome in outcomes if isinstance(outcome, GradedTask)]
     skipped = [*suite.skipped, *(outcome for outcome in outcomes if isinstance(outcome, Skipped))]
-    _note_skipped(skipped)
+    note_skipped(skipped)
     if not graded:
         raise InputError(f"{options.benchmark}: none of its tasks can be graded.")
     results = summarise(benchmark, systems, graded, skipped=len(skipped))
@@ -109,6 +98,34 @@ def execute(options: Namespace) -> None:
 
         write_report(options.report, suite, results, graded, skipped)
         terminal.note(f"Wrote {options.report}.")
+
+
+def read_inputs(
+    options: Namespace, core: Grader, stack: ExitStack, on_record: OnRecord | None = None
+) -> tuple[Benchmark, list[System], list[TaskSpec]]:
+    """The benchmark, the predictions and the chosen tasks. The readers' notes are printed."""
+    inputs = Inputs(parse_columns(options.column))
+    # Spider's test suite is read in place, so a zip stays unpacked until the end.
+    path = stack.enter_context(unzipped(options.benchmark, core.store))
+    with core.pool.borrow() as sandbox:
+        benchmark = inputs.benchmark(
+            path,
+            sandbox,
+            format=options.format,
+            database=options.database,
+            exact_golds=options.exact_golds,
+            on_record=on_record,
+        )
+    suite = benchmark.suite
+    if suite.name == path.name and path != options.benchmark:
+        suite = replace(suite, name=options.benchmark.stem)
+    systems = inputs.systems(options.files, suite, replies=options.replies)
+    for note in (
+        *suite.notes,
+        *(f"{s.file}: {n}" for s in systems for n in s.predictions.notes),
+    ):
+        terminal.note(note)
+    return dataclasses.replace(benchmark, suite=suite), systems, _chosen_tasks(suite, options.split)
 
 
 def _check_paths(options: Namespace) -> None:
@@ -130,7 +147,7 @@ def _chosen_tasks(suite: SuiteSpec, split: str | None) -> list[TaskSpec]:
     return tasks
 
 
-def _with_progress(items: Iterable[_T], total: int) -> Iterator[_T]:
+def with_progress(items: Iterable[_T], total: int) -> Iterator[_T]:
     """A bar on a terminal, and an occasional line in a log."""
     logged_at = time.monotonic()
     with terminal.progress_bar() as bar:
@@ -143,7 +160,7 @@ def _with_progress(items: Iterable[_T], total: int) -> Iterator[_T]:
                 logged_at = time.monotonic()
 
 
-def _note_skipped(skipped: Sequence[Skipped]) -> None:
+def note_skipped(skipped: Sequence[Skipped]) -> None:
     by_reason: dict[str, list[str]] = {}
     for question in skipped:
         by_reason.setdefault(question.reason, []).append(question.id)

@@ -8,13 +8,14 @@ from itertools import chain
 
 from msgspec.structs import replace
 
+from referee.audit.evidence import outcomes
 from referee.errors import InputError
 from referee.grading.benchmark_scripts import ScriptScores, script_scores
 from referee.rules.failures import Failure, failure_of
 from referee.sandbox import Sandbox
 from referee.spec import Skipped, TaskSpec
 from referee.tasks.grader import Grader, Grades
-from referee.types import Counterexample, Difference, Graded, Intent, Shown, Verdict
+from referee.types import Counterexample, Difference, Graded, Intent, Verdict
 from sqlarena.evaluation.inputs import Benchmark, System
 
 _MOST_AT_ONCE = 32
@@ -116,7 +117,8 @@ class TaskGrader:
         self, sandbox: Sandbox, task: TaskSpec, verdicts: dict[str, Graded]
     ) -> list[ScriptScores]:
         if task.kind == "write":
-            return [_changes_as_a_vote(graded.shown) for graded in verdicts.values()]
+            changes = {sql: one.digest for sql, one in outcomes(sandbox, task, [*verdicts]).items()}
+            return [ScriptScores(rows_digest=changes.get(sql, "")) for sql in verdicts]
         test_suite = self.benchmark.test_suites.get(task.database.name, [])
         return script_scores(
             sandbox, task, list(verdicts), benchmarks=self.benchmark.scripts, test_suite=test_suite
@@ -138,7 +140,3 @@ def _as_imported(task: TaskSpec) -> TaskSpec:
     """An import puts hidden databases in this order, and the verdicts must be the server's."""
     hidden = sorted(task.hidden_databases, key=lambda database: database.sha256)
     return replace(task, hidden_databases=tuple(hidden))
-
-
-def _changes_as_a_vote(shown: Shown) -> ScriptScores:
-    return ScriptScores(rows_digest="" if shown.error else repr(shown.rows))

@@ -10,6 +10,7 @@ from referee.formats import MissingColumn, Predictions, Question, read_answers, 
 from referee.formats.columns import Columns
 from referee.formats.predictions.folders import name_and_content
 from referee.formats.predictions.reading import FIELD_ALIASES
+from referee.formats.suites.record_files import OnRecord
 from referee.sandbox import Sandbox
 from referee.spec import DatabaseSpec, SuiteSpec
 
@@ -70,6 +71,7 @@ class Inputs:
         format: str | None,
         database: Path | None,
         exact_golds: bool = False,
+        on_record: OnRecord | None = None,
     ) -> Benchmark:
         test_suites: dict[str, list[Path]] = {}
 
@@ -87,6 +89,7 @@ class Inputs:
                 columns=columns,
                 exact_golds=exact_golds,
                 on_file=note_file,
+                on_record=on_record,
             )
 
         # A benchmark cannot do without a question or a database, so a blank one is not about it.

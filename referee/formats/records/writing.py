@@ -1,4 +1,4 @@
-"""Writing records for a trainer to load: JSON Lines or Parquet."""
+"""Writing records for a trainer to load: JSON Lines, Parquet or a JSON list."""
 
 import json
 import os
@@ -15,15 +15,15 @@ _ROWS_AT_ONCE = 1000
 
 def write_records(records: Iterable[Mapping[str, Any]], path: Path) -> None:
     """The path's suffix says how. An old file is replaced only once the new one is whole."""
-    if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"{path.name}: name a file that ends in {' or '.join(SUFFIXES)}.")
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         if path.suffix.lower() == ".parquet":
             _write_parquet(records, draft)
+        elif path.suffix.lower() == ".json":
+            draft.write_text(json.dumps(list(records), indent=1, default=str), encoding="utf-8")
         else:
             with draft.open("w", encoding="utf-8") as file:
-                file.writelines(json.dumps(record) + "\n" for record in records)
+                file.writelines(json.dumps(record, default=str) + "\n" for record in records)
         draft.replace(path)
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None
@@ -37,6 +37,11 @@ def _write_parquet(records: Iterable[Mapping[str, Any]], path: Path) -> None:
 
     remaining = iter(records)
     batches = iter(lambda: list(islice(remaining, _ROWS_AT_ONCE)), [])
-    # A column's type may show only in a later batch, if its first values are all missing.
-    tables = [pyarrow.Table.from_pylist(batch) for batch in batches] or [pyarrow.table({})]
-    pyarrow.parquet.write_table(pyarrow.concat_tables(tables, promote_options="permissive"), path)
+    try:
+        tables = [pyarrow.Table.from_struct_array(pyarrow.array(batch)) for batch in batches]
+        # A column's type may show only in a later batch, if its first values are all missing.
+        table = pyarrow.concat_tables(tables, promote_options="permissive")
+        pyarrow.parquet.write_table(table, path)
+    except (pyarrow.ArrowException, OverflowError, UnicodeError) as error:
+        cause = str(error).partition("\n")[0][:100]
+        raise InputError(f"Parquet cannot hold these rows ({cause}). Write .jsonl.") from None

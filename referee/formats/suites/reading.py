@@ -47,6 +47,7 @@ def read_suite(
     stored: Mapping[str, DatabaseSpec] = _NONE,
     confined: bool = False,
     on_file: Callable[[DatabaseSpec, Path], None] | None = None,
+    on_record: record_files.OnRecord | None = None,
 ) -> SuiteSpec:
     """Read a suite, and put its databases in the sandbox's store.
 
@@ -85,6 +86,7 @@ def read_suite(
             columns=columns,
             sources=sources,
             exact_golds=exact_golds,
+            on_record=on_record,
         )
 
 

@@ -30,6 +30,9 @@ from referee.spec import DatabaseSpec, Skipped, SuiteSpec, TaskSpec
 RECORDS_THAT_TELL_THE_LAYOUT = 1000
 _GIVEN = "(given)"
 """In place of a name, for a database that is not looked for."""
+OnRecord = Callable[[str, Any], None]
+"""Is told of each task's id, with its record as the file has it."""
+
 _OWN_IDS = ("question_id", "id")
 _SPEC_FIELDS = {"gold_sql": "golds", "database_sql": "database"}
 
@@ -43,6 +46,7 @@ def read(
     columns: Columns,
     sources: Sources,
     exact_golds: bool,
+    on_record: OnRecord | None,
 ) -> SuiteSpec:
     """`kind` is the kind of file. `format` is the same, or the benchmark that the user named."""
     check_names(columns, layouts.FIELDS, "--column", kind="field")
@@ -79,7 +83,7 @@ def read(
             return exact_golds or (id in sources.existing and sources.existing[id].exact_gold)
 
         reader = _Reader(path, layout, databases, is_exact, has_ids=has_ids)
-        return reader.suite(chain(first, rows))
+        return reader.suite(chain(first, rows), on_record)
 
 
 class _Reader:
@@ -101,10 +105,12 @@ class _Reader:
         self._id_places: dict[str, str] = {}
         self._database_names: set[str] = set()
 
-    def suite(self, rows: Iterable[Record]) -> SuiteSpec:
+    def suite(self, rows: Iterable[Record], on_record: OnRecord | None) -> SuiteSpec:
         outcomes, own_ids = [], []
         for position, row in enumerate(rows):
             outcomes.append(self._task(row, position))
+            if on_record and isinstance(outcomes[-1], TaskSpec):
+                on_record(outcomes[-1].id, row.written)
             own_ids.append(self._own_id(row))
         are_positions = all(id in ("", str(position)) for position, id in enumerate(own_ids))
         tasks = tuple(outcome for outcome in outcomes if isinstance(outcome, TaskSpec))
