@@ -35,8 +35,11 @@ class Clusters:
 
     def among(self, positions: Iterable[int]) -> Self:
         """Of these tasks alone, numbered afresh."""
-        numbers = {at: number for number, group in enumerate(self.groups) for at in group}
-        return self.of(numbers[position] for position in positions)
+        return self.of(self._numbers[position] for position in positions)
+
+    @cached_property
+    def _numbers(self) -> dict[int, int]:
+        return {at: number for number, group in enumerate(self.groups) for at in group}
 
     @cached_property
     def largest(self) -> int:

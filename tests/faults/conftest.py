@@ -68,7 +68,7 @@ class Players:
             body = {"episode_id": begun["episode_id"], "action": {"sql_query": sql}}
             request_id, reply = self._insist(http, "/step", body)
             assert reply["observation"]["attempts_remaining"] == 3 - spent
-            self.acknowledged[request_id] = reply["reward"]
+            self.acknowledged[request_id] = reply["observation"]["attempt_reward"]
         assert reply["observation"]["solved"]
 
     def _insist(self, http, route, body):

@@ -45,7 +45,10 @@ def test_after_a_kill_an_open_episode_goes_on_and_the_board_is_unchanged(embedde
     with embedded.client() as http:
         body = {"episode_id": begun["episode_id"], "action": {"sql_query": GOLD}}
         reply = http.post("/step", json=body).json()
-        assert (reply["reward"], reply["observation"]["attempts_remaining"]) == (1.0, 1)
+        assert (reply["observation"]["solved"], reply["observation"]["attempts_remaining"]) == (
+            True,
+            1,
+        )
         assert board["results"] and http.get("/api/v1/leaderboards/sql-env").json() == board
         assert 'sqlarena_steps_total{verdict="correct"} 1.0' in http.get("/metrics").text
 

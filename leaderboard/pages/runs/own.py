@@ -99,13 +99,15 @@ def _name_with_numbers(run: Run) -> list[str | Decimal]:
 
 def _checkpoints(in_order: Sequence[Summary]) -> list[Checkpoint]:
     points: list[Checkpoint] = []
+    latest: dict[tuple[str, int | None], Checkpoint] = {}
     for summary in in_order:
         if score := summary.score:
             estimate = chart.Estimate(
                 summary.run.model, score.solve_rate, score.ci_low, score.ci_high
             )
-            alike = (p for p in reversed(points) if p.summary.run.part == summary.run.part)
-            last = next(alike, None)
+            part = summary.run.split, summary.run.limit
+            last = latest.get(part)
             change = estimate.value - last.estimate.value if last else None
             points.append(Checkpoint(summary, estimate, last.summary.run if last else None, change))
+            latest[part] = points[-1]
     return points
