@@ -30,6 +30,10 @@ class SampleResult(Ending, frozen=True):
     """The kind of its last attempt's failure. Steps from before there were kinds have none."""
 
     @property
+    def ending(self) -> str:
+        return self.failure or self.verdict
+
+    @property
     def rules_differ(self) -> bool:
         """The benchmark's own rule gave another verdict than ours."""
         return self.official is not None and self.official != self.solved

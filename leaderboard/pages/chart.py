@@ -1,12 +1,16 @@
 """Where the marks of a chart go. A place is a percentage of its width or height."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 _MOST_GAPS = 5
 _MOST_NUMBERS = 12
+_MOST_AMOUNTS = 4
+_LEAST_AMOUNT = 1e-8
+# Wide enough that an axis always spans a round amount.
+_LOG_MARGIN = 0.21
 _TICK_STEPS = (1, 2, 5, 10, 20, 25, 50)
 
 
@@ -62,6 +66,14 @@ class Curve:
     """Each is a percentage and its height."""
 
 
+@dataclass(frozen=True, slots=True)
+class Scatter:
+    points: list[Point]
+    heights: list[tuple[int, float]]
+    widths: list[tuple[str, float]]
+    """The ticks of the two axes, each with its place."""
+
+
 def chart(estimates: Sequence[Estimate], *, signed: bool = False) -> Chart:
     """The axis spans the intervals, and zero too when they are `signed` differences."""
     ends = [100 * end for estimate in estimates for end in (estimate.low, estimate.high)]
@@ -92,6 +104,40 @@ def curve(estimates: Sequence[Estimate]) -> Curve:
     ]
     ticks = [(tick.points, _from_top(tick.x)) for tick in across.ticks]
     return Curve(points, list(pairwise(points)), ticks)
+
+
+def scatter(
+    estimates: Sequence[Estimate], amounts: Sequence[float | None], spell: Callable[[float], str]
+) -> Scatter | None:
+    """The same marks, upright, over each one's amount on a log scale. None with under two."""
+    logs = {
+        at: math.log10(max(amount, _LEAST_AMOUNT)) for at, amount in enumerate(amounts) if amount
+    }
+    if len(logs) < 2:
+        return None
+    low, high = min(logs.values()) - _LOG_MARGIN, max(logs.values()) + _LOG_MARGIN
+
+    def place(log: float) -> float:
+        return round(100 * (log - low) / (high - low), 2)
+
+    upright = curve([estimates[at] for at in logs])
+    points = [
+        replace(point, number=at + 1, x=place(log))
+        for point, (at, log) in zip(upright.points, logs.items(), strict=True)
+    ]
+    widths = [(spell(amount), place(math.log10(amount))) for amount in _round_amounts(low, high)]
+    return Scatter(points, upright.ticks, widths)
+
+
+def _round_amounts(low: float, high: float) -> list[float]:
+    """A few between two logarithms: 1, 2, 5, 10, or over a wide span only powers of ten."""
+    powers = range(math.floor(low), math.ceil(high) + 1)
+    for digits in ((1, 2, 5), (1, 3), (1,)):
+        amounts = [digit * 10.0**power for power in powers for digit in digits]
+        amounts = [amount for amount in amounts if low <= math.log10(amount) <= high]
+        if len(amounts) <= _MOST_AMOUNTS:
+            break
+    return amounts[:: math.ceil(len(amounts) / _MOST_AMOUNTS)]
 
 
 def _from_top(place: float) -> float:

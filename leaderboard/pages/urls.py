@@ -1,7 +1,7 @@
 from django.urls import path
 
 from leaderboard.pages import home, instructions, playground, tasks
-from leaderboard.pages.boards import board, comparison, listings
+from leaderboard.pages.boards import board, comparison, listings, side_by_side
 from leaderboard.pages.runs import detail, editing, own, transcript, upload
 
 urlpatterns = [
@@ -11,6 +11,7 @@ urlpatterns = [
     path("leaderboards/<str:reference>", board.leaderboard, name="leaderboard"),
     path("entries", listings.entries, name="entries"),
     path("compare", comparison.compare, name="compare"),
+    path("compare/episodes", side_by_side.side_by_side, name="side-by-side"),
     path("suites/<str:reference>/tasks", tasks.task_list, name="tasks"),
     path("suites/<str:reference>/tasks/<path:task_id>", tasks.task, name="task"),
     path("suites/<str:reference>/submit", instructions.how_to_submit, name="how-to-submit"),
@@ -26,6 +27,7 @@ urlpatterns = [
     path("runs/<uuid:run_id>/withdraw", editing.withdraw, name="withdraw-run"),
     path("runs/<uuid:run_id>/edit", editing.edit, name="edit-run"),
     path("runs/<uuid:run_id>/share", editing.share, name="share-run"),
+    path("runs/<uuid:run_id>/traces", editing.publish_traces, name="publish-traces"),
     path("runs/<uuid:run_id>/key", editing.replace_key, name="replace-key"),
     path("uploads/<uuid:upload_id>", upload.preview, name="preview"),
     path("episodes/<uuid:episode_id>", transcript.transcript, name="transcript"),

@@ -7,12 +7,14 @@ from django.utils.http import urlencode
 
 from leaderboard import access
 from referee.compare.shown import legible, quoted
+from referee.formats import traces
 from tasks_app.models import Suite, SuiteVersion
 from tasks_app.roles import Visitor
 
 register = template.Library()
 register.filter("printable", legible)
 register.filter(quoted)
+register.filter("reasoning", traces.reasoning_of)
 
 ABSENT = "\N{EN DASH}"
 _MINUS = "\N{MINUS SIGN}"
@@ -26,6 +28,11 @@ def percent(share: float | None) -> str:
 @register.filter
 def decimals(number: float | None, places: int = 3) -> str:
     return ABSENT if number is None else f"{number:z,.{places}f}".replace("-", _MINUS)
+
+
+@register.filter
+def dollars(cost: float | None) -> str:
+    return ABSENT if cost is None else traces.dollars(cost)
 
 
 @register.filter

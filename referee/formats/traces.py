@@ -84,7 +84,7 @@ class Usage(Struct, frozen=True, kw_only=True):
 
 def dollars(cost: float) -> str:
     """To the cent, or to two digits if it is smaller: $12.30, $0.0041."""
-    places = 1 - floor(log10(cost)) if 0 < cost < 1 else 2
+    places = min(9, 1 - floor(log10(cost))) if 0 < cost < 1 else 2
     return f"${cost:,.{places}f}"
 
 

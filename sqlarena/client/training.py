@@ -14,7 +14,7 @@ from typing_extensions import TypedDict
 
 from referee.formats.replies import extract_sql
 from referee.formats.replies.messages import Completion, text_of
-from referee.formats.traces import Message
+from referee.formats.traces import Function, Message, ToolCall
 from referee.rules.rubrics import RUBRICS
 from sqlarena.client.errors import ArenaError
 from sqlarena.client.llm import prompts
@@ -25,8 +25,10 @@ from sqlarena.client.transport.batches import succeeded
 from sqlarena.client.transport.http import Client
 
 __all__ = [
+    "Function",
     "Message",
     "PromptRow",
+    "ToolCall",
     "ToolEnvironment",
     "prompt_rows",
     "trl_reward",

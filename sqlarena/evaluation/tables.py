@@ -10,6 +10,7 @@ from typing import TextIO
 from tabulate import tabulate
 
 from referee.formats.records import guard_cell
+from referee.rules.failures import Failure
 from referee.standards import standard_note
 from sqlarena.client.cli.terminal import one_line, without_gold
 from sqlarena.evaluation.figures import SCRIPT_METRICS, Figures, FileFigures
@@ -57,6 +58,7 @@ def tables_of(results: Sequence[FileFigures], title: str) -> list[Table]:
     return [
         Table(title, ["File", *headings], rows, footnote=footnote),
         *([_comparisons(results)] if len(results) > 1 else []),
+        *([_failures(results)] if any(any(r.failures.values()) for r in results) else []),
         breakdown("difficulty", lambda result: result.by_difficulty),
         breakdown("database", lambda result: result.by_database),
     ]
@@ -108,6 +110,12 @@ def _comparisons(results: Sequence[FileFigures]) -> Table:
     ]
     headings = ["File", "Against", "Difference", "95% interval", "p", "Significant"]
     return Table("Paired test of solve rates, in points", headings, rows, labels=2)
+
+
+def _failures(results: Sequence[FileFigures]) -> Table:
+    kinds = [kind for kind in Failure if any(result.failures[kind] for result in results)]
+    rows = [[r.name, *(f"{r.failures[kind]:,}" for kind in kinds)] for r in results]
+    return Table("Failed answers by kind", ["File", *(kind.label for kind in kinds)], rows)
 
 
 def _render(table: Table, style: str) -> str:

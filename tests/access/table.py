@@ -106,6 +106,7 @@ def private_run(name):
         Row(READS_PRIVATE_TASKS, "GET", f"/api/v1/runs/{run}/download"),
         Row(READS_PRIVATE_EPISODE, "GET", f"/episodes/{episode}"),
         Row(READS_PRIVATE_EPISODE, "GET", f"/api/v1/episodes/{episode}"),
+        Row(READS_PRIVATE_EPISODE, "GET", f"/compare/episodes?episode={episode}&episode={episode}"),
     ]
     paired = always("404 404 409 409") if name == "unfinished" else READS_PRIVATE
     for first, second in ((run, "{ranked}"), ("{ranked}", run)):
@@ -196,6 +197,10 @@ PAGES = [
     Row(WITHDRAWS, "GET", "/runs/{new_run}/withdraw"),
     Row(owns_private_run(302), "POST", "/runs/{new_run}/finish", {"confirmed": ""}),
     Row(owns_private_run(302), "POST", "/runs/{new_run}/key"),
+    Row(owns_private_run(302), "POST", "/runs/{new_run}/traces", {"hide": ""}),
+    Row(
+        READS_EPISODE, "GET", "/compare/episodes?episode={ranked_episode}&episode={ranked_episode}"
+    ),
     Row(owns_private_run(302), "POST", "/runs/{new_run}/upload", FILE),
     Row(owns_private_run(302)._replace(held_out=None), "POST", "/runs/{unranked}/share"),
     Row(always("401 404 200 404"), "GET", "/uploads/{upload}"),

@@ -4,6 +4,7 @@ import pyarrow.parquet
 import pytest
 
 from tests.client.harbour import BIG_CREWS, WRONG, lines, looks_errs_and_solves, solution
+from tests.frameworks.conftest import play_in
 
 
 @pytest.fixture
@@ -98,3 +99,17 @@ def test_a_mistake_is_one_line(command, traces, tmp_path, out, message):
     traces.write_text('{"task_id": "a", "sql": "SELECT 1"}\n')
     [line] = command("export", traces, "--as", "sft", "--out", tmp_path / out).stderr.splitlines()
     assert message in line
+
+
+@pytest.mark.slow
+def test_trl_trains_on_both_shapes_of_export_in_both_formats(run_here, model, command, traces):
+    model.say = looks_errs_and_solves
+    run_here("--tools")
+    for name in ("sft.jsonl", "sft.parquet", "preference.jsonl", "preference.parquet"):
+        command("export", traces, "--as", name.partition(".")[0], "--out", traces.with_name(name))
+    trained = play_in(traces.parent, "trl", "trl_exports")
+    assert len(trained) == 4
+    for seen in trained.values():
+        assert (seen["rows"], seen["grad_norm"] > 0) == (3, True)
+        assert seen["text"].startswith("tools: explore answer\n")
+        assert seen["text"].endswith(f"answer({BIG_CREWS})[END]")

@@ -7,6 +7,7 @@ framework, and runs a script of `players/` there, which prints JSON as its last 
 import json
 import os
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -25,27 +26,25 @@ def python_with(module):
     return pytest.skip(f"no Python in SQLARENA_TEST_FRAMEWORKS has {module}")
 
 
-@pytest.fixture
-def play(tmp_path):
-    """The script works in a folder that has `databases/fleet.sqlite`."""
-    fleet.write(tmp_path / "databases/fleet.sqlite")
+def play_in(folder, module, script):
     environment = {
         **os.environ,
         "PYTHONPATH": str(CHECKOUT),
-        "XDG_CACHE_HOME": str(tmp_path / "cache"),
-        "XDG_DATA_HOME": str(tmp_path / "data"),
-        "HF_HOME": str(tmp_path / "hub"),
+        "XDG_CACHE_HOME": str(folder / "cache"),
+        "XDG_DATA_HOME": str(folder / "data"),
+        "HF_HOME": str(folder / "hub"),
         "HF_HUB_OFFLINE": "1",
         "HF_HUB_DISABLE_TELEMETRY": "1",
         "OMP_NUM_THREADS": "1",
     }
+    command = [python_with(module), "-m", f"tests.frameworks.players.{script}"]
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[-3000:]
+    return json.loads(done.stdout.splitlines()[-1])
 
-    def play(module, script):
-        command = [python_with(module), "-m", f"tests.frameworks.players.{script}"]
-        done = subprocess.run(
-            command, cwd=tmp_path, env=environment, capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stderr[-3000:]
-        return json.loads(done.stdout.splitlines()[-1])
 
-    return play
+@pytest.fixture
+def play(tmp_path):
+    """The script works in a folder that has `databases/fleet.sqlite`."""
+    fleet.write(tmp_path / "databases/fleet.sqlite")
+    return partial(play_in, tmp_path)

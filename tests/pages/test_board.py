@@ -101,7 +101,7 @@ def test_tokens_are_shown_where_they_were_reported(client, harbour, ada):
     counts = {"prompt_tokens": 1200, "completion_tokens": 34}
     play(ada, run, "fleet_size", GOLDS["fleet_size"], metadata=counts)
     finish(ada, run)
-    assert table(client.get(BOARD))[0]["Tokens"] == "1,234"
+    assert table(client.get(BOARD))[0]["Tokens‡"] == "1,234"
 
 
 def test_a_curators_marks_are_shown(client, board, curator):

@@ -26,7 +26,7 @@ def test_the_tasks_on_which_runs_differ_are_listed_under_the_better(client, harb
     assert "different modes" in text
     assert "Where m (A) did better (1) Name the boats" in text
     assert "Where m (B) did better (1) How many vessels" in text
-    assert "Task fleet_size m (A): wrong m (B): correct" in text
+    assert "Task fleet_size · Side by side m (A): wrong · columns m (B): correct" in text
     assert "hands_by_town" not in text
 
 

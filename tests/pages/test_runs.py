@@ -26,8 +26,8 @@ def test_a_run_shows_its_grid_and_its_failures_by_kind(client, harbour, ada):
         "hands_by_town": ("unplayed", ""),
     }
     assert "Solve rate 33.3% 6.1% to 79.2%" in seen(response)
-    assert "Error Did not run 1 Unplayed No answer was sent 1" in seen(response)
-    errors = client.get(f"/runs/{run['id']}", {"failure": "error"})
+    assert re.search("Syntax[^0-9]* 1 Unplayed[^0-9]* 1 Tasks", seen(response))
+    errors = client.get(f"/runs/{run['id']}", {"failure": "syntax"})
     assert [tile.task.slug for tile in errors.context["failed"]] == ["fleet_size"]
     assert link(errors, "error") == f"/episodes/{failed}"
 
@@ -110,7 +110,7 @@ def test_a_transcript_shows_each_query_with_its_rows_feedback_and_reward(client,
     response = client.get(f"/episodes/{episode}")
     text = seen(response)
     assert "Name the boats with a crew of more than five" in text
-    assert f"Step 1 wrong reward 0.100 {extra} Wrong number of columns" in text
+    assert f"Step 1 wrong Columns reward 0.100 {extra} Wrong number of columns" in text
     assert "Step 2 correct reward 1.000" in text and "Reward parts:" in text
     assert table(response) == [{"name": "Wren", "gap": "NULL", "big": "9007199254740993"}]
 
@@ -127,7 +127,7 @@ def test_a_stale_tab_changes_only_what_was_typed_in_it(harbour, ada):
 def test_a_shared_runs_links_carry_its_key(client, harbour, ada):
     run = played(ada, {"fleet_size": WRONG}, ranked=False)
     page = client.get(ada.post(f"/api/v1/runs/{run['id']}/share").json()["share_url"])
-    failed = client.get(f"/runs/{run['id']}" + link(page, "Wrong").partition("#")[0])
+    failed = client.get(f"/runs/{run['id']}" + link(page, "Columns").partition("#")[0])
     transcript = client.get(link(failed, "wrong"))
     assert WRONG in seen(transcript)
     for address in (link(transcript, "m"), link(page, "Download JSON Lines")):

@@ -35,7 +35,7 @@ def test_markup_is_escaped_on_every_page(harbour, ada, curator):
         "/leaderboards/harbour",
         "/runs",
         "/runs/new",
-        f"/runs/{run['id']}?failure=error",
+        f"/runs/{run['id']}?failure=syntax",
         f"/runs/{banned['id']}?failure={MARKUP}",
         f"/compare?run={run['id']}&run={rival['id']}",
         f"/episodes/{episode}",

@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString
 from django.views.decorators.http import require_safe
 
 from leaderboard.pages.boards import columns
-from leaderboard.pages.chart import Estimate, chart
+from leaderboard.pages.chart import Estimate, Scatter, chart, scatter
 from leaderboard.pages.refusals import explains_refusals
 from leaderboard.scores.boards import Entry, find_board
 from leaderboard.templatetags.figures import is_web_link, isolated, percent
@@ -38,6 +38,14 @@ class Row:
     cells: str
 
 
+@dataclass(frozen=True, slots=True)
+class Spending:
+    """The best entries that report tokens or a cost. A point's number is its place among them."""
+
+    estimates: list[Estimate]
+    plots: list[tuple[str, Scatter]]
+
+
 @require_safe
 @explains_refusals
 def leaderboard(request: HttpRequest, reference: str) -> HttpResponse:
@@ -59,6 +67,7 @@ def leaderboard(request: HttpRequest, reference: str) -> HttpResponse:
         "takes_runs": Suite.objects.enterable_by(request.user).filter(current=version).exists(),
         "mode": mode,
         "chart": chart(list(_estimates(entries[:CHARTED]))) if entries else None,
+        "spending": _spending(entries),
         "headings": columns.headings(figures, sort),
         "rows": [_row(entry, figures, entries_path) for entry in columns.in_order(entries, sort)],
         "first_choices": _options(choices[:2], selected=0) + others,
@@ -75,6 +84,20 @@ def _estimates(entries: Sequence[Entry]) -> Iterator[Estimate]:
         yield Estimate(
             entry.model, score.solve_rate, score.ci_low, score.ci_high, detail, entry.baseline
         )
+
+
+def _spending(entries: Sequence[Entry]) -> Spending:
+    metered = [e for e in entries if e.score.tokens_per_episode or e.score.cost][:CHARTED]
+    estimates = list(_estimates(metered))
+    tokens = [entry.score.tokens_per_episode for entry in metered]
+    costs = [entry.score.cost_per_episode for entry in metered]
+    plots = {
+        "Tokens an episode": scatter(estimates, tokens, "{:,.10g}".format),
+        "Cost an episode": scatter(
+            estimates, costs, lambda cost: f"${cost:,.9f}".rstrip("0").rstrip(".")
+        ),
+    }
+    return Spending(estimates, [(title, plot) for title, plot in plots.items() if plot])
 
 
 def _row(entry: Entry, figures: Sequence[columns.Column], entries_path: str) -> Row:

@@ -7,7 +7,7 @@ from typing import Any
 
 from leaderboard.pages.sorting import Heading, Sorting
 from leaderboard.scores.boards import Entry
-from leaderboard.templatetags.figures import ABSENT, decimals, official_label, percent
+from leaderboard.templatetags.figures import ABSENT, decimals, dollars, official_label, percent
 from referee.spec import Difficulty
 from tasks_app.models import SuiteVersion
 
@@ -64,7 +64,13 @@ _FIGURES = (
     _score("first_attempt_rate", "First attempt"),
     _score("mean_reward", "Mean reward", decimals),
     _score("mean_attempts", "Attempts", lambda mean: decimals(mean, 2), lowest_first=True),
-    _score("tokens_per_episode", "Tokens", lambda mean: decimals(mean, 0), lowest_first=True),
+    _score(
+        "tokens_per_episode",
+        "Tokens\N{DOUBLE DAGGER}",
+        lambda mean: decimals(mean, 0),
+        lowest_first=True,
+    ),
+    _score("cost_per_episode", "Cost\N{DOUBLE DAGGER}", dollars, lowest_first=True),
     _score("majority_rate", "Majority vote"),
     _passes("pass_at_k", "pass@k"),
     _passes("pass_hat_k", "pass^k"),

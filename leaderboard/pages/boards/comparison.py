@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 from operator import gt, lt
+from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
@@ -11,6 +12,7 @@ from episodes.errors import Invalid
 from leaderboard import access
 from leaderboard.pages.chart import Estimate, chart
 from leaderboard.pages.refusals import explains_refusals
+from leaderboard.pages.runs import agents, failures
 from leaderboard.pages.runs.tiles import Tile, tiles
 from leaderboard.scores import boards, comparing
 from leaderboard.scores.comparing import Comparison
@@ -47,6 +49,8 @@ def compare(request: HttpRequest) -> HttpResponse:
         "gap": 100 * (sides[0].score.solve_rate - sides[1].score.solve_rate),
         "chart": chart([Estimate("Gap", test.difference, test.low, test.high)], signed=True),
         "leads": list(zip(names, won, _leads(version, comparison), strict=True)),
+        "settings": agents.differences(*(side.summary.settings for side in sides)),
+        **_failures(request, comparison),
         "part_of_an_entry": any(
             entry.runs > 1 and (first.pk in entry.run_ids) != (second.pk in entry.run_ids)
             for entry in on_board
@@ -61,6 +65,22 @@ def _chosen(request: HttpRequest) -> list[UUID]:
     except ValueError:
         raise Invalid.at("run", "Choose two different runs to compare.") from None
     return [first, second]
+
+
+def _failures(request: HttpRequest, comparison: Comparison) -> dict[str, Any]:
+    """The kinds, and the tasks on which either side failed in the chosen way."""
+    run, chosen = comparison.first.summary.run, request.GET.get("failure", "")
+    results = comparison.first.results, comparison.second.results
+    kinds = failures.kinds(run, *results) if comparison.disagreements is not None else []
+    if chosen not in (kind.key for kind in kinds) or not access.may_see_unplayed(request.user, run):
+        return {"failures": kinds}
+    pairs = [p for p in zip(*results, strict=True) if any(failures.has_kind(r, chosen) for r in p)]
+    listed = (
+        tiles(run.suite_version, side, lambda sample: sample.ending == chosen)
+        for side in zip(*pairs, strict=True)
+    )
+    failed = list(zip(*listed, strict=True))
+    return {"failures": kinds, "failure": chosen, "failed": failed, "failed_count": len(pairs)}
 
 
 def _leads(version: SuiteVersion, comparison: Comparison) -> Iterator[list[tuple[Tile, Tile]]]:

@@ -8,12 +8,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from episodes.models import Run
+from episodes.models import Run, Step
 from leaderboard import access
 from leaderboard.evidence import rules
 from leaderboard.models import Correction
 from leaderboard.models.score import UNPLAYED
 from leaderboard.pages.refusals import explains_refusals
+from leaderboard.pages.runs import agents, failures
 from leaderboard.pages.runs.tiles import MOST_TILES, Tile, tiles
 from leaderboard.runs import summaries, withdrawing
 from leaderboard.runs.summaries import Summary, TaskResult
@@ -23,15 +24,6 @@ from tasks_app.models import SuiteVersion
 from tasks_app.roles import Visitor
 
 MOST_RIVALS = 500
-
-_MEANINGS = {
-    "wrong": "Ran, but gave another result",
-    "error": "Did not run",
-    "timeout": "Passed the time limit",
-    "too_large": "Passed a size limit",
-    "forbidden": "Used a statement that is not allowed",
-    UNPLAYED: "No answer was sent",
-}
 
 
 @require_safe
@@ -45,9 +37,11 @@ def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
     entry = boards.entry_of(run)
     kind = request.GET.get("failure", "")
     is_listed = (
-        access.may_see_unplayed(request.user, run) if kind == UNPLAYED else kind in _MEANINGS
+        access.may_see_unplayed(request.user, run)
+        if kind == UNPLAYED
+        else kind in failures.MEANINGS
     )
-    failed = [r for r in results if is_listed and any(s.verdict == kind for s in r.samples)]
+    failed = [r for r in results if is_listed and failures.has_kind(r, kind)]
     differing = [result for result in results if result.rules_differ]
     page = Paginator(results, MOST_TILES).get_page(request.GET.get("page"))
     version, is_owner = run.suite_version, run.owner_id == request.user.pk
@@ -67,11 +61,14 @@ def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
         "env_url": summary.env_path and request.build_absolute_uri(summary.env_path),
         "share_url": summary.share_path and request.build_absolute_uri(summary.share_path),
         "rivals": _rivals(request.user, run),
-        "failures": _failures(summary),
+        "failures": failures.kinds(run, results),
+        "columns": ["Episodes"],
+        "settings": agents.listed(summary.settings or {}),
+        "may_publish": is_owner and _has_traces_to_publish(summary),
         "tiles": tiles(version, page),
         "page": page,
         "failure": kind,
-        "failed": tiles(version, failed, lambda sample: sample.verdict == kind),
+        "failed": tiles(version, failed, lambda sample: sample.ending == kind),
         "failed_count": len(failed),
         "differing": len(differing),
         "differences": _explained(
@@ -96,9 +93,13 @@ def _explained(version: SuiteVersion, differing: Sequence[TaskResult]) -> list[t
     return list(zip(listed, rules.reasons(episodes), strict=True))
 
 
-def _failures(summary: Summary) -> list[tuple[str, str, int]]:
-    counts = summary.score.failures if summary.score else {}
-    return [(kind, _MEANINGS[kind], count) for kind, count in counts.items()]
+def _has_traces_to_publish(summary: Summary) -> bool:
+    run = summary.run
+    if run.held_out or run.suite_version.suite.held_out or run.predictions:
+        return False
+    return (
+        bool(summary.settings) or Step.objects.filter(episode__run=run, trace_json__gt="").exists()
+    )
 
 
 def _rivals(user: Visitor, run: Run) -> list[Run]:

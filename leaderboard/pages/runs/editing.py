@@ -14,7 +14,7 @@ from leaderboard import access
 from leaderboard.pages.actions import button_on
 from leaderboard.pages.refusals import explains_refusals, refusals_on
 from leaderboard.pages.runs.forms import TextsForm
-from leaderboard.runs import correcting, finishing, sharing, summaries, withdrawing
+from leaderboard.runs import agents, correcting, finishing, sharing, summaries, withdrawing
 from leaderboard.runs.declaring import TEXT_LIMITS
 from leaderboard.scores import boards
 
@@ -111,3 +111,12 @@ def withdraw(request: HttpRequest, run_id: UUID) -> HttpResponse:
     if reason := withdrawing.refusal(run):
         raise Conflict(reason)
     return render(request, "pages/runs/withdraw.html", {"run": run})
+
+
+@button_on("run")
+@explains_refusals
+def publish_traces(request: HttpRequest, run_id: UUID) -> HttpResponse:
+    published = "hide" not in request.POST
+    agents.publish_traces(access.find_own_run(request.user, run_id), published)
+    messages.success(request, f"The traces are {'published' if published else 'private'}.")
+    return redirect("run", run_id)

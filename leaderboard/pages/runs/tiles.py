@@ -21,6 +21,8 @@ class Tile:
     outcome: str
     label: str
     episode_id: UUID | None
+    failure: str
+    """The kind of that episode's failure, in words."""
 
 
 def tiles(
@@ -46,4 +48,5 @@ def _tile(task: TaskVersion, result: TaskResult, preferred: Sequence[SampleResul
     else:
         outcome = "failed" if played else UNPLAYED
     label = f"solved {solves} of {len(samples)}" if len(samples) > 1 else shown.verdict
-    return Tile(task, result, outcome, label.replace("_", " "), shown.episode_id)
+    label, failure = label.replace("_", " "), shown.failure.replace("_", " ")
+    return Tile(task, result, outcome, label, shown.episode_id, failure)

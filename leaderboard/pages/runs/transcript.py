@@ -22,7 +22,8 @@ from leaderboard.runs.transcripts import Transcript
 def transcript(request: HttpRequest, episode_id: UUID) -> HttpResponse:
     share = request.GET.get("share", "")
     episode = access.find_episode(request.user, episode_id, share)
-    played, run = transcripts.transcript_of(episode), episode.run
+    traced = access.may_see_traces(request.user, episode)
+    played, run = transcripts.transcript_of(episode, traced=traced), episode.run
     samples = run.episodes.filter(task_version=episode.task_version_id) if run else None
     public_golds = access.may_see_golds(request.user, episode.suite_version)
     shown = _evidence(request, episode, played) if public_golds else None
