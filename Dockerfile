@@ -2,6 +2,13 @@ FROM python:3.12-slim
 
 ENV PYTHONUNBUFFERED=1 PIP_NO_CACHE_DIR=1 SQLARENA_DATA_DIR=/data PORT=8000
 
+# For PostgreSQL tasks. SQLArena starts a cluster of its own, so Debian's is not made.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends postgresql-common \
+    && echo "create_main_cluster = false" >>/etc/postgresql-common/createcluster.conf \
+    && apt-get install --yes --no-install-recommends postgresql \
+    && rm -r /var/lib/apt/lists/*
+
 COPY . /src
 RUN pip install --constraint /src/requirements.txt "/src[s3]" \
     && rm -r /src \

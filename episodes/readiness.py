@@ -74,7 +74,10 @@ def _check_grading() -> None:
         task = TaskVersion.objects.order_by("pk").first()
     finally:
         release_connection()
-    graders.check([Query.of(task.build.key, "SELECT 1")] if task else [])
+    queries = (
+        [Query.of(task.build.key, "SELECT 1", dialect=task.spec.database.dialect)] if task else []
+    )
+    graders.check(queries)
 
 
 def _check_slow_worker() -> None:

@@ -7,6 +7,7 @@ from typing import Self, Unpack
 
 from msgspec import Struct
 
+from referee.engines.postgres.remote import Url
 from referee.errors import InputError
 from referee.limits import Limits
 from referee.options import TaskOptions, checked, task_of
@@ -60,7 +61,8 @@ class Task:
             raise TypeError("grade_many takes a list of answers. For one, call grade.")
         answers = list(answers)
         [graded] = self._grader.grade([(self._spec, answers)], rubric=rubric)
-        return [_outcome(graded[answer], rubric) for answer in answers]
+        rules = Rules(rubric, max_attempts=1, dialect=self._spec.database.dialect)
+        return [_outcome(graded[answer], rules) for answer in answers]
 
     def difference(self, answer: str) -> Difference | None:
         """The first database on which an answer and the gold differ. It shows hidden rows."""
@@ -99,14 +101,15 @@ class Referee:
         hidden_databases: Iterable[File] = (),
         **options: Unpack[TaskOptions],
     ) -> Task:
-        """A database is a SQLite file or a SQL script. It is read again only if it has changed.
+        """A database is a SQLite file, a SQL script or a `postgresql://` URL.
 
+        A file is read again only if it has changed, and a URL is copied once.
         Raises `InputError` if a file cannot be used or a gold fails.
         """
         given = checked(options, TaskOptions, "Referee.task")
-        if not (file := FileVersion.of(database)):
+        if not (source := Url.of(database) or FileVersion.of(database)):
             raise InputError(f"{Path(database).name}: No such file. Check the path.")
-        visible = self._grader.databases.add(file)
+        visible = self._grader.databases.add(source, given.get("dialect", "sqlite"))
         with self._grader.pool.borrow() as sandbox:
             hidden = tuple(
                 add_file(sandbox, path, name=path.name, schema_of=visible)
@@ -131,10 +134,10 @@ def grade(
         return task.grade(answer, rubric=rubric)
 
 
-def _outcome(graded: Graded | InputError, rubric: str) -> Outcome:
+def _outcome(graded: Graded | InputError, rules: Rules) -> Outcome:
     if isinstance(graded, InputError):
         raise InputError(str(graded))
-    turn = advance(Rules(rubric, max_attempts=1), [], graded)
+    turn = advance(rules, [], graded)
     assert turn.verdict is not None, "an answer is always graded"
     return Outcome(
         turn.verdict, turn.reward, turn.breakdown, turn.feedback, graded.shown, graded.official

@@ -5,16 +5,17 @@ from typing import Annotated, Any, Literal, TypedDict, get_args
 
 import msgspec
 
-from referee.engines.sqlite.clock import julian_ms
+from referee.engines.clock import moment_of
 from referee.errors import InputError
 from referee.formats.columns import check_names
 from referee.formats.statements import split_golds
-from referee.spec import DEFAULT_CLOCK, DatabaseSpec, Duplicates, TaskKind, TaskSpec
+from referee.spec import DEFAULT_CLOCK, DatabaseSpec, Dialect, Duplicates, TaskKind, TaskSpec
 
 
 class Options(TypedDict, total=False):
     """As in a suite file."""
 
+    dialect: Dialect
     kind: TaskKind
     exact_gold: bool
     duplicates: Duplicates
@@ -48,7 +49,7 @@ def checked(options: Mapping[str, Any], shape: type[Options], place: str) -> dic
                 choices = ", ".join(get_args(kinds[name]))
                 raise InputError(f"{place}: {name} must be one of {choices}.") from None
             raise InputError(f"{place}: {name} is not valid. {error}.") from None
-    julian_ms(values.get("clock", DEFAULT_CLOCK))
+    moment_of(values.get("clock", DEFAULT_CLOCK))
     return values
 
 
@@ -66,4 +67,5 @@ def task_of(
     if not (golds := tuple(golds)):
         raise InputError("a task needs at least one gold.")
     fields = {"id": "task", "question": "", **options}
+    fields.pop("dialect", None)  # It is the database's.
     return TaskSpec(database=database, golds=golds, hidden_databases=hidden_databases, **fields)

@@ -9,6 +9,7 @@ DEFAULT_CLOCK = "2025-01-01T00:00:00Z"
 
 Dialect = Literal["sqlite", "postgres"]
 """The engine that a database is for, and so the SQL of its tasks."""
+ENGINE_NAMES: dict[str, str] = {"sqlite": "SQLite", "postgres": "PostgreSQL"}
 Duplicates = Literal["count", "ignore"]
 """Whether repeated rows matter when results are compared."""
 TaskKind = Literal["read", "write"]

@@ -41,11 +41,20 @@ class Query(Struct, frozen=True, array_like=True):
     sql: bytes
     intent: Intent
     rubric: str
+    dialect: str = "sqlite"
+    """Only to find it a worker that has the engine."""
 
     @classmethod
-    def of(cls, key: str, sql: str, intent: Intent = Intent.ANSWER, rubric: str = "arena") -> Self:
+    def of(
+        cls,
+        key: str,
+        sql: str,
+        intent: Intent = Intent.ANSWER,
+        rubric: str = "arena",
+        dialect: str = "sqlite",
+    ) -> Self:
         # Bytes, because a lone surrogate must reach the sandbox to earn its verdict there.
-        return cls(key, sql.encode("utf-8", "surrogatepass"), intent, rubric)
+        return cls(key, sql.encode("utf-8", "surrogatepass"), intent, rubric, dialect)
 
 
 class Shown(Struct, frozen=True, array_like=True):

@@ -1,9 +1,9 @@
 """What a verdict depends on, besides the task and the answer."""
 
-import apsw
+from referee.engines.sqlite.grammar import VERSION as SQLITE_VERSION
 
 _RULES = 2
 
-GRADER_VERSION = f"referee {_RULES}, SQLite {apsw.sqlite_lib_version()}"
+GRADER_VERSION = f"referee {_RULES}, SQLite {SQLITE_VERSION}"
 GENERATOR_VERSION = 2
 """Part of every task's hash: raise it when the same task would get another answer key."""

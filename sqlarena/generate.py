@@ -8,12 +8,13 @@ from typing import get_args
 
 from msgspec.structs import replace
 
+from referee.engines.postgres.remote import Url, url_or_path
 from referee.errors import InputError
 from referee.formats import read_suite, write_suite
 from referee.formats.records.writing import SUFFIXES
 from referee.formats.suites import descriptions
 from referee.sandbox import Sandbox
-from referee.spec import DatabaseSpec, Difficulty, SuiteSpec
+from referee.spec import ENGINE_NAMES, DatabaseSpec, Difficulty, SuiteSpec
 from referee.store import Store
 from referee.synthesis.selection import Report
 from referee.synthesis.suites import MOST_TASKS, Kind, generate_suite, new_seed, repair_suite
@@ -27,7 +28,8 @@ _SUITE_SUFFIXES = (".yaml", ".yml", ".json", ".zip")
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("database", type=Path, help="a SQLite file, a SQL script or a suite")
+    add("database", type=url_or_path, help="a SQLite file, a SQL script, a URL or a suite")
+    add("--dialect", choices=list(ENGINE_NAMES), default="sqlite", help="of a script")
     add("--tasks", type=whole_number(1, MOST_TASKS), required=True, help="how many to make")
     add(
         "--out",
@@ -70,13 +72,15 @@ def execute(options: Namespace) -> None:
 
 
 def _generate(options: Namespace, sandbox: Sandbox, seed: str, report: Report) -> SuiteSpec:
-    source: Path = options.database
-    if not source.is_dir() and source.suffix.lower() not in _SUITE_SUFFIXES:
-        database = _with_descriptions(
-            add_file(sandbox, source, name=source.stem[:60]), source, sandbox
-        )
+    source: Path | Url = options.database
+    if isinstance(source, Url):
+        database = add_file(sandbox, source, name=source.name[:60])
         return generate_suite(sandbox, database, options.tasks, seed, options.kind, report)
-    suite = read_suite(source, sandbox)
+    if not source.is_dir() and source.suffix.lower() not in _SUITE_SUFFIXES:
+        database = add_file(sandbox, source, name=source.stem[:60], dialect=options.dialect)
+        database = _with_descriptions(database, source, sandbox)
+        return generate_suite(sandbox, database, options.tasks, seed, options.kind, report)
+    suite = read_suite(source, sandbox, dialect=options.dialect)
     if options.kind == "repair":
         return repair_suite(sandbox, suite, options.tasks, seed, report)
     database = suite.tasks[0].database

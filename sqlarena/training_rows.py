@@ -19,7 +19,7 @@ from referee.formats.traces import Message
 from referee.rules.clock import visible_clock
 from referee.spec import DatabaseSpec, SuiteSpec, TaskSpec
 from referee.store import Store
-from referee.tasks.databases import schema_text
+from referee.tasks.databases import schema_text, suffixes
 from sqlarena.client.llm.prompts import Prompter
 from sqlarena.client.responses import Task
 from sqlarena.rewards.rows import OwnOptions
@@ -55,7 +55,10 @@ def write_rows(suite: SuiteSpec, store: Store, path: Path) -> Path:
 
 
 def _copy(named: dict[str, DatabaseSpec], store: Store, folder: Path) -> None:
-    files = {folder / f"{name}.sqlite": store.path(db.sha256) for name, db in named.items()}
+    files = {
+        folder / f"{name}{suffixes(db.dialect)[0]}": store.path(db.sha256)
+        for name, db in named.items()
+    }
     for target, source in files.items():
         if target.exists() and not filecmp.cmp(source, target, shallow=False):
             raise InputError(f"{target} is another database. Write the rows to another folder.")
@@ -109,6 +112,7 @@ def _prompt(task: TaskSpec) -> list[Message]:
         schema=schema_text(task.database),
         broken_query=task.broken_query,
         kind=task.kind,
+        dialect=task.database.dialect,
         clock=visible_clock(task),
     )
     return Prompter().opening(shown)

@@ -1,10 +1,11 @@
 """The Celery tasks of the slow queue."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 
 from celery import shared_task
 from django.db import connection
 
+from referee.errors import EngineMissing
 from tasks_app.jobs import runner
 from tasks_app.publishing import build_queue
 
@@ -17,5 +18,6 @@ def run_job(pk: int) -> None:
 
 @shared_task(name=build_queue.CELERY_TASK, ignore_result=True)
 def help_to_build(name: str) -> None:
-    with closing(connection):
+    # A worker that lacks a task's engine leaves it to the one that publishes.
+    with closing(connection), suppress(EngineMissing):
         build_queue.BuildQueue(name).help()

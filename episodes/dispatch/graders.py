@@ -15,6 +15,7 @@ from episodes.dispatch import replies
 from episodes.errors import Unavailable
 from episodes.tasks import Result, grade, grade_here
 from referee.types import Query, Ungraded
+from tasks_app.queues import for_dialect
 
 QUICK_QUEUE = "quick"
 HEAVY_QUEUE = "heavy"
@@ -56,10 +57,22 @@ def _grade(
 ) -> list[Result]:
     """Equal queries are sent once. One that a worker fails on is offered to the others."""
     results: dict[Query, Result] = {}
-    waiting = list(dict.fromkeys(queries))
+    waiting = distinct = list(dict.fromkeys(queries))
+    unserved: set[str] = set()
     for _ in range(1 if settings.EMBEDDED else TRIES):
-        results.update(zip(waiting, _send(waiting, queue, quickly, timeouts_s), strict=True))
+        for dialect in {query.dialect for query in waiting}:
+            some = [query for query in waiting if query.dialect == dialect]
+            try:
+                sent = _send(some, for_dialect(queue, dialect), quickly, timeouts_s)
+            except Unavailable:
+                if len(some) == len(distinct):
+                    raise
+                # No worker may have this engine, which must not fail the other's queries.
+                sent = [Ungraded.FAULT] * len(some)
+                unserved.add(dialect)
+            results.update(zip(some, sent, strict=True))
         waiting = [query for query in waiting if results[query] is Ungraded.FAULT]
+        waiting = [query for query in waiting if query.dialect not in unserved]
         if not waiting:
             break
     return [results[query] for query in queries]

@@ -15,7 +15,7 @@ from episodes.protocols.schemas import json_schema
 from tasks_app.snapshots import snapshot_of
 
 INSTRUCTIONS = (
-    "Call reset to get a question about a SQLite database. With the episode_id that it returns, "
+    "Call reset to get a question about a SQL database. With the episode_id that it returns, "
     "call explore to look at the data, and answer to have a query graded."
 )
 
@@ -30,7 +30,7 @@ class ListingArguments(Body):
 
 class QueryArguments(Body):
     episode_id: Name = Field(description="As reset returned it.")
-    sql_query: str = Field(description="One SQLite statement.")
+    sql_query: str = Field(description="One SQL statement.")
     request_id: Name | None = Field(None, description="Repeat it to retry a call safely.")
 
 

@@ -166,6 +166,7 @@ class Episode(models.Model):
             self.hints,
             self.held_out,
             cast(Rewards, self.rewards) or None,
+            self.task.spec.database.dialect,
         )
 
     @property

@@ -134,4 +134,5 @@ def _first_answer(episode: Episode, sql: str, store: bool) -> PreparedStep:
 
 def _query(episode: Episode, sql: str, intent: Intent) -> Query:
     rubric = episode.snapshot.version.rubric
-    return Query.of(episode.task.build.key, within_limit(sql), intent, rubric)
+    task = episode.task
+    return Query.of(task.build.key, within_limit(sql), intent, rubric, task.spec.database.dialect)

@@ -19,6 +19,7 @@ class SuiteCard(TypedDict):
     max_attempts: int
     task_count: int
     tasks_without_gold: int
+    dialect: str
     standard: str
     exact_golds: int
     official: str | None
@@ -33,6 +34,7 @@ class TaskCard(TypedDict):
     content_hash: str
     question: str
     kind: str
+    dialect: str
     exact_gold: bool
     difficulty: str
     split: str
@@ -62,6 +64,7 @@ def suite_card(version: SuiteVersion) -> SuiteCard:
         "max_attempts": version.max_attempts,
         "task_count": version.task_count,
         "tasks_without_gold": version.tasks_without_gold,
+        "dialect": version.dialect,
         "standard": version.standard,
         "exact_golds": version.exact_golds,
         "official": version.official or None,
@@ -79,6 +82,7 @@ def task_card(snapshot: SuiteSnapshot, task: TaskVersion, *, hints: bool = True)
         "content_hash": task.content_hash,
         "question": task.question,
         "kind": spec.kind,
+        "dialect": spec.database.dialect,
         "exact_gold": spec.exact_gold,
         "difficulty": task.difficulty,
         "split": task.split,

@@ -9,9 +9,10 @@ from episodes.play import EpisodeView
 from episodes.protocols import native
 from episodes.protocols.base import Protocol
 from episodes.protocols.bodies import ActionBody, ResetBody, StepBody
+from referee.rules.catalogues import CATALOGUE
 from referee.rules.observation import NO_EXPLORING, Observation, State
 
-NO_SCHEMA = "The schema is hidden. Query sqlite_master to find it; that costs no attempt."
+NO_SCHEMA = "The schema is hidden. Query {} to find it; that costs no attempt."
 
 
 def _not_blank(sql: str) -> str:
@@ -59,7 +60,8 @@ class SqlQueryEnv(Protocol):
     reset_reward = 0.0
 
     def observation(self, seen: Observation, view: EpisodeView) -> QueryEnvObservation:
-        no_schema = NO_SCHEMA if seen["explorations_remaining"] else NO_EXPLORING
+        how = NO_SCHEMA.format(CATALOGUE[seen["dialect"]])
+        no_schema = how if seen["explorations_remaining"] else NO_EXPLORING
         return {
             "schema_description": seen["schema"] or no_schema,
             "question": seen["question"],

@@ -3,15 +3,15 @@
 from functools import cache
 from typing import Any
 
-import apsw
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.db import transaction
 
 from episodes.models import Run
 from leaderboard.runs.replaying import ReplayEpisode, ReplayStep, replay
-from referee.engines.tokens import quote
+from referee.engines import engine_for
 from referee.sandbox import Sandbox
+from referee.spec import Dialect
 from referee.tasks.databases import tables
 from tasks_app import files
 from tasks_app.models import SuiteVersion
@@ -25,7 +25,7 @@ OWNER = "SQLArena (built in)"
 
 def play_on_builtin_suites(**_: Any) -> None:
     played = Run.objects.filter(baseline=True, ranked=True, status=Run.Status.FINISHED)
-    versions = SuiteVersion.objects.filter(suite__slug__in=builtin_suites.SLUGS)
+    versions = SuiteVersion.objects.filter(suite__slug__in=builtin_suites.available())
     with files.sandbox() as sandbox:
         for version in versions.exclude(pk__in=played.values("suite_version")):
             play(version, sandbox)
@@ -35,13 +35,16 @@ def play(version: SuiteVersion, sandbox: Sandbox) -> None:
     """Does nothing if the version has its baseline, and completes one that was interrupted."""
 
     @cache
-    def answer(database: str) -> ReplayStep:
+    def answer(database: str, dialect: Dialect) -> ReplayStep:
         files.fetch(database)
-        first = next((table.name for table in tables(sandbox, database)), "sqlite_master")
-        return ReplayStep(f"SELECT * FROM {_identifier(first)} LIMIT 10")
+        names = map(engine_for(dialect).table_name, tables(sandbox, database))
+        return ReplayStep(f"SELECT * FROM {next(names, 'sqlite_master')} LIMIT 10")
 
     tasks = snapshot_of(version.pk).tasks
-    episodes = (ReplayEpisode(task, [answer(task.spec.database.sha256)]) for task in tasks)
+    episodes = (
+        ReplayEpisode(task, [answer(task.spec.database.sha256, task.spec.database.dialect)])
+        for task in tasks
+    )
     replay(_run_on(version), episodes, sandbox)
 
 
@@ -65,8 +68,3 @@ def _run_on(version: SuiteVersion) -> Run:
         hints=False,
         status=Run.Status.GRADING,
     )
-
-
-def _identifier(name: str) -> str:
-    """Quoted only where it has to be, as a person would write it."""
-    return name if name.isidentifier() and name.upper() not in apsw.keywords else quote(name)

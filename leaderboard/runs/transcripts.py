@@ -58,6 +58,7 @@ class Transcript:
     question: str
     schema: str | None
     clock: str | None
+    dialect: str
     hint: str | None
     broken_query: str | None
     blind: bool
@@ -128,6 +129,7 @@ def _transcript(episode: Episode, steps: Sequence[Step], traced: bool) -> Transc
         question=task.question,
         schema=visible_schema(task, blind=episode.blind),
         clock=task.visible_clock,
+        dialect=task.spec.database.dialect,
         hint=episode.hint,
         broken_query=task.spec.broken_query or None,
         blind=episode.blind,

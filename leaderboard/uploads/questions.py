@@ -16,6 +16,7 @@ _FROM_THE_CARD = (
     "hint",
     "broken_query",
     "clock",
+    "dialect",
     "difficulty",
     "blind",
     "kind",

@@ -16,6 +16,7 @@ from referee.limits import Limits
 from referee.spec import Dialect
 
 __all__ = [
+    "POSTGRES_HEADER",
     "Column",
     "ColumnRef",
     "Database",

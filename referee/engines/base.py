@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from referee.engines.result import Result, Row, Value
-from referee.engines.schema import Schema
+from referee.engines.schema import Schema, Table
 from referee.engines.tokens import quote
 from referee.limits import Limits
 from referee.spec import DEFAULT_CLOCK, Dialect
@@ -18,9 +18,11 @@ if TYPE_CHECKING:
 
 class Engine(ABC):
     dialect: Dialect
-    title: str
-    """Its name in a sentence."""
     sqlglot_dialect: str
+    keywords: frozenset[str]
+    """In lower case."""
+    ignores_case: bool
+    """Whether a name that was made in capitals is found without quotes."""
     counts_steps: bool
     """Whether `steps` runs out at the same point on every machine. If not, it stands for time."""
 
@@ -38,6 +40,20 @@ class Engine(ABC):
     @abstractmethod
     def literal(self, value: Value) -> str:
         """A value as SQL that gives it back."""
+
+    def identifier(self, name: str) -> str:
+        """A name as a person would write it: quoted only where it has to be."""
+        is_plain = name.isascii() and name.isidentifier() and name.lower() not in self.keywords
+        return name if is_plain and (self.ignores_case or name.islower()) else quote(name)
+
+    def table_name(self, table: Table) -> str:
+        """The same for a table, with its namespace if it needs one."""
+        parts = (table.namespace, table.name.removeprefix(f"{table.namespace}."))
+        return (
+            ".".join(map(self.identifier, parts))
+            if table.namespace
+            else self.identifier(table.name)
+        )
 
 
 class Database(ABC):

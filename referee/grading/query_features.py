@@ -8,14 +8,12 @@ from collections.abc import Iterable, Sequence, Set
 from functools import lru_cache
 from itertools import pairwise
 
-import apsw
-
 from referee.answer_key import GoldKey
 from referee.engines import Column, Result
+from referee.engines.sqlite.grammar import KEYWORDS
 from referee.engines.tokens import outermost, selects_star, words
 from referee.types import QueryFeatures
 
-_KEYWORDS = frozenset(keyword.lower() for keyword in apsw.keywords)
 _ENDS_SELECT_LIST = {"from", "where", "group", "order", "limit", "union", "except", "intersect"}
 
 
@@ -23,7 +21,7 @@ def wording(sql: str, golds: Iterable[GoldKey]) -> QueryFeatures:
     """How many tokens and keywords the answer has of the gold that it is closest to."""
     used = frozenset(words(sql))
     tokens, keywords = max(
-        (_share(used, wanted), _share(used, wanted & _KEYWORDS))
+        (_share(used, wanted), _share(used, wanted & KEYWORDS))
         for wanted in (_gold_words(gold.sql) for gold in golds)
     )
     return QueryFeatures(

@@ -43,6 +43,7 @@ class Rules(Struct, frozen=True):
     held_out: bool = False
     rewards: Rewards | None = None
     """What the player asked for. None is the rubric's default."""
+    dialect: str = "sqlite"
 
     @property
     def pays_gain(self) -> bool:
@@ -143,6 +144,7 @@ def advance(rules: Rules, history: Sequence[PastStep], graded: Graded) -> Turn:
         graded,
         suggest_exploring=rules.blind and progress.explorations_remaining > 0,
         schema_known=not rules.blind or rules.max_explorations > 0,
+        dialect=rules.dialect,
     )
     if graded.verdict is None:
         return Turn(None, 0.0, 0.0, {}, advice, done=False)

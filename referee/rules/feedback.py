@@ -4,6 +4,10 @@ It is written from `Graded` alone, which holds no gold, no expected row, no tabl
 gold's and nothing from a hidden database. So it cannot give any of them away.
 """
 
+import re
+
+from referee.rules.catalogues import SHOW_SCHEMA
+from referee.spec import ENGINE_NAMES
 from referee.types import Fit, Graded, Verdict
 
 _REMEDIES = {
@@ -11,15 +15,25 @@ _REMEDIES = {
     Verdict.TOO_LARGE: "Filter or aggregate earlier, and check that every join has a condition.",
     Verdict.FORBIDDEN: "Send a single SELECT.",
 }
-_FIND_THE_SCHEMA = "SELECT sql FROM sqlite_master shows the schema and costs no attempt."
+# Each in SQLite's words, then in PostgreSQL's.
+_UNKNOWN_NAME = re.compile(r"no such (table|column)|(relation|column) .* does not exist$")
+_AMBIGUOUS = re.compile(r"ambiguous column name|column reference .* is ambiguous")
+_UNKNOWN_FUNCTION = re.compile(r"no such function|function .* does not exist")
 
 
-def feedback(graded: Graded, *, suggest_exploring: bool = False, schema_known: bool = True) -> str:
+def feedback(
+    graded: Graded,
+    *,
+    suggest_exploring: bool = False,
+    schema_known: bool = True,
+    dialect: str = "sqlite",
+) -> str:
     if graded.verdict == Verdict.CORRECT:
         return "Correct."
     if error := graded.shown.error:
         naming = "Check the name against the schema." if schema_known else "Try another name."
-        remedy = _remedy(graded, error, _FIND_THE_SCHEMA if suggest_exploring else naming)
+        exploring = f"{SHOW_SCHEMA[dialect]} shows the schema and costs no attempt."
+        remedy = _remedy(graded, error, exploring if suggest_exploring else naming, dialect)
         return f"The query failed: {error}. {remedy}".strip()
     if graded.form.writes:
         return _wrong_changes(graded.fit)
@@ -28,17 +42,18 @@ def feedback(graded: Graded, *, suggest_exploring: bool = False, schema_known: b
     return _mismatch(graded.fit)
 
 
-def _remedy(graded: Graded, error: str, for_a_name: str) -> str:
+def _remedy(graded: Graded, error: str, for_a_name: str, dialect: str) -> str:
     if graded.form.writes and graded.verdict == Verdict.FORBIDDEN:
         return "Change rows, tables, views and indexes only."
     if graded.verdict in _REMEDIES:
         return _REMEDIES[graded.verdict]
-    if error.startswith(("no such table", "no such column")):
+    if _UNKNOWN_NAME.match(error):
         return for_a_name
-    if error.startswith("ambiguous column name"):
+    if _AMBIGUOUS.match(error):
         return "Put its table's name or alias before it."
-    if error.startswith("no such function") or not graded.form.parses:
-        return f"Write {'it' if graded.form.writes else 'one statement,'} in SQLite's dialect."
+    if _UNKNOWN_FUNCTION.match(error) or not graded.form.parses:
+        what = "it" if graded.form.writes else "one statement,"
+        return f"Write {what} in {ENGINE_NAMES[dialect]}'s dialect."
     return ""
 
 

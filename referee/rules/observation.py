@@ -10,9 +10,10 @@ from typing import Protocol, Self
 from msgspec import Struct
 from typing_extensions import TypedDict
 
+from referee.rules.catalogues import CATALOGUE
 from referee.rules.clock import visible_clock
 from referee.rules.episode import PastStep, Progress, Rules, paid_rewards
-from referee.spec import NO_GOLD, TaskSpec
+from referee.spec import ENGINE_NAMES, NO_GOLD, TaskSpec
 from referee.types import Cell, Shown
 
 NO_EXPLORING = "The schema is hidden, and this episode has no explorations left. Send an answer."
@@ -59,6 +60,7 @@ class Observation(TypedDict):
     task_version: int
     difficulty: str
     kind: str
+    dialect: str
     question: str
     hint: str | None
     schema: str | None
@@ -115,6 +117,7 @@ def observe(
         "task_version": task.number,
         "difficulty": str(spec.difficulty),
         "kind": spec.kind,
+        "dialect": spec.database.dialect,
         "question": spec.question,
         "hint": visible_hint(spec, blind=rules.blind, hints=rules.hints),
         "schema": visible_schema(task, blind=rules.blind),
@@ -168,7 +171,7 @@ def _first_feedback(task: TaskSpec, rules: Rules, progress: Progress) -> str:
             "Send SQLite statements that make the change. Each attempt starts from the same data."
         )
     if not rules.blind:
-        return "Send a SQLite query that answers the question."
+        return f"Send a {ENGINE_NAMES[task.database.dialect]} query that answers the question."
     if progress.explorations_remaining:
-        return "The schema is not shown. Explore sqlite_master to find it."
+        return f"The schema is not shown. Explore {CATALOGUE[task.database.dialect]} to find it."
     return NO_EXPLORING

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from referee.engines import Schema, Table, TableColumn, engine_for, open_database
+from referee.engines import POSTGRES_HEADER, Schema, Table, TableColumn, engine_for, open_database
 from referee.engines.postgres import remote
+from referee.engines.postgres.remote import Url
 from referee.engines.sqlite import intake
 from referee.errors import InputError, OutOfTime
 from referee.limits import Limits
@@ -16,7 +17,7 @@ from referee.spec import DatabaseSpec, Dialect
 from referee.store import digest_of
 from referee.tasks.file_versions import JOURNALS, OF_THE_PATH, FileVersion
 
-__all__ = ["Table", "TableColumn", "add_file", "add_script", "add_url", "schema_text", "tables"]
+__all__ = ["Table", "TableColumn", "add_file", "add_script", "schema_text", "tables"]
 
 _MAGIC = b"SQLite format 3\0"
 _CPU_S_PER_BYTE = 2e-6
@@ -31,26 +32,29 @@ _POSTGRES_ONLY = re.compile(
 
 def add_file(
     sandbox: Sandbox,
-    path: Path,
+    path: Path | Url,
     *,
     name: str,
     schema_of: DatabaseSpec | None = None,
     dialect: Dialect = "sqlite",
 ) -> DatabaseSpec:
-    """Store a SQLite file or the database that a SQL script makes. `path` is only read."""
-    dialect = schema_of.dialect if schema_of else dialect
+    """Store a SQLite file, what a SQL script makes, or a copy of a server's database.
+
+    `path` is only read. A script that we exported says its own dialect.
+    """
+    if isinstance(path, Url):
+        with _draft(sandbox, str(path)) as draft:
+            remote.dump(path, script := draft.with_name("script"))
+            return _run(sandbox, script, draft, name, None, "postgres")
+    if schema_of:
+        dialect = schema_of.dialect
+    elif _starts_with(path, POSTGRES_HEADER):
+        dialect = "postgres"
     is_script = not is_sqlite(path) or dialect != "sqlite"
     with _draft(sandbox, path.name) as draft:
         if not is_script:
             return _copy(sandbox, path, draft, name)
         return _run(sandbox, path, draft, name, schema_of, dialect)
-
-
-def add_url(sandbox: Sandbox, url: str, *, name: str) -> DatabaseSpec:
-    """Store a copy of a PostgreSQL server's database. Only the operator may name one."""
-    with _draft(sandbox, remote.without_password(url)) as draft:
-        remote.dump(url, script := draft.with_name("script"))
-        return _run(sandbox, script, draft, name, None, "postgres")
 
 
 def check_in_place(sandbox: Sandbox, path: Path, *, name: str) -> DatabaseSpec:
@@ -64,9 +68,18 @@ def check_in_place(sandbox: Sandbox, path: Path, *, name: str) -> DatabaseSpec:
 
 
 def is_sqlite(path: Path) -> bool:
+    return _starts_with(path, _MAGIC)
+
+
+def suffixes(dialect: str) -> tuple[str, ...]:
+    """Those that a database's file may have. The first is that of a stored one."""
+    return (".sqlite", ".sqlite3", ".db", ".sql") if dialect == "sqlite" else (".sql",)
+
+
+def _starts_with(path: Path, mark: bytes) -> bool:
     try:
         with path.open("rb") as file:
-            return file.read(len(_MAGIC)) == _MAGIC
+            return file.read(len(mark)) == mark
     except OSError as error:
         if error.errno not in OF_THE_PATH:
             raise

@@ -3,18 +3,20 @@
 import os
 from collections.abc import Iterable
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from threading import Lock
 
+from referee.engines.postgres.remote import Url
 from referee.errors import InputError, PlatformError
 from referee.sandbox import Sandbox, SandboxPool
-from referee.spec import DatabaseSpec, TaskSpec
+from referee.spec import DatabaseSpec, Dialect, TaskSpec
 from referee.tasks import databases
 from referee.tasks.cache import LARGEST_ENTRY_BYTES, Cache, name_of, pack, unpack
 from referee.tasks.file_versions import FileVersion
 
-Source = FileVersion | str
-"""A file, which is SQLite's or a script, or the text of a script."""
+Source = FileVersion | str | Url
+"""A file, which is SQLite's or a script, the text of a script, or a server's database."""
 
 
 class FileChanged(PlatformError):
@@ -26,25 +28,27 @@ class UserDatabases:
 
     def __init__(self, pool: SandboxPool, cache: Cache | None) -> None:
         self._pool, self._cache = pool, cache
-        self._added: dict[Source, DatabaseSpec | InputError] = {}
+        self._added: dict[tuple[Source, Dialect], DatabaseSpec | InputError] = {}
         self._in_place: dict[str, FileVersion] = {}
         self._adding = Lock()
 
     def __len__(self) -> int:
         return len(self._added)
 
-    def add(self, source: Source) -> DatabaseSpec:
+    def add(self, source: Source, dialect: Dialect = "sqlite") -> DatabaseSpec:
         """Raises `InputError`."""
-        if isinstance(added := self.add_all([source])[source], InputError):
+        if isinstance(added := self.add_all([source], dialect)[source], InputError):
             raise InputError(str(added))
         return added
 
-    def add_all(self, sources: Iterable[Source]) -> dict[Source, DatabaseSpec | InputError]:
+    def add_all(
+        self, sources: Iterable[Source], dialect: Dialect = "sqlite"
+    ) -> dict[Source, DatabaseSpec | InputError]:
         wanted = dict.fromkeys(sources)
-        if not wanted.keys() <= self._added.keys():
+        if any((source, dialect) not in self._added for source in wanted):
             with self._adding:
-                self._add([source for source in wanted if source not in self._added])
-        return {source: self._added[source] for source in wanted}
+                self._add([each for each in wanted if (each, dialect) not in self._added], dialect)
+        return {source: self._added[source, dialect] for source in wanted}
 
     def check(self, read: Iterable[DatabaseSpec]) -> None:
         """Call it after reading these databases, before anything read is used or kept."""
@@ -55,36 +59,44 @@ class UserDatabases:
     def check_tasks(self, tasks: Iterable[TaskSpec]) -> None:
         self.check(each for task in tasks for each in (task.database, *task.hidden_databases))
 
-    def _add(self, sources: list[Source]) -> None:
+    def _add(self, sources: list[Source], dialect: Dialect) -> None:
         store, cache = self._pool.store, self._cache
-        names = {source: name_of(source, self._pool.limits) for source in sources}
+        # A server's database may change at any time, so its copy lasts only as long as we do.
+        lasting = [source for source in sources if not isinstance(source, Url)]
+        names = {source: name_of((source, dialect), self._pool.limits) for source in lasting}
         entries = cache.get(names.values()) if cache else {}
-        unread = []
+        unread = [source for source in sources if source not in names]
         for source, name in names.items():
             if isinstance(source, FileVersion) and not os.access(source.path, os.R_OK):
-                self._added[source] = InputError(f"{source.path} cannot be read. Check its mode.")
+                error = InputError(f"{source.path} cannot be read. Check its mode.")
+                self._keep(source, dialect, error)
             elif name in entries and (found := unpack(name, entries[name], DatabaseSpec, store)):
-                self._keep(source, found)
+                self._keep(source, dialect, found)
             else:
                 unread.append(source)
         entries = {}
-        with closing(self._pool.map(self._read, unread)) as read:
+        with closing(self._pool.map(partial(self._read, dialect=dialect), unread)) as read:
             for source, found in zip(unread, read, strict=True):
-                self._keep(source, found)
+                self._keep(source, dialect, found)
                 if cache and (files := self._files_to_cache(source, found)) is not None:
                     entries[names[source]] = pack(names[source], found, files)
         if cache:
             cache.put(entries)
 
-    def _read(self, sandbox: Sandbox, source: Source) -> DatabaseSpec | InputError:
+    def _read(
+        self, sandbox: Sandbox, source: Source, dialect: Dialect
+    ) -> DatabaseSpec | InputError:
         try:
             if isinstance(source, str):
-                return databases.add_script(sandbox, source, name="script")
+                return databases.add_script(sandbox, source, name="script", dialect=dialect)
+            if isinstance(source, Url):
+                return databases.add_file(sandbox, source, name=source.name)
             source.settle()
             path = Path(source.path)
-            read = databases.check_in_place if self._is_in_place(source) else databases.add_file
             try:
-                return read(sandbox, path, name=path.name)
+                if dialect == "sqlite" and self._is_in_place(source):
+                    return databases.check_in_place(sandbox, path, name=path.name)
+                return databases.add_file(sandbox, path, name=path.name, dialect=dialect)
             finally:
                 if self._cache:
                     _check(source)
@@ -94,7 +106,7 @@ class UserDatabases:
     def _is_in_place(self, file: FileVersion) -> bool:
         return bool(self._cache) and not file.journals and databases.is_sqlite(Path(file.path))
 
-    def _keep(self, source: Source, found: DatabaseSpec | InputError) -> None:
+    def _keep(self, source: Source, dialect: Dialect, found: DatabaseSpec | InputError) -> None:
         if isinstance(found, DatabaseSpec) and isinstance(source, FileVersion):
             # Of two files with one content the first is read for both, so `check` watches that.
             path = self._pool.store.path(found.sha256)
@@ -102,13 +114,13 @@ class UserDatabases:
                 self._in_place[found.sha256] = source
                 path.parent.mkdir(exist_ok=True)
                 path.symlink_to(source.path)
-        self._added[source] = found
+        self._added[source, dialect] = found
 
     def _files_to_cache(
         self, source: Source, found: DatabaseSpec | InputError
     ) -> list[bytes] | None:
         """None for a database that is as quickly made again, or is too large."""
-        if isinstance(source, FileVersion) and source.journals:
+        if isinstance(source, Url) or (isinstance(source, FileVersion) and source.journals):
             return None
         if isinstance(found, InputError) or (
             isinstance(source, FileVersion) and self._is_in_place(source)

@@ -8,6 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, Self, Unpack, get_args
 
+from referee.engines.postgres.remote import Url, url_or_path
 from referee.errors import InputError, PlatformError
 from referee.formats import read_suite
 from referee.formats.columns import NO_COLUMNS, Columns
@@ -22,7 +23,7 @@ from referee.rules.observation import (
     visible_reward,
     visible_state,
 )
-from referee.spec import Difficulty, TaskSpec
+from referee.spec import Dialect, Difficulty, TaskSpec
 from referee.tasks.databases import schema_text
 from referee.tasks.grader import Grader
 from referee.types import Intent, Query
@@ -64,7 +65,8 @@ class LocalEnvironment:
         *,
         max_attempts: int | None = None,
         format: str | None = None,
-        database: Path | None = None,
+        database: Path | Url | str | None = None,
+        dialect: Dialect = "sqlite",
         columns: Columns = NO_COLUMNS,
         exact_golds: bool = False,
     ) -> None:
@@ -81,7 +83,8 @@ class LocalEnvironment:
                 path,
                 sandbox,
                 format=format,
-                database=database,
+                database=url_or_path(database) if isinstance(database, str) else database,
+                dialect=dialect,
                 columns=columns,
                 exact_golds=exact_golds,
             )
@@ -120,6 +123,7 @@ class LocalEnvironment:
                 schema=None if spec.blind else schema_text(spec.database),
                 broken_query=spec.broken_query or None,
                 kind=spec.kind,
+                dialect=spec.database.dialect,
                 clock=visible_clock(spec),
             )
             for spec in self._suite.tasks
@@ -138,6 +142,7 @@ class LocalEnvironment:
             self._attempts(built.spec),
             blind=built.spec.blind if reset.blind is None else reset.blind,
             rewards=reset.rewards,
+            dialect=built.spec.database.dialect,
         )
         episode = _Episode(built, rules)
         self._episodes[episode.id] = episode

@@ -40,6 +40,7 @@ class Observation(Struct, frozen=True, kw_only=True):
     attempts_remaining: int
     explorations_remaining: int
     kind: str = "read"
+    dialect: str = "sqlite"
     clock: str | None = None
     """What 'now' is, if the answer depends on it."""
     attempt_reward: float | None = None
@@ -96,6 +97,8 @@ class Suite(Struct, frozen=True, kw_only=True):
     official: str | None
     source_length: int | None
     held_out: bool
+    dialect: str = "sqlite"
+    """Or `postgres`, or `mixed`."""
 
     @property
     def pinned(self) -> str:
@@ -118,6 +121,7 @@ class Task(Struct, frozen=True, kw_only=True):
     schema: str | None
     broken_query: str | None
     kind: str = "read"
+    dialect: str = "sqlite"
     clock: str | None = None
 
 

@@ -16,6 +16,7 @@ from referee.formats.replies import extract_sql
 from referee.formats.replies.messages import Completion, text_of
 from referee.formats.traces import Function, Message, ToolCall
 from referee.rules.rubrics import RUBRICS
+from referee.spec import ENGINE_NAMES
 from sqlarena.client.errors import ArenaError
 from sqlarena.client.llm import prompts
 from sqlarena.client.llm.sample_values import read_sample_values
@@ -39,7 +40,7 @@ __all__ = [
 
 # About two and a half minutes in all: a training job should outlast a server's restart.
 RETRIES = 10
-USE_THE_TOOLS = "Answer with a SQLite query. Call `answer` to send it, or `explore` to look.\n\n"
+USE_THE_TOOLS = "Answer with a {engine} query. Call `answer` to send it, or `explore` to look.\n\n"
 
 
 class PromptRow(TypedDict):
@@ -158,7 +159,7 @@ class ToolEnvironment:
         """Run a query and see its result. It is not graded and costs no attempt.
 
         Args:
-            sql_query: One SQLite SELECT statement.
+            sql_query: One SELECT statement.
         """
         return self._step(sql_query, explore=True)
 
@@ -166,7 +167,7 @@ class ToolEnvironment:
         """Send a query as the answer to the question. It is graded and costs an attempt.
 
         Args:
-            sql_query: One SQLite SELECT statement, or the statements of a change that is asked for.
+            sql_query: One SELECT statement, or the statements of a change that is asked for.
         """
         return self._step(sql_query, explore=False)
 
@@ -195,7 +196,9 @@ class ToolEnvironment:
 
 
 def _row(suite: Suite, task: Task, index: int, prompter: prompts.Prompter | None) -> PromptRow:
-    tool_prompt = [Message(role="user", content=USE_THE_TOOLS)]
+    tool_prompt = [
+        Message(role="user", content=USE_THE_TOOLS.format(engine=ENGINE_NAMES[task.dialect]))
+    ]
     return PromptRow(
         prompt=prompter.opening(task) if prompter else tool_prompt,
         suite=suite.pinned,

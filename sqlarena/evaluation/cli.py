@@ -13,11 +13,12 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from referee.engines.postgres.remote import url_or_path
 from referee.errors import InputError
 from referee.formats import FORMATS, parse_columns
 from referee.formats.suites.reading import unzipped
 from referee.formats.suites.record_files import OnRecord
-from referee.spec import Skipped, SuiteSpec, TaskSpec
+from referee.spec import ENGINE_NAMES, Skipped, SuiteSpec, TaskSpec
 from referee.tasks.cache import Cache
 from referee.tasks.grader import Grader
 from sqlarena.client.cli import run_command, terminal
@@ -54,7 +55,7 @@ def add_input_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--benchmark", type=Path, required=True, metavar="PATH", help="what import_suite reads")
     add("--format", choices=FORMATS, help="the benchmark's; told from its files if left out")
-    add("--database", type=Path, metavar="PATH", help="the benchmark's database, or their folder")
+    add("--database", type=url_or_path, metavar="PATH", help="its file, folder or URL")
     add("--split", help="grade only the tasks of this split")
     add(
         "--column",
@@ -63,6 +64,7 @@ def add_input_arguments(parser: ArgumentParser) -> None:
         metavar="NAME=THEIRS",
         help="which column holds sql (the answer), question, gold_sql and so on; may be repeated",
     )
+    add("--dialect", choices=list(ENGINE_NAMES), default="sqlite", help="of scripts and golds")
     add("--exact-golds", action="store_true", help="any difference from a gold counts")
     add("--replies", action="store_true", help="the answers are a model's whole replies")
     add("--cache", type=Path, metavar="FOLDER", help="where built tasks are kept")
@@ -113,6 +115,7 @@ def read_inputs(
             sandbox,
             format=options.format,
             database=options.database,
+            dialect=options.dialect,
             exact_golds=options.exact_golds,
             on_record=on_record,
         )

@@ -6,13 +6,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
+from referee.engines.postgres.remote import Url
 from referee.formats import MissingColumn, Predictions, Question, read_answers, read_suite
 from referee.formats.columns import Columns
 from referee.formats.predictions.folders import name_and_content
 from referee.formats.predictions.reading import FIELD_ALIASES
 from referee.formats.suites.record_files import OnRecord
 from referee.sandbox import Sandbox
-from referee.spec import DatabaseSpec, SuiteSpec
+from referee.spec import DatabaseSpec, Dialect, SuiteSpec
 
 MAX_PREDICTIONS_BYTES = 2_000_000_000
 SHARED_FIELDS = ("id", "question", "database")
@@ -69,7 +70,8 @@ class Inputs:
         sandbox: Sandbox,
         *,
         format: str | None,
-        database: Path | None,
+        database: Path | Url | None,
+        dialect: Dialect = "sqlite",
         exact_golds: bool = False,
         on_record: OnRecord | None = None,
     ) -> Benchmark:
@@ -86,6 +88,7 @@ class Inputs:
                 sandbox,
                 format=format,
                 database=database,
+                dialect=dialect,
                 columns=columns,
                 exact_golds=exact_golds,
                 on_file=note_file,

@@ -30,6 +30,7 @@ class _Line(Struct, frozen=True):
     hint: str | None = None
     broken_query: str | None = None
     clock: str | None = None
+    dialect: str = "sqlite"
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,7 @@ def _from_steps(line: _Line, place: str) -> list[Message]:
         broken_query=line.broken_query,
         kind=line.kind,
         clock=line.clock,
+        dialect=line.dialect,
     )
     explored = any(step.verdict is None for step in line.steps)
     return opening_and_steps(Prompter(converses=explored).opening(task), line.steps)[:-1]

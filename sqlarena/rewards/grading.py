@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 
 from msgspec.structs import replace
 
 from referee.errors import InputError, PlatformError
 from referee.limits import Limits
 from referee.options import task_of
-from referee.spec import DEFAULT_CLOCK, DatabaseSpec, TaskSpec
+from referee.spec import DEFAULT_CLOCK, DatabaseSpec, Dialect, TaskSpec
 from referee.tasks.cache import Cache
 from referee.tasks.grader import Grader
 from referee.tasks.user_databases import Source
@@ -77,6 +77,10 @@ class RowGrader:
     folder: Path | None
     options: Mapping[str, Any]
 
+    @property
+    def dialect(self) -> Dialect:
+        return cast(Dialect, self.options.get("dialect", "sqlite"))
+
     def grade(
         self, rows: Sequence[tuple[TaskRow, str]], intent: Intent, rubric: str
     ) -> list[Graded | InputError]:
@@ -114,7 +118,9 @@ class RowGrader:
         """Raises `InputError` if there is no such database."""
 
         def explore(grader: Grader) -> Shown:
-            database = grader.databases.add(find_database(place, self.folder))
+            database = grader.databases.add(
+                find_database(place, self.folder, self.dialect), self.dialect
+            )
             with grader.pool.borrow() as sandbox:
                 clock = self.options.get("clock", DEFAULT_CLOCK)
                 shown = sandbox.preview(database.sha256, sql, clock=clock)
@@ -127,7 +133,7 @@ class RowGrader:
         places = {row: _places(row) for row in rows}
         sources = {place: self._find(place) for place in set[Place]().union(*places.values())}
         found = (source for source in sources.values() if not isinstance(source, InputError))
-        added = grader.databases.add_all(found)
+        added = grader.databases.add_all(found, self.dialect)
         databases = {
             place: source if isinstance(source, InputError) else added[source]
             for place, source in sources.items()
@@ -136,7 +142,7 @@ class RowGrader:
 
     def _find(self, place: Place) -> Source | InputError:
         try:
-            return find_database(place, self.folder)
+            return find_database(place, self.folder, self.dialect)
         except InputError as error:
             return InputError(str(error))
 

@@ -6,20 +6,23 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
+from referee.engines.postgres.remote import Url
 from referee.errors import InputError
+from referee.tasks.databases import suffixes
 from referee.tasks.file_versions import FileVersion
 from referee.tasks.user_databases import Source
 from sqlarena.rewards.rows import Place
 
-_SUFFIXES = (".sqlite", ".sqlite3", ".db", ".sql")
 _SCRIPT = re.compile(r"\bcreate\s+(?:\w+\s+)?table\s", re.IGNORECASE)
 
 
-def find_database(place: Place, folder: Path | None) -> Source:
+def find_database(place: Place, folder: Path | None, dialect: str) -> Source:
     """A file wins over the row's script, which may be shortened for the prompt."""
     if _SCRIPT.search(place.database):
         return place.database
-    for path in _paths(place, folder) if place.database else ():
+    if url := Url.of(place.database):
+        return url
+    for path in _paths(place, folder, suffixes(dialect)) if place.database else ():
         if file := FileVersion.of(path):
             return file
     if _SCRIPT.search(place.script):
@@ -28,20 +31,21 @@ def find_database(place: Place, folder: Path | None) -> Source:
         raise InputError("the row names no database.")
     if folder is None:
         raise InputError(f"there is no file {name}. Give Reward the folder of the databases.")
-    raise InputError(f"{folder} has no {name}/{name}.sqlite or {name}.sqlite.")
+    file_name = name + suffixes(dialect)[0]
+    raise InputError(f"{folder} has no {name}/{file_name} or {file_name}.")
 
 
-def _paths(place: Place, folder: Path | None) -> Iterator[str]:
+def _paths(place: Place, folder: Path | None, endings: tuple[str, ...]) -> Iterator[str]:
     """As text, since this runs for every batch and pathlib would take longer than a query."""
     name = place.database
     if folder and not name.startswith("/"):
         for home in (*_data_set_folders(folder, place.data_set.lower()), folder):
-            for suffix in _SUFFIXES:
+            for suffix in endings:
                 yield f"{home}/{name}/{name}{suffix}"
                 yield f"{home}/{name}{suffix}"
         yield f"{folder}/{name}"
     if place.folder:
-        yield f"{place.folder}/{name}.sqlite"
+        yield from (f"{place.folder}/{name}{suffix}" for suffix in (".sqlite", ".sql"))
     yield os.path.expanduser(name)  # noqa: PTH111
 
 

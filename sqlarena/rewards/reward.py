@@ -9,6 +9,7 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, Literal, Self, Unpack
 
+from referee.engines.postgres.remote import Url
 from referee.errors import InputError
 from referee.formats.columns import check_names
 from referee.formats.replies import extract_sql
@@ -57,6 +58,8 @@ class Reward:
         limits: Limits = _DEFAULT_LIMITS,
         **options: Unpack[Options],
     ) -> None:
+        if url := Url.of(databases):
+            raise InputError(f"{url} is one database. Give it in a row's place for the database.")
         folder = None if databases is None else Path(databases).expanduser().absolute()
         self._rubric, self._on_bad_row = rubric, on_bad_row
         self._columns = dict(columns or {})
@@ -97,7 +100,7 @@ class Reward:
         hint: str = "",
         exact_gold: bool | None = None,
     ) -> Result:
-        """`database` is a name in the folder, a path, or the text of a script."""
+        """`database` is a name in the folder, a path, the text of a script, or a URL."""
         row = {"database": database, "gold": gold, "question": question, "hint": hint}
         rest = {"exact_gold": exact_gold, "completion": completion}
         return self._score([reading.read_row(row | rest, {})])[0]
@@ -188,13 +191,16 @@ class Reward:
             reward = bool(official)
         else:
             reward = RUBRICS[self._rubric].score(graded, ()).reward
-        advice = feedback(graded) if sql else NO_QUERY
+        advice = feedback(graded, dialect=self._grader.dialect) if sql else NO_QUERY
         strength: Any = partial(self._grader.strength, row.task)
         return Result(float(reward), correct, verdict, sql, advice, official, strength)
 
     def _bad_row(self, row: Row, sql: str, error: InputError) -> Result:
         place, golds = row.task.place, row.task.golds
-        texts = place.database or place.script, golds[0] if golds else ""
+        texts = (
+            str(Url.of(place.database) or place.database or place.script),
+            golds[0] if golds else "",
+        )
         database, gold = (" ".join(text[:80].split()) for text in texts)
         problem = f"Database {database!r}, gold {gold!r}: {error}"
         if self._on_bad_row == "raise":

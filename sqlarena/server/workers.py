@@ -21,6 +21,7 @@ import django
 from celery.exceptions import SecurityWarning
 
 from sqlarena.server import memory
+from tasks_app.queues import served_here
 
 log = logging.getLogger(__name__)
 
@@ -84,7 +85,7 @@ def _work(queue: str, supervisor: int) -> None:
             "worker",
             "--pool=solo",
             "--concurrency=1",
-            f"--queues={queue}",
+            f"--queues={','.join(served_here(queue))}",
             f"--hostname={queue}-{os.getpid()}@%h",
             "--without-gossip",
             "--without-mingle",

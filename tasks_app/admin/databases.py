@@ -24,7 +24,7 @@ class DatabaseAdmin(Editable[Database]):
     form = DatabaseForm
     change_form_template = "admin/workbench/database.html"
     fields = ["name", "invariants"]
-    list_display = ["name", "file_size", "task_count", "digest", "created_at"]
+    list_display = ["name", "dialect", "file_size", "task_count", "digest", "created_at"]
     search_fields = ["name", "sha256__startswith"]
     ordering = ["name", "pk"]
     list_per_page = 50
@@ -100,12 +100,16 @@ class DatabaseAdmin(Editable[Database]):
             failed = databases.arguments_of(job)
             initial = {"name": failed.name, "script": "" if failed.uploads else str(failed.source)}
         form = UploadForm(request.POST or None, request.FILES or None, initial=initial)
+        if task:
+            del form.fields["dialect"]
         if not form.is_valid():
             context = {"form": form, "task": task, "cpu_s": settings.LIMITS.cpu_s}
             return self.show(request, "database_upload", title=title, **context)
         data = form.cleaned_data
         source = data["script"] or uploads.save_upload(data["file"])
-        arguments = databases.JobArguments(data["name"], source, task.pk if task else None)
+        arguments = databases.JobArguments(
+            data["name"], source, task.pk if task else None, data.get("dialect", "sqlite")
+        )
         return watch(databases.start(arguments, curator(request)))
 
     def generate_view(self, request: HttpRequest, pk: int) -> HttpResponse:

@@ -16,6 +16,7 @@ from django.utils.safestring import SafeString
 from django.utils.text import normalize_newlines
 
 from referee.formats.suites import values
+from referee.spec import ENGINE_NAMES
 from tasks_app.models import Database
 from tasks_app.queries import is_pk
 
@@ -187,3 +188,9 @@ class UploadField(forms.FileField):
         super().validate(value)
         if value and value.size > settings.MAX_UPLOAD_BYTES:
             raise ValidationError(f"{value.name} is over the limit of {self.limit()}.")
+
+
+class DialectField(forms.TypedChoiceField):
+    def __init__(self, **options: Any) -> None:
+        choices = ENGINE_NAMES.items()
+        super().__init__(choices=choices, required=False, empty_value="sqlite", **options)

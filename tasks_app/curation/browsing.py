@@ -7,7 +7,6 @@ from functools import lru_cache
 from django.conf import settings
 from msgspec.structs import replace
 
-from referee.engines.tokens import quote
 from referee.sandbox import Sandbox
 from referee.spec import DEFAULT_CLOCK
 from referee.store import Store
@@ -64,6 +63,6 @@ def samples(digest: str, rows: int) -> tuple[Sample, ...]:
 
 
 def _sample(sandbox: Sandbox, digest: str, table: databases.Table, rows: int) -> Sample:
-    shown = sandbox.preview(digest, f"SELECT * FROM {quote(table.name)} LIMIT {rows + 1}")
+    shown = sandbox.preview(digest, f"SELECT * FROM {table.sql_name} LIMIT {rows + 1}")
     is_cut = shown.truncated or len(shown.rows) > rows
     return Sample(table, replace(shown, rows=shown.rows[:rows], truncated=is_cut))

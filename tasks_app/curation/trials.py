@@ -64,7 +64,7 @@ def _built(spec: TaskSpec) -> Iterator[tuple[BuildResult, Store]]:
 
 
 def _try(store: Store, spec: TaskSpec, key: str, sql: str, rubric: str) -> Trial:
-    rules = Rules(rubric, max_attempts=1, blind=spec.blind)
+    rules = Rules(rubric, max_attempts=1, blind=spec.blind, dialect=spec.database.dialect)
     with files.sandbox(store) as sandbox:
         [graded] = sandbox.grade([Query.of(key, sql, Intent.STEP, rubric)])
         turn = advance(rules, [], graded)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from referee.errors import InputError
 from referee.sandbox import Sandbox
-from referee.spec import DatabaseSpec, Skipped, TaskSpec
+from referee.spec import DatabaseSpec, Dialect, Skipped, TaskSpec
 from referee.store import Store
 from referee.tasks import databases
 from tasks_app import files, queries
@@ -30,6 +30,7 @@ class JobArguments(msgspec.Struct, frozen=True):
     """A file, or a script that was typed."""
     hidden_in: int | None = None
     """The task that gains it as a hidden database."""
+    dialect: Dialect = "sqlite"
 
     @property
     def uploads(self) -> list[Upload]:
@@ -104,11 +105,17 @@ def _read(arguments: JobArguments, task: Task | None, staging: Store) -> Databas
     with files.sandbox(staging) as sandbox:
         if isinstance(arguments.source, str):
             spec = databases.add_script(
-                sandbox, arguments.source, name=arguments.name, schema_of=visible
+                sandbox,
+                arguments.source,
+                name=arguments.name,
+                schema_of=visible,
+                dialect=arguments.dialect,
             )
         else:
             with uploads.opened(arguments.source) as path:
-                spec = databases.add_file(sandbox, path, name=arguments.name, schema_of=visible)
+                spec = databases.add_file(
+                    sandbox, path, name=arguments.name, schema_of=visible, dialect=arguments.dialect
+                )
         if task:
             _check_hidden(spec, task, sandbox)
     return spec

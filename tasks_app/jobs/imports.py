@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from msgspec.structs import replace
 
 from referee.errors import InputError
-from referee.spec import DatabaseSpec, SuiteSpec
+from referee.spec import DatabaseSpec, Dialect, SuiteSpec
 from referee.store import Store
 from tasks_app import files
 from tasks_app.curation import history
@@ -39,6 +39,7 @@ class JobArguments(msgspec.Struct, frozen=True, kw_only=True):
     upload: Upload
     format: str | None = None
     database: int | Upload | None = None
+    dialect: Dialect = "sqlite"
     columns: dict[str, str] = {}
     exact_golds: bool = False
     rubric: str | None = None
@@ -165,6 +166,7 @@ def _read(arguments: JobArguments, before: Drafts, staging: Store) -> SuiteSpec:
             before,
             format=arguments.format,
             database=_database(arguments, stack),
+            dialect=arguments.dialect,
             columns=arguments.columns,
             exact_golds=arguments.exact_golds,
             confined=True,

@@ -26,10 +26,11 @@ from django.db.models.functions import Concat, Now
 from django.utils import timezone
 from kombu.exceptions import OperationalError as BrokerError
 
-from referee.errors import InputError, PlatformError
+from referee.errors import EngineMissing, InputError, PlatformError
 from tasks_app.jobs import registry
 from tasks_app.models import Job
 from tasks_app.progress import Report
+from tasks_app.queues import for_dialect
 
 log = logging.getLogger(__name__)
 
@@ -104,6 +105,13 @@ def run(pk: int) -> None:
         _send(pk)
     except InputError as error:
         ours.update(status=Job.Status.FAILED, error=str(error))
+    except EngineMissing as error:
+        if settings.EMBEDDED:
+            ours.update(status=Job.Status.FAILED, error=str(error))
+        else:
+            # If no other worker has it either, the job runs out of tries, and fails with this.
+            ours.update(status=Job.Status.QUEUED, error=f" {error}")
+            send(signature(CELERY_TASK, (pk,)), for_dialect(QUEUE, "postgres"))
     except Exception as error:
         # Left running and silent, it will be tried again.
         log.exception("Job %s (%s) was interrupted", pk, job.kind)
@@ -133,10 +141,10 @@ def one_turn() -> Report:
     return report
 
 
-def send(work: "Signature[Any]") -> None:
+def send(work: "Signature[Any]", queue: str = QUEUE) -> None:
     """Only for work that is sent again, or done by another, if its message is lost."""
     try:
-        work.apply_async(queue=QUEUE, ignore_result=True)
+        work.apply_async(queue=queue, ignore_result=True)
     except BrokerError:
         log.warning("The broker does not answer, so slow work has to wait")
 

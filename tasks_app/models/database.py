@@ -2,7 +2,7 @@ from typing import cast
 
 from django.db import models
 
-from referee.spec import DatabaseSpec, Dialect
+from referee.spec import ENGINE_NAMES, DatabaseSpec, Dialect
 
 
 class Database(models.Model):
@@ -14,7 +14,7 @@ class Database(models.Model):
     ddl = models.TextField("DDL", editable=False)
     dialect = models.CharField(
         max_length=20,
-        choices=[("sqlite", "SQLite"), ("postgres", "PostgreSQL")],
+        choices=ENGINE_NAMES,
         default="sqlite",
         editable=False,
     )

@@ -7,6 +7,7 @@ from django.db import models
 from django.db.models import Q
 
 from referee.rules.rubrics import RUBRICS
+from referee.spec import ENGINE_NAMES
 from referee.standards import Standard, standard_note, standard_of
 from tasks_app.models.published import Published
 from tasks_app.models.task import ATTEMPTS, BENCHMARKS, Task, TaskVersion
@@ -134,6 +135,7 @@ class SuiteVersion(ScoringSettings, Published):
         default=0, help_text="They have an expected result, and so no hidden database."
     )
     tasks_without_exact_gold = models.PositiveIntegerField(default=0)
+    postgres_tasks = models.PositiveIntegerField(default=0)
 
     class Meta:
         constraints = [
@@ -145,6 +147,16 @@ class SuiteVersion(ScoringSettings, Published):
 
     def __str__(self) -> str:
         return f"{self.suite.slug}@{self.number}"
+
+    @property
+    def dialect(self) -> str:
+        if 0 < self.postgres_tasks < self.task_count:
+            return "mixed"
+        return "postgres" if self.postgres_tasks else "sqlite"
+
+    @property
+    def engine_name(self) -> str:
+        return ENGINE_NAMES.get(self.dialect, "SQLite or PostgreSQL")
 
     @property
     def exact_golds(self) -> int:

@@ -3,6 +3,7 @@
 import hashlib
 from pathlib import Path
 
+from referee.engines.postgres import programs
 from referee.formats import read_suite
 from referee.version import GENERATOR_VERSION
 from tasks_app import files
@@ -15,10 +16,15 @@ FOLDER = Path(__file__).parents[1] / "builtin"
 SLUGS = ("sql-env", "sql-query-env", "sql-correction-env", "sql-writes")
 
 
+def available() -> list[str]:
+    """Those whose engine this machine has."""
+    return [slug for slug in SLUGS if slug != "sql-postgres" or programs.find()]
+
+
 def outdated() -> list[str]:
     """The built-in suites that are missing, or whose files changed since they were loaded."""
     loaded = dict(Suite.objects.filter(slug__in=SLUGS).values_list("slug", "builtin_digest"))
-    return [slug for slug in SLUGS if loaded.get(slug) != _digest(slug) and not _is_curated(slug)]
+    return [s for s in available() if loaded.get(s) != _digest(s) and not _is_curated(s)]
 
 
 def _is_curated(slug: str) -> bool:

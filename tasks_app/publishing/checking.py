@@ -18,7 +18,8 @@ def faults(task: TaskVersion, rubric: str, sandbox: Sandbox) -> Iterator[str]:
 
     def play(sql: str) -> tuple[Turn, Shown]:
         [graded] = sandbox.grade([Query.of(task.build.key, sql, rubric=rubric)])
-        return advance(Rules(rubric, max_attempts=1), [], graded), graded.shown
+        rules = Rules(rubric, max_attempts=1, dialect=task.spec.database.dialect)
+        return advance(rules, [], graded), graded.shown
 
     lazy = {"an empty answer": "", "SELECT 1": "SELECT 1"}
     if task.spec.broken_query:

@@ -15,9 +15,10 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from referee.engines.postgres.remote import Url
 from referee.errors import InputError
 from referee.formats import read_suite
-from referee.spec import DatabaseSpec, Skipped, SuiteSpec, TaskSpec
+from referee.spec import DatabaseSpec, Dialect, Skipped, SuiteSpec, TaskSpec
 from referee.store import Store
 from tasks_app import files, queries
 from tasks_app.curation import changes, history, typos
@@ -93,7 +94,8 @@ def read(
     before: Drafts,
     *,
     format: str | None = None,
-    database: Path | DatabaseSpec | None = None,
+    database: Path | Url | DatabaseSpec | None = None,
+    dialect: Dialect = "sqlite",
     columns: Mapping[str, str] | None = None,
     exact_golds: bool = False,
     confined: bool = False,
@@ -107,6 +109,7 @@ def read(
             sandbox,
             format=format,
             database=database,
+            dialect=dialect,
             columns=columns or {},
             exact_golds=exact_golds,
             existing=before.specs,

@@ -130,6 +130,7 @@ def _new_suite_version(
         fingerprint=fingerprint,
         task_count=len(tasks),
         tasks_without_gold=sum(not task.spec.golds for task in built),
+        postgres_tasks=sum(task.spec.database.dialect == "postgres" for task in built),
         tasks_without_exact_gold=sum(not task.spec.exact_gold for task in built),
         published_by=by,
         **_scoring(suite),

@@ -80,7 +80,8 @@ class Database(base.Database):
         limits: Limits | None = None,
         write: "WriteRule | None" = None,
     ) -> Result:
-        assert write is None, "write tasks are SQLite's"
+        if write:
+            raise QueryFailed(Verdict.ERROR, "write tasks run on SQLite only, not on PostgreSQL")
         self._latest, self._reads_a_column = sql, False
         limits = limits or self._limits
         allowed_s = limits.ceiling_cpu_s if deadline == inf else deadline - cpu_time()

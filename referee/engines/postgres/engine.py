@@ -4,6 +4,7 @@ from pathlib import Path
 
 from referee.engines.base import Database, Engine
 from referee.engines.postgres import values
+from referee.engines.postgres.keywords import KEYWORDS
 from referee.engines.result import Value
 from referee.limits import Limits
 
@@ -12,8 +13,9 @@ class Postgres(Engine):
     """The driver takes a tenth of a second to import, so only a process that runs SQL does."""
 
     dialect = "postgres"
-    title = "PostgreSQL"
     sqlglot_dialect = "postgres"
+    keywords = KEYWORDS
+    ignores_case = False
     counts_steps = False
 
     def run_script(self, script: Path, draft: Path, schema_of: Path | None, limits: Limits) -> str:

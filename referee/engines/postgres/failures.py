@@ -42,5 +42,5 @@ def failure_of(refusal: Refused, limits: Limits) -> QueryFailed:
         return QueryFailed(Verdict.ERROR, "parameters are not supported: write the value")
     if refusal.is_several_statements:
         return QueryFailed(Verdict.ERROR, "send one statement at a time", False)
-    hinted = f"{message}. {refusal.hint}" if refusal.hint else message
+    hinted = f"{message}. {refusal.hint.removesuffix('.')}" if refusal.hint else message
     return QueryFailed(Verdict.ERROR, hinted, parses=not refusal.is_syntax_error)

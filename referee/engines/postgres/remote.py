@@ -3,7 +3,9 @@
 import os
 import re
 import subprocess
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self
 from urllib.parse import unquote
 
 from referee.engines.postgres import programs
@@ -14,27 +16,40 @@ _QUERY = re.compile(r"\?(?=\w+=)")
 _CONNECT_S = "15"
 
 
-def is_url(place: object) -> bool:
-    return isinstance(place, str) and place.startswith(_SCHEMES)
+@dataclass(frozen=True)
+class Url:
+    """A database on a server. It prints without its password."""
+
+    address: str
+    password: str = field(repr=False, compare=False)
+
+    @classmethod
+    def of(cls, place: object) -> Self | None:
+        """None for anything but the text of such a URL."""
+        is_url = isinstance(place, str) and place.startswith(_SCHEMES)
+        return cls(*_split(str(place))) if is_url else None
+
+    def __str__(self) -> str:
+        return self.address
+
+    @property
+    def name(self) -> str:
+        """The database's."""
+        path = self.address.partition("://")[2].partition("?")[0].partition("/")[2]
+        return unquote(path) or "postgres"
 
 
-def name_in(url: str) -> str:
-    """The name of the database."""
-    address = _split(url)[0].partition("://")[2].partition("?")[0]
-    return unquote(address.partition("/")[2]) or "postgres"
+def url_or_path(place: str) -> Url | Path:
+    """What a command's argument names."""
+    return Url.of(place) or Path(place)
 
 
-def without_password(url: str) -> str:
-    return _split(url)[0]
-
-
-def dump(url: str, script: Path) -> None:
+def dump(url: Url, script: Path) -> None:
     """The password is given through the environment, since anyone may read a command line."""
-    address, password = _split(url)
     environment = {"PGCONNECT_TIMEOUT": _CONNECT_S, **os.environ}
-    if password:
-        environment["PGPASSWORD"] = password
-    command = [programs.folder() / "pg_dump", *programs.DUMP_OPTIONS, f"--dbname={address}"]
+    if url.password:
+        environment["PGPASSWORD"] = url.password
+    command = [programs.folder() / "pg_dump", *programs.DUMP_OPTIONS, f"--dbname={url}"]
     with script.open("wb") as file:
         done = subprocess.run(command, stdout=file, stderr=subprocess.PIPE, env=environment)
     if done.returncode:

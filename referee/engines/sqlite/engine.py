@@ -6,13 +6,15 @@ from referee.engines import tokens
 from referee.engines.base import Database, Engine
 from referee.engines.result import Value
 from referee.engines.sqlite import database, intake
+from referee.engines.sqlite.grammar import KEYWORDS
 from referee.limits import Limits
 
 
 class SQLite(Engine):
     dialect = "sqlite"
-    title = "SQLite"
     sqlglot_dialect = "sqlite"
+    keywords = KEYWORDS
+    ignores_case = True
     counts_steps = True
 
     def run_script(self, script: Path, draft: Path, schema_of: Path | None, limits: Limits) -> str:

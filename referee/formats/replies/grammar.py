@@ -1,18 +1,28 @@
-"""What SQLite's parser makes of a text. Nothing is compiled or run, and no table need exist."""
+"""Whether a text is a statement, or the start of one, by SQLite's own parser."""
 
 import re
-from contextlib import closing
 from difflib import get_close_matches
 from enum import Enum, auto
 
-import apsw
-
+from referee.engines.sqlite.grammar import complaint
 from referee.engines.tokens import outermost, words
 
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _READS = ("select", "with", "values", "pragma")
 _WRITES = {"into", "update", "delete", "create", "drop", "alter"}
-_ALTERED = re.compile(r"\s*+alter\s++table\s.{1,200}?\s(?=add\b)", re.IGNORECASE | re.DOTALL)
+_POSTGRES_ONLY = (
+    (r"\s(?:with|without) time zone\b|\slateral\b|\swith ordinality\b", " "),
+    (r"::\s*+\w++(?: precision| varying)?(?:\([\d, ]++\))?(?:\[\])?|\[[\d:]++\]", ""),
+    (r"\b(?:interval|date|time|timestamp|timestamptz|array)\s*+(?=['\[])", ""),
+    (r"\b(?:ilike|similar to)\b", "LIKE"),
+    (r"\bat time zone\b|!?~\*?|@>|<@|&&|#>>?|\?[|&]?|@@|\^", "||"),
+    (r"\b(?:extract|substring)\s*+\(\s*+([\w.]++)\s++from\b", r"f(\1,"),
+    (r"\bdistinct on\s*+(\([^;]{1,300}?\))(?=\s*+[\w*])", r"DISTINCT \1,"),
+    (r"\)\s*+within group\s*+\(", " "),
+    (r"\b(?:any|all|array)\s*+(?=\(\s*+select\b)|\bgrouping sets\b", ""),
+    (r"\b(?:left|right)\s*+\(", "f("),
+    (r"\bfetch (?:first|next) (\d++) rows? (?:only|with ties)", r"LIMIT \1"),
+    (r"(\)\s*+(?:as\s++)?\w++)\s*+\([\w, ]++\)", r"\1"),
+)
 _EXPLORES = re.compile(r"\s*--\s*explore[ \t]*\r?\n", re.IGNORECASE)
 
 
@@ -24,24 +34,27 @@ class Syntax(Enum):
 
 
 def syntax(sql: str) -> Syntax:
-    """Of the text's first statement."""
-    with closing(apsw.Connection(":memory:", statementcachesize=0)) as connection:
-        # The parser stops at the first error of any kind, and these two would come too early:
-        # a table to alter that is missing, and a refusal to create one.
-        if altered := _ALTERED.match(sql):
-            connection.execute("CREATE TABLE t(a)")
-            sql = f"ALTER TABLE t {sql[altered.end() :]}"
-        connection.authorizer = lambda *_: apsw.SQLITE_IGNORE
-        connection.exec_trace = lambda *_: False
-        try:
-            connection.execute(_NOT_TEXT.sub("_", sql))
-        except apsw.Error as error:
-            message = str(error)
-            if message.endswith("incomplete input"):
-                return Syntax.UNFINISHED
-            if message.endswith("syntax error") or "unrecognized token" in message:
-                return Syntax.BROKEN
+    """Of the text's first statement, in either dialect."""
+    found = _in_sqlite(sql)
+    if found == Syntax.BROKEN and (plain := _without_postgres(sql)) != sql:
+        return _in_sqlite(plain)
+    return found
+
+
+def _in_sqlite(sql: str) -> Syntax:
+    message = complaint(sql)
+    if message.endswith("incomplete input"):
+        return Syntax.UNFINISHED
+    if message.endswith("syntax error") or "unrecognized token" in message:
+        return Syntax.BROKEN
     return Syntax.COMPLETE
+
+
+def _without_postgres(sql: str) -> str:
+    """Of the same shape, in words that SQLite knows. It is only parsed, and then dropped."""
+    for own, plain in _POSTGRES_ONLY:
+        sql = re.sub(own, plain, sql, flags=re.IGNORECASE)
+    return sql
 
 
 def begins_a_read(sql: str) -> bool:

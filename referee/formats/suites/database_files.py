@@ -3,26 +3,25 @@
 import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from referee.engines.postgres.remote import Url
 from referee.errors import InputError
 from referee.formats import files
 from referee.formats.suites import descriptions, spider2
 from referee.sandbox import Sandbox
-from referee.spec import DatabaseSpec, TaskSpec
+from referee.spec import DatabaseSpec, Dialect, TaskSpec
 from referee.tasks import databases
-
-SUFFIXES = (".sqlite", ".sqlite3", ".db", ".sql")
 
 
 @dataclass(frozen=True)
 class Sources:
     """Where databases may come from, besides the file's own folder."""
 
-    given: Path | DatabaseSpec | None = None
+    given: Path | Url | DatabaseSpec | None = None
     """The one database of every task, or a folder of databases."""
     existing: Mapping[str, TaskSpec] = field(default_factory=dict)
     """The tasks of the suite that the file is imported to, by id."""
@@ -31,6 +30,7 @@ class Sources:
     outer_folder: Path | None = None
     """The folder above the file's, where that may be searched."""
     on_file: Callable[[DatabaseSpec, Path], None] | None = None
+    dialect: Dialect = "sqlite"
 
 
 class NotFound(InputError):
@@ -43,12 +43,14 @@ class DatabaseFiles:
         self._sandbox = sandbox
         self._sources = sources
         self._is_sheet = is_sheet
+        self._suffixes = databases.suffixes(sources.dialect)
         self._loaded: dict[tuple[str, str], DatabaseSpec | InputError] = {}
         self.problems: list[str] = []
         given = sources.given
         self._given_folder = given if isinstance(given, Path) and given.is_dir() else None
-        if isinstance(given, Path) and not self._given_folder:
-            given = databases.add_file(sandbox, given, name=given.stem[:100])
+        if isinstance(given, Path | Url) and not self._given_folder:
+            name = given.stem if isinstance(given, Path) else given.name
+            given = databases.add_file(sandbox, given, name=name[:100], dialect=sources.dialect)
         self.only = given if isinstance(given, DatabaseSpec) else None
         """The database of every task, if one was given."""
 
@@ -69,7 +71,8 @@ class DatabaseFiles:
     def scripted(self, sql: str) -> DatabaseSpec:
         digest = hashlib.sha256(sql.encode("utf-8", "surrogatepass")).hexdigest()
         name = f"script-{digest[:12]}"
-        return self._once(("", digest), lambda: databases.add_script(self._sandbox, sql, name=name))
+        add = partial(databases.add_script, name=name, dialect=self._sources.dialect)
+        return self._once(("", digest), lambda: add(self._sandbox, sql))
 
     @cached_property
     def own_folders(self) -> list[str]:
@@ -125,12 +128,15 @@ class DatabaseFiles:
                 "sheet. Put it there, zipping the two for an upload."
             )
         home = self._given_folder or next(iter(self.own_folders), "database")
-        raise NotFound(f"its database is missing: there is no {home}/{name}/{name}.sqlite.")
+        file = name + self._suffixes[0]
+        raise NotFound(f"its database is missing: there is no {home}/{name}/{file}.")
 
     def _add(self, path: Path, root: Path, name: str) -> DatabaseSpec:
         has_own_folder = path.parent != root and path.parent.name == name
         stored_name = name if has_own_folder or not self._is_sheet else Path(name).stem
-        database = databases.add_file(self._sandbox, path, name=stored_name)
+        database = databases.add_file(
+            self._sandbox, path, name=stored_name, dialect=self._sources.dialect
+        )
         if has_own_folder:
             notes, problems = descriptions.read(path.parent, root, database, self._sandbox)
             database = replace(database, notes=notes)
@@ -143,9 +149,9 @@ class DatabaseFiles:
         """Paths to try, the likeliest first, each with the folder that it must stay inside."""
         folder = self._given_folder or self._path.parent
         if self._is_sheet:
-            yield from ((folder, name + suffix) for suffix in ("", *SUFFIXES))
+            yield from ((folder, name + suffix) for suffix in ("", *self._suffixes))
         for root, homes in self._homes(folder, name, data_set):
-            for suffix in SUFFIXES:
+            for suffix in self._suffixes:
                 yield from ((root, f"{home}/{name}/{name}{suffix}") for home in homes)
                 yield from ((root, f"{home}/{name}{suffix}") for home in homes)
         yield folder, name

@@ -68,6 +68,7 @@ def _flat_notes(notes: object) -> object:
 class DatabaseFields(Fields):
     file: values.Text = ""
     sql: values.Text = ""
+    dialect: values.DialectName | None = None
     notes: Annotated[dict[values.Filled, values.Filled], BeforeValidator(_flat_notes)] = {}
     invariants: values.Queries = ()
 

@@ -6,13 +6,14 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Never
 
+from referee.engines.postgres.remote import Url
 from referee.errors import InputError
 from referee.formats import files, zips
 from referee.formats.columns import NO_COLUMNS, Columns, check_columns, listing
 from referee.formats.suites import record_files, suite_file
 from referee.formats.suites.database_files import Sources
 from referee.sandbox import Sandbox
-from referee.spec import DatabaseSpec, SuiteSpec, TaskSpec
+from referee.spec import DatabaseSpec, Dialect, SuiteSpec, TaskSpec
 from referee.store import Store
 
 FORMATS = ("yaml", "spider", "bird", "csv", "jsonl", "json", "parquet", "xlsx")
@@ -30,6 +31,7 @@ USUAL_FILES = (
     "dev.json",
     "mini_dev_sqlite.json",
     "mini_dev_sqlite.jsonl",
+    "mini_dev_postgresql.json",
     "spider2-lite.jsonl",
 )
 _NONE: Mapping[str, Never] = MappingProxyType({})
@@ -40,7 +42,8 @@ def read_suite(
     sandbox: Sandbox,
     *,
     format: str | None = None,
-    database: Path | DatabaseSpec | None = None,
+    database: Path | Url | DatabaseSpec | None = None,
+    dialect: Dialect = "sqlite",
     columns: Columns = NO_COLUMNS,
     exact_golds: bool = False,
     existing: Mapping[str, TaskSpec] = _NONE,
@@ -54,7 +57,8 @@ def read_suite(
     `database` is the one of every task, or a folder of them. A sheet may also name the databases
     of the `existing` tasks, or failing that the `stored` ones; neither kind is opened. `confined`
     keeps the search for databases inside the file's own folder, and a suite file small, as an
-    upload needs. `on_file` is told of each database file that was found.
+    upload needs. `on_file` is told of each database file that was found. `dialect` is for the
+    databases that do not say their own.
 
     A record that does not give `exact_gold` has it with `exact_golds`, or else as the `existing`
     task of its id has it, or else not at all.
@@ -74,10 +78,12 @@ def read_suite(
         if kind == "yaml":
             check_columns(columns, [], main.name)
             name = path.stem if root != path else main.resolve().parent.name
-            return _suite_file(main, sandbox, name, has_database=bool(database), is_upload=confined)
+            return _suite_file(
+                main, sandbox, name, dialect, has_database=bool(database), is_upload=confined
+            )
         may_go_up = root in main.parent.parents or (root == path and not confined)
         outer_folder = main.absolute().parent.parent if may_go_up else None
-        sources = Sources(database, existing, stored, outer_folder, on_file)
+        sources = Sources(database, existing, stored, outer_folder, on_file, dialect)
         return record_files.read(
             main,
             sandbox,
@@ -103,14 +109,20 @@ def unzipped(path: Path, store: Store) -> Iterator[Path]:
 
 
 def _suite_file(
-    path: Path, sandbox: Sandbox, name: str, *, has_database: bool, is_upload: bool
+    path: Path,
+    sandbox: Sandbox,
+    name: str,
+    dialect: Dialect,
+    *,
+    has_database: bool,
+    is_upload: bool,
 ) -> SuiteSpec:
     if has_database:
         raise InputError(
             f"{path.name} names its own databases. "
             "Give a database only with a sheet or a question file."
         )
-    suite = suite_file.read(path, sandbox, name=name[:100], is_upload=is_upload)
+    suite = suite_file.read(path, sandbox, name=name[:100], dialect=dialect, is_upload=is_upload)
     if not suite.tasks:
         raise InputError(f"{path.name}: holds no task.")
     return suite

@@ -229,6 +229,10 @@ class _Reader:
         return "database" in filled and ("database" in chosen or not chosen.get("database_sql"))
 
     def _check_one_database(self) -> None:
+        # BIRD's dump for PostgreSQL has the tables of all its databases in one.
+        only = self._databases.only
+        if only and only.dialect == "postgres" and self._layout.official:
+            return
         if len(names := sorted(self._database_names)) > 1:
             raise InputError(
                 f"{self._path.name}: its tasks name {len(names)} databases ({listing(names)}), but "

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from referee.engines.postgres.remote import Url
 from referee.errors import InputError
 from referee.formats import files
 from referee.formats.columns import check_names
@@ -11,15 +12,17 @@ from referee.formats.records import by_key_name
 from referee.formats.suites import plain_yaml
 from referee.formats.suites.fields import DatabaseFields, SuiteFields, TaskFields, check_new_id
 from referee.sandbox import Sandbox
-from referee.spec import DatabaseSpec, SuiteSpec, TaskSpec
+from referee.spec import DatabaseSpec, Dialect, SuiteSpec, TaskSpec
 from referee.tasks import databases
 
 VERSION = 1
 
 
-def read(path: Path, sandbox: Sandbox, *, name: str, is_upload: bool) -> SuiteSpec:
+def read(
+    path: Path, sandbox: Sandbox, *, name: str, dialect: Dialect, is_upload: bool
+) -> SuiteSpec:
     suite = _suite_fields(path, is_upload=is_upload)
-    declared = _Declared(path, sandbox, suite)
+    declared = _Declared(path, sandbox, suite, dialect, is_upload=is_upload)
     tasks = [_task_fields(task, number, path) for number, task in enumerate(suite.tasks, 1)]
     places: dict[str, str] = {}
     for place, task in tasks:
@@ -69,7 +72,11 @@ def _task(task: TaskFields, place: str, declared: "_Declared", official: str) ->
 class _Declared:
     """The suite's databases, each built once, when a task first needs it."""
 
-    def __init__(self, path: Path, sandbox: Sandbox, suite: SuiteFields) -> None:
+    def __init__(
+        self, path: Path, sandbox: Sandbox, suite: SuiteFields, dialect: Dialect, *, is_upload: bool
+    ) -> None:
+        self.dialect = dialect
+        self.is_upload = is_upload
         self.path = path
         self.sandbox = sandbox
         self.fields = {
@@ -96,6 +103,10 @@ class _Declared:
         database = DatabaseFields.read(written, place)
         if bool(database.file) == bool(database.sql):
             raise InputError(f"{place}: give either `file` or `sql`.")
+        if Url.of(database.file):
+            if self.is_upload:
+                raise InputError(f"{place}: an upload may not name a server. Give a pg_dump.")
+            return database
         with files.at(place):
             if database.file and not files.is_file(files.inside(self.path.parent, database.file)):
                 raise InputError(f"there is no file {database.file} in the suite's folder.")
@@ -104,15 +115,18 @@ class _Declared:
     def _build(
         self, fields: DatabaseFields, name: str, place: str, schema_of: DatabaseSpec | None
     ) -> DatabaseSpec:
+        dialect = fields.dialect or self.dialect
         if fields.file:
-            path = files.inside(self.path.parent, fields.file)
+            path = Url.of(fields.file) or files.inside(self.path.parent, fields.file)
             with files.at(place):
-                database = databases.add_file(self.sandbox, path, name=name, schema_of=schema_of)
+                database = databases.add_file(
+                    self.sandbox, path, name=name, schema_of=schema_of, dialect=dialect
+                )
         else:
             # add_script names the database itself.
             with files.at(place.removesuffix(f", database {name}")):
                 database = databases.add_script(
-                    self.sandbox, fields.sql, name=name, schema_of=schema_of
+                    self.sandbox, fields.sql, name=name, schema_of=schema_of, dialect=dialect
                 )
         notes = self._notes(database, fields.notes, place) if fields.notes else {}
         return replace(database, notes=notes, invariants=fields.invariants)

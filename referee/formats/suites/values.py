@@ -9,7 +9,7 @@ import msgspec
 from pydantic import BeforeValidator, Field
 
 from referee.rules.rubrics import RUBRICS
-from referee.spec import Difficulty, ExpectedResult, TaskKind
+from referee.spec import Dialect, Difficulty, ExpectedResult, TaskKind
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 DIFFICULTIES = {
@@ -116,6 +116,7 @@ Level = Annotated[Difficulty, BeforeValidator(_difficulty)]
 Rubric = Annotated[str, BeforeValidator(lambda value: _one_of(RUBRICS, value))]
 Duplicates = Annotated[str, BeforeValidator(lambda value: _one_of(("count", "ignore"), value))]
 Kind = Annotated[str, BeforeValidator(lambda value: _one_of(get_args(TaskKind), value))]
+DialectName = Annotated[Dialect, BeforeValidator(lambda value: _one_of(get_args(Dialect), value))]
 ExpectedResults = Annotated[tuple[Any, ...], BeforeValidator(_expected_results)]
 Official = Annotated[str, BeforeValidator(_official)]
 Clock = Annotated[str, BeforeValidator(_clock)]

@@ -19,6 +19,7 @@ from referee.formats.suites import suite_file
 from referee.formats.suites.fields import Fields, SuiteFields, TaskFields
 from referee.spec import DatabaseSpec, SuiteSpec, TaskSpec
 from referee.store import Store
+from referee.tasks.databases import suffixes
 
 
 def write_suite(suite: SuiteSpec, store: Store, folder: Path) -> None:
@@ -102,11 +103,15 @@ def unique_name(database: DatabaseSpec, named: dict[str, DatabaseSpec]) -> str:
 
 def _file_name(database: DatabaseSpec) -> str:
     stem = re.sub(r"[^\w-]", "_", database.name[:50], flags=re.ASCII)
-    return f"databases/{stem}-{database.sha256[:12]}.sqlite"
+    return f"databases/{stem}-{database.sha256[:12]}{suffixes(database.dialect)[0]}"
 
 
 def _database(database: DatabaseSpec) -> dict[str, Any]:
-    extras = {"notes": dict(database.notes), "invariants": list(database.invariants)}
+    extras: dict[str, Any] = {
+        "notes": dict(database.notes),
+        "invariants": list(database.invariants),
+    }
+    extras["dialect"] = database.dialect != "sqlite" and database.dialect
     return {"file": _file_name(database)} | {key: value for key, value in extras.items() if value}
 
 

@@ -7,7 +7,9 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any
 
+from referee.engines.postgres.remote import url_or_path
 from referee.formats import FORMATS
+from referee.spec import ENGINE_NAMES
 from sqlarena.client.cli import options as common
 from sqlarena.client.cli import run_on_file, run_on_server
 from sqlarena.client.cli.parsing import whole_number
@@ -17,7 +19,7 @@ from sqlarena.client.llm.model import Price
 from sqlarena.client.llm.providers import CUSTOM, PROVIDERS
 from sqlarena.client.llm.sample_values import MOST_VALUES
 
-_ONLY_WITHOUT_SERVER = ("out", "format", "database", "column", "exact_golds")
+_ONLY_WITHOUT_SERVER = ("out", "format", "database", "dialect", "column", "exact_golds")
 _ONLY_ON_SERVER = ("url", "suite", "ranked", "organisation", "model_url", "notes", "export_prompts")
 _OUR_FIELDS = ("model", "messages", "tools", "stream")
 
@@ -49,8 +51,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--benchmark", type=Path, metavar="PATH", help="what eval takes, or a built-in suite")
     add("--out", type=Path, metavar="FILE.jsonl", help="the traces; one that exists is resumed")
     add("--format", choices=FORMATS, help="the benchmark's; told from its files if left out")
-    add("--database", type=Path, metavar="PATH", help="the benchmark's database, or their folder")
+    add("--database", type=url_or_path, metavar="PATH", help="its file, folder or URL")
     add("--column", action="append", metavar="NAME=THEIRS", help="as for eval; may be repeated")
+    add("--dialect", choices=list(ENGINE_NAMES), help="of scripts and golds")
     add("--exact-golds", action="store_true", help="any difference from a gold counts")
 
     add = parser.add_argument_group("the prompt").add_argument

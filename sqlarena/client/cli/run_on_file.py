@@ -55,6 +55,7 @@ def _environment(options: Namespace) -> LocalEnvironment:
         options.benchmark if options.benchmark.exists() else str(options.benchmark),
         format=options.format,
         database=options.database,
+        dialect=options.dialect or "sqlite",
         columns=parse_columns(options.column or []),
         exact_golds=options.exact_golds,
         max_attempts=options.max_attempts,

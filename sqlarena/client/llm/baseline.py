@@ -1,7 +1,6 @@
 """An agent that ignores the question, to show what a score of no skill is."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from referee.engines.tokens import outermost, quote
 from referee.formats.traces import Message
@@ -9,10 +8,12 @@ from sqlarena.client.llm.agent import Completion
 from sqlarena.client.llm.prompts import fenced
 from sqlarena.client.responses import Observation, PastStep
 
-FIND_FIRST_TABLE = (
-    "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*' "
-    "ORDER BY rowid LIMIT 1"
-)
+FIND_FIRST_TABLE = {
+    "sqlite": "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*' "
+    "ORDER BY rowid LIMIT 1",
+    "postgres": "SELECT schemaname, tablename FROM pg_tables "
+    "WHERE schemaname !~ '^(pg_|information_)' ORDER BY 1, 2 LIMIT 1",
+}
 
 
 class FirstTable:
@@ -26,14 +27,17 @@ class FirstTable:
 
 def _query(task: Observation, steps: Sequence[PastStep]) -> str:
     if task.schema is None and not steps:
-        return FIND_FIRST_TABLE
-    found = (quote(str(row[0])) for step in steps[:1] for row in step.rows)
+        return FIND_FIRST_TABLE[task.dialect]
+    found = (".".join(map(quote, map(str, row))) for step in steps[:1] for row in step.rows)
     table = next(found, '""') if task.schema is None else _first_table(task.schema)
     return f"SELECT * FROM {table} LIMIT 10"
 
 
 def _first_table(schema: str) -> str:
     """As the schema spells it, quotes included. SQLite stores no IF NOT EXISTS."""
-    pairs = pairwise(outermost(schema))
-    names = (schema[name.start : name.end] for word, name in pairs if word.text == "table")
-    return next(names, '""')
+    words = list(outermost(schema))
+    for place, word in enumerate(words[:-1]):
+        if word.text == "table":
+            is_qualified = [each.text for each in words[place + 2 : place + 3]] == ["."]
+            return schema[words[place + 1].start : words[place + 1 + 2 * is_qualified].end]
+    return '""'

@@ -7,8 +7,10 @@ from difflib import get_close_matches
 from typing import Any
 
 from referee.formats.traces import Message
+from referee.rules.catalogues import SHOW_SCHEMA
 from referee.rules.clock import clock_sentence
 from referee.rules.observation import NO_EXPLORING
+from referee.spec import ENGINE_NAMES
 from referee.types import Cell
 from sqlarena.client.errors import ArenaError
 from sqlarena.client.responses import Observation, PastStep, Task
@@ -19,14 +21,14 @@ SHOWN_ROWS = 10
 SHOWN_CHARACTERS = 2_000
 
 SYSTEM = (
-    "You write SQLite queries. Reply with one statement in a ```sql block. "
+    "You write {engine} queries. Reply with one statement in a ```sql block. "
     "Return exactly the columns that are asked for, worked out from the tables."
 )
 SYSTEM_FOR_WRITES = (
     "You change SQLite databases. Reply with all of your statements in one ```sql block. "
     "Change exactly what is asked for. Foreign keys are on, and each try starts from the same data."
 )
-BLIND = "The schema is hidden. `SELECT sql FROM sqlite_master` shows it and costs no attempt."
+BLIND = "The schema is hidden. `{query}` shows it and costs no attempt."
 MAY_EXPLORE = f"Any other query whose first line is `{EXPLORE}` is also run and not graded."
 MAY_LOOK_FIRST = (
     f"To look at the data first, send a query whose first line is `{EXPLORE}`. "
@@ -34,7 +36,7 @@ MAY_LOOK_FIRST = (
 )
 
 SYSTEM_WITH_TOOLS = (
-    "You write SQLite queries. Call `explore` to look at the data, and `answer` to send one "
+    "You write {engine} queries. Call `explore` to look at the data, and `answer` to send one "
     "statement. Return exactly the columns that are asked for, worked out from the tables."
 )
 SYSTEM_FOR_WRITES_WITH_TOOLS = (
@@ -99,13 +101,13 @@ class Prompter:
         text = self.describe(task)
         if not self.tools and _may_explore(task) and (task.schema is None or self.converses):
             text = f"{text}\n\n{MAY_EXPLORE if task.schema is None else MAY_LOOK_FIRST}"
-        system = self.system(task.kind)
+        system = self.system(task.kind, task.dialect)
         return [Message(role="system", content=system), Message(role="user", content=text)]
 
-    def system(self, kind: str) -> str:
-        if self.tools:
-            return SYSTEM_FOR_WRITES_WITH_TOOLS if kind == "write" else SYSTEM_WITH_TOOLS
-        return SYSTEM_FOR_WRITES if kind == "write" else SYSTEM
+    def system(self, kind: str, dialect: str = "sqlite") -> str:
+        if kind == "write":
+            return SYSTEM_FOR_WRITES_WITH_TOOLS if self.tools else SYSTEM_FOR_WRITES
+        return (SYSTEM_WITH_TOOLS if self.tools else SYSTEM).format(engine=ENGINE_NAMES[dialect])
 
     def describe(self, task: Task | Observation) -> str:
         parts = [
@@ -113,13 +115,13 @@ class Prompter:
             f"Question: {_question(task)}",
             task.broken_query and _to_repair(task.broken_query),
             task.hint and f"Hint: {task.hint}",
-            task.schema is None and (BLIND if _may_explore(task) else NO_EXPLORING),
+            task.schema is None and (_blind(task) if _may_explore(task) else NO_EXPLORING),
         ]
         return "\n\n".join(part for part in parts if part)
 
     def _schema(self, task: Task | Observation) -> str:
         if task.schema is None:
-            return f"{BLIND} {MAY_EXPLORE}" if _may_explore(task) else NO_EXPLORING
+            return f"{_blind(task)} {MAY_EXPLORE}" if _may_explore(task) else NO_EXPLORING
         values = self.sample_values.get(task.id if isinstance(task, Task) else task.task_id)
         return f"{task.schema}\n\n-- Sample values\n{values}" if values else task.schema
 
@@ -135,6 +137,10 @@ class Prompter:
 
 def _question(task: Task | Observation) -> str:
     return f"{task.question}\n{clock_sentence(task.clock)}" if task.clock else task.question
+
+
+def _blind(task: Task | Observation) -> str:
+    return BLIND.format(query=SHOW_SCHEMA[task.dialect])
 
 
 def _to_repair(sql: str) -> str:

@@ -9,6 +9,7 @@ from referee.spec import DEFAULT_CLOCK
 from referee.tasks.databases import TableColumn
 from tasks_app.admin.editing import EditForm
 from tasks_app.admin.fields import (
+    DialectField,
     ProseField,
     SqlField,
     SqlListField,
@@ -24,6 +25,7 @@ from tasks_app.models.task import KINDS
 class UploadForm(forms.Form):
     file = UploadField(required=False, help_text="A SQLite file, or a SQL script in UTF-8.")
     script = SqlField(label="Or a script", required=False)
+    dialect = DialectField(help_text="Of a script. A plain pg_dump is one.")
     name = forms.CharField(required=False, help_text="Leave empty for the file's name.")
 
     def clean(self) -> dict[str, Any]:

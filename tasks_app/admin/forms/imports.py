@@ -9,6 +9,7 @@ from referee.formats import FORMATS, parse_columns
 from tasks_app.admin.fields import (
     ENTRANTS_HELP,
     DatabaseSelect,
+    DialectField,
     ProseField,
     UploadField,
     UsernamesField,
@@ -30,6 +31,7 @@ class ImportForm(forms.Form):
     database_file = UploadField(
         label="Or a new one", required=False, help_text="A SQLite file or a SQL script."
     )
+    dialect = DialectField(help_text="Of the SQL scripts, unless a suite file says.")
     format = forms.ChoiceField(
         choices=[("", "Tell from the file"), *zip(FORMATS, FORMATS, strict=True)], required=False
     )
@@ -68,7 +70,15 @@ class ImportForm(forms.Form):
         names = {
             "": ["file", "slug"],
             "For a sheet: the database that its tasks are about": ["database", "database_file"],
-            "Options": ["format", "columns", "exact_golds", "rubric", "max_attempts", "strict"],
+            "Options": [
+                "dialect",
+                "format",
+                "columns",
+                "exact_golds",
+                "rubric",
+                "max_attempts",
+                "strict",
+            ],
             "Who may play": ["held_out", "private", "public_golds", "entrants"],
         }
         return [(heading, [self[name] for name in group]) for heading, group in names.items()]
@@ -95,6 +105,7 @@ class ImportForm(forms.Form):
             format=data["format"] or None,
             rubric=data["rubric"] or None,
             entrants=tuple(user.pk for user in data["entrants"]),
+            dialect=data["dialect"],
             columns=data["columns"],
             exact_golds=data["exact_golds"],
             public_golds=data["public_golds"],

@@ -6,8 +6,10 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.core.management import CommandError
 
+from referee.engines.postgres.remote import url_or_path
 from referee.formats import FORMATS, parse_columns
 from referee.rules.rubrics import RUBRICS
+from referee.spec import ENGINE_NAMES
 from referee.store import Store
 from tasks_app import files
 from tasks_app.curation.changes import Change
@@ -28,10 +30,9 @@ class Command(ArenaCommand):
         add("path", type=Path, help="a file, a folder or a zip")
         add("--slug", required=True, help="the suite's name in URLs")
         add("--format", choices=FORMATS, help="told from the files if left out")
-        add(
-            "--database", type=Path, help="a sheet's SQLite file or SQL script, or a folder of them"
-        )
+        add("--database", type=url_or_path, help="a sheet's database: its file or URL, or a folder")
         add("--column", metavar="NAME=THEIRS", help="the column that holds a field", **repeated)
+        add("--dialect", choices=list(ENGINE_NAMES), default="sqlite", help="of scripts and golds")
         add("--exact-golds", action="store_true", help="any difference from a gold counts")
         add("--rubric", choices=list(RUBRICS))
         add("--max-attempts", type=int)
@@ -69,6 +70,7 @@ class Command(ArenaCommand):
             before,
             format=options["format"],
             database=options["database"],
+            dialect=options["dialect"],
             columns=parse_columns(options["column"]),
             exact_golds=options["exact_golds"],
         )

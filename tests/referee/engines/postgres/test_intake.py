@@ -114,5 +114,6 @@ def test_a_script_that_never_ends_is_stopped(databases):
     ],
 )
 def test_a_url_is_shown_without_its_password(url, shown):
-    assert remote.without_password(url) == shown
-    assert remote.name_in(url) == "shop"
+    found = remote.Url.of(url)
+    assert (str(found), found.name) == (shown, "shop")
+    assert "s3" not in repr(found)
