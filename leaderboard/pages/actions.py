@@ -6,8 +6,8 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import redirect
+from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
+from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
 from leaderboard.pages.refusals import View
@@ -29,7 +29,7 @@ def button_on(page: str) -> Callable[[View], View]:
                 request, "Your login had expired, so nothing was revoked or changed. Do it again."
             )
             if request.user.is_authenticated:
-                return redirect(page, **kwargs)
+                return HttpResponseRedirect(reverse(page, kwargs=kwargs))
             return redirect_to_login(request.path)
 
         return pressed

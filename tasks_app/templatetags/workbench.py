@@ -100,6 +100,13 @@ def sql(text: str) -> SafeString:
 
 
 @register.filter
+def in_form_terms(advice: str) -> str:
+    """The readers of files advise a command's option, for which the import form has a field."""
+    advice = re.sub(r"--column (.+?)(?= --|[.,] |\.?$)", r"“\1” under “Columns”", advice)
+    return advice.replace("” “", "” and “").replace("--column", "Columns")
+
+
+@register.filter
 def is_number(cell: object) -> bool:
     return isinstance(cell, int | float)
 

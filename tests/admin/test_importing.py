@@ -222,3 +222,9 @@ def test_export_then_import_gives_the_same_content_hashes(curator, harbour, form
     confirm(curator)
     assert len(hashes("copy")) == 4
     assert hashes("copy") == hashes("harbour")
+
+
+def test_a_refused_sheet_is_advised_in_the_forms_own_words(curator):
+    page = words(preview_sheet(curator, "ask;reply\nHow many pets?;SELECT count(*) FROM pet\n"))
+    assert "=NAME” under “Columns”" in page
+    assert "--column" not in page

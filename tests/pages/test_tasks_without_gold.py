@@ -35,5 +35,5 @@ def test_the_expected_result_is_shown_only_where_golds_are_public(client, runs):
     assert "Tern" not in seen(client.get(transcript))
     Suite.objects.update(public_golds=True)
     text = seen(client.get(transcript))
-    assert "The expected result (2 rows) name Wren Tern" in text
+    assert "The expected result (2 rows) name 'Tern' 'Wren'" in text
     assert "No small database" not in text
