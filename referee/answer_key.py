@@ -20,7 +20,7 @@ from referee.limits import GoldNeeds, Limits
 from referee.spec import TaskSpec
 from referee.store import Store
 from referee.types import Verdict
-from referee.wording.cues import Cues
+from referee.wording.cues import Cues, sets_precision
 
 Read = tuple[str, str]
 """A table and one of its columns."""
@@ -63,6 +63,14 @@ class Examination(Struct, frozen=True):
     """See `referee.hidden.examine.spares`."""
 
 
+class Wording(Struct, frozen=True):
+    """What an answer is held to, where its gold cannot be trusted on other data or is absent."""
+
+    question: str
+    hint: str
+    invariants: tuple[str, ...] = ()
+
+
 class _Header(Struct, frozen=True):
     databases: tuple[str, ...]
     """The visible database, then the hidden ones."""
@@ -81,6 +89,8 @@ class AnswerKey(_Header, frozen=True):
     """None in a key of generator 1, whose answers are never searched."""
     write: WriteRule | None = None
     """Set for a write task, whose results are the changes that its golds make."""
+    wording: Wording | None = None
+    """None with `exact_gold`, and in a key of an earlier generator."""
 
     def limits_within(self, limits: Limits) -> Limits:
         """The limits on an answer to this task, given the operator's."""
@@ -101,7 +111,13 @@ class AnswerKey(_Header, frozen=True):
         solved = [_solve(sql, task, databases, store, limits, write) for sql in task.golds]
         golds = tuple(gold for gold, _ in solved)
         needs = _needs([cost for _, cost in solved], task, limits)
-        comparison = Comparison(task.column_order or bool(write), task.decimals)
+        comparison = Comparison(
+            task.column_order or bool(write),
+            task.decimals,
+            numbers_as_text=not write,
+            may_round=not write and task.decimals is None and not sets_precision(task),
+        )
+        is_exact = task.exact_gold or write
         return cls(
             databases,
             golds,
@@ -111,6 +127,9 @@ class AnswerKey(_Header, frozen=True):
             task.official,
             needs,
             write=write,
+            wording=None
+            if is_exact
+            else Wording(task.question, task.hint, task.database.invariants),
         )
 
     @classmethod

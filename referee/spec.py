@@ -17,7 +17,7 @@ TaskKind = Literal["read", "write"]
 
 NO_GOLD = (
     "This task has an expected result and no gold query, so it has no hidden database: "
-    "any query that returns those rows passes."
+    "any query that computes those rows passes."
 )
 
 

@@ -24,12 +24,6 @@ class Intent(StrEnum):
     """Run on the visible database and not graded."""
     ANSWER = "answer"
     """Always graded, as a line of a predictions file is."""
-    VERDICT = "verdict"
-    """As `ANSWER`, where only being correct matters. The hidden databases, which are small, come
-    first. An answer that fails on one is `wrong` with nothing shown, whatever else it would be.
-    """
-    GOLD = "gold"
-    """For a build's own gold, which has run on the visible database: all the hidden ones alone."""
     CLASSIFY = "classify"
     """As `STEP` if it explores. Otherwise it is only compiled, and gets a meaningless `wrong`."""
 
@@ -76,6 +70,8 @@ class Fit(Struct, frozen=True, array_like=True):
     shared_rows: int
     reads_table: bool
     matches: bool
+    lists: bool = False
+    """Whether its rows are written in the query, where the rubric or the verdict needs to know."""
 
 
 class QueryFeatures(Struct, frozen=True, array_like=True):
@@ -105,8 +101,25 @@ class Search(StrEnum):
     """It could not be read or searched in full, so it faced the fixed further databases."""
 
 
+class Ground(StrEnum):
+    """Why an answer is wrong."""
+
+    RESULT = "result"
+    """It gives another result than the gold, on a database where any difference counts."""
+    DATA = "data"
+    """It lists or looks up its result, or ignores what the gold outputs, ranks by or counts."""
+    CONDITION = "condition"
+    BOUND = "bound"
+    """It ignores, or moves, a condition that the question states."""
+    ADDITION = "addition"
+    """It adds a condition, a cap or a DISTINCT that nothing asks for."""
+    REPEATS = "repeats"
+    ARBITRARY = "arbitrary"
+    """Its own result on the real rows is one of several that the engine could give."""
+
+
 class Graded(Struct, frozen=True, array_like=True):
-    """All that is known of a query. Only `verdict` and `search` depend on the hidden databases.
+    """All that is known of a query. Only `verdict`, `search` and `ground` depend on other data.
 
     `verdict` is None when the query explored, `official` when the task has no such rule, and
     `fit` when there was no result to compare. `cpu_ms` is the time on the visible database.
@@ -119,6 +132,8 @@ class Graded(Struct, frozen=True, array_like=True):
     fit: Fit | None = None
     form: QueryFeatures = QueryFeatures()
     search: Search = Search.NONE
+    ground: Ground | None = None
+    """For an answer that fits the visible data and fails on other data. Never shown to a model."""
 
 
 class Ungraded(StrEnum):
@@ -153,6 +168,8 @@ class Contrast(Struct, frozen=True, kw_only=True):
     """The positions in `gold.rows` and `answer.rows` of the rows that differ."""
     summary: str = ""
     """One sentence that says how they differ."""
+    reason: str = ""
+    """One sentence that says why that makes the answer wrong. It may quote the gold."""
 
 
 class Difference(Contrast, frozen=True, kw_only=True):

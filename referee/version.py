@@ -2,8 +2,8 @@
 
 from referee.engines.sqlite.grammar import VERSION as SQLITE_VERSION
 
-_RULES = 2
+_RULES = 3
 
 GRADER_VERSION = f"referee {_RULES}, SQLite {SQLITE_VERSION}"
-GENERATOR_VERSION = 2
+GENERATOR_VERSION = 3
 """Part of every task's hash: raise it when the same task would get another answer key."""

@@ -15,6 +15,12 @@ class Comparison(Struct, frozen=True, array_like=True):
     column_order: bool = False
     decimals: int | None = None
     exact: bool = False
+    numbers_as_text: bool = False
+    """Whether a number equals its plain text."""
+    may_round: bool = False
+    """Whether the precision is left open, so that a final rounding is fair."""
+    rounded: tuple[int, ...] = ()
+    """For one answer: the numbers of decimals that it or the gold may have rounded to."""
 
 
 class Tie(Struct, frozen=True, array_like=True):

@@ -21,6 +21,7 @@ from referee.engines.sqlite.changes import WriteRule
 from referee.engines.tokens import Token, outermost, words
 from referee.spec import DEFAULT_CLOCK, TaskSpec
 from referee.types import Verdict
+from referee.wording.statement import Statement
 
 _LOOK_AHEAD = (64, 4096, 90_000)
 """How far past the LIMIT to look for the end of a tie. Most end at once, and sorting is slow."""
@@ -73,10 +74,16 @@ class Gold:
 
     @classmethod
     def of(cls, sql: str, task: TaskSpec, write: WriteRule | None) -> Self:
-        """A write's changes have no order, and each of them counts."""
+        """A write's changes have no order, and each of them counts.
+
+        Without `exact_gold`, an order that only the gold has does not count.
+        """
         if write:
             return cls(sql, ordered=False, write=write)
-        return cls(sql, task.ordered, ignores_duplicates=task.duplicates == "ignore")
+        ordered = task.ordered
+        if ordered is None and not task.exact_gold and "order" in sql.lower():
+            ordered = None if Statement(task.question, task.hint).asks_for_order else False
+        return cls(sql, ordered, ignores_duplicates=task.duplicates == "ignore")
 
     def expected(
         self,

@@ -14,6 +14,7 @@ from referee.compare.effort import Effort
 from referee.compare.expected import Comparison, Expected, Rows, Tie
 from referee.compare.guesses import order_if_partly_right, order_if_right
 from referee.compare.multisets import count_shared
+from referee.compare.numbers import other_spellings
 from referee.engines.result import Result
 
 _tolerance = cache(Tolerance)
@@ -24,6 +25,15 @@ def matches(expected: Expected, result: Result, comparison: Comparison) -> bool:
         if len(result.rows) != len(expected.rows):
             return False
         expected, result = aligned(expected, result)
+    if _matches_any(expected, result, comparison):
+        return True
+    if not comparison.numbers_as_text or len(result.columns) != expected.width:
+        return False
+    others = other_spellings(expected, result, comparison)
+    return any(_matches_any(*other) for other in others)
+
+
+def _matches_any(expected: Expected, result: Result, comparison: Comparison) -> bool:
     for allowed in (expected, *expected.alternatives):
         # Counting comes first under either rule: a tie at a LIMIT may be filled with duplicates.
         if _matches(allowed, result, comparison) or (

@@ -1,5 +1,11 @@
-"""From a query and an answer key to graded facts. Start at `grader`.
+"""From a query to its verdict. Start at `verdict.judge`, which is the whole of it.
 
-`answer_key` holds what each gold allows, which `gold` and `inner_ties` work out. `compare` says
-whether a result is allowed, and `contrast` shows a person where it is not.
+    attempt      one query: running it, and describing its result for a rubric
+    listing      whether a result is written in its query
+    searching    looking for a database that shows a fault, under either standard
+    grounds/     the default standard, one file for each ground for rejection
+    evidence     the difference and the counterexample behind a verdict
+    official     the benchmarks' own rules, which `benchmark_scripts` applies as their scripts do
+
+All of it runs in the sandbox's child, which keeps the time and decides nothing.
 """

@@ -13,9 +13,10 @@ from referee.types import Fit, Graded, Verdict
 
 
 class Needs(Enum):
-    """Which of `QueryFeatures` a rubric reads. Grading works out no more than that."""
+    """What a rubric reads of how a query is written. Grading works out no more than that."""
 
     NOTHING = auto()
+    LISTING = auto()
     STAR = auto()
     SOURCES = auto()
     WORDING = auto()
@@ -45,7 +46,7 @@ def _arena(graded: Graded, _: Sequence[float]) -> Score:
     if graded.verdict == Verdict.CORRECT:
         parts = {"execute": 0.1, "overlap": 0.4, "correct": 0.5}
     elif graded.fit:
-        parts |= {"execute": 0.1, "overlap": 0.4 * _f1(graded.fit)}
+        parts |= {"execute": 0.1, "overlap": 0.0 if graded.fit.lists else 0.4 * _f1(graded.fit)}
     return _score(sum(parts.values()), parts)
 
 
@@ -137,7 +138,7 @@ def _closeness(graded: Graded) -> float:
 
 
 RUBRICS: Mapping[str, Rubric] = {
-    "arena": Rubric(_arena, Needs.NOTHING, 0.0, 1.0),
+    "arena": Rubric(_arena, Needs.LISTING, 0.0, 1.0),
     "sql-env": Rubric(_sql_env, Needs.STAR, -0.1, 1.0, pays_gain=False),
     "sql-query-env": Rubric(_sql_query_env, Needs.SOURCES, 0.0, 1.0, pays_gain=False),
     "sql-correction-env": Rubric(_sql_correction_env, Needs.WORDING, 0.0, 0.99, pays_gain=False),

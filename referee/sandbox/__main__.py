@@ -32,7 +32,7 @@ from referee.store import Store
 _BEAT_S = 0.25
 _LEAST_PROGRESS_S = 0.002
 _OPEN_FILES = 2048
-_PRELOADED = ("referee.tasks.pipeline", "referee.hidden.examine.search")
+_PRELOADED = ("referee.tasks.pipeline", "referee.hidden.examine.search", "referee.grading.grounds")
 """What is imported late, to spare the parent: these bring in sqlglot."""
 
 

@@ -3,15 +3,22 @@
 import os
 import signal
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from math import inf
 from time import process_time
 
-from referee.engines import cpu_time
+from referee.engines import Database, QueryFailed, cpu_time
+from referee.engines.pool import Pool
+from referee.errors import OutOfTime
+from referee.hidden.examine.timer import SEARCH_ANSWER_S, SearchTimer
+from referee.types import Graded, Verdict
 
 OUT_OF_TIME = 124
 """The exit status of a child that used up its time."""
+
+_GRACE_S = 0.25
+_QUICK_GRACE_S = 0.05
+_QUICK_SEARCH_S = 0.08
 
 _due = inf
 
@@ -42,31 +49,55 @@ def _await_timer() -> None:
 
 
 class Meter:
-    """One query's CPU time over all its databases.
+    """One query's CPU time over all its databases: the `Clock` of `referee.grading.verdict`.
 
-    SQLite is asked to stop at `deadline`. A single LIKE can run for minutes without looking,
-    so `grace_s` later the process dies. Most stop by then, so no new child is needed.
+    The engine is asked to stop at `deadline`. A single LIKE can run for minutes without looking,
+    so a little later the process dies. Most stop by then, so no new child is needed.
+
+    A `hurried` query has only a quick budget. It gets a verdict within that, or none.
     """
 
-    def __init__(self, cpu_s: float, grace_s: float) -> None:
+    def __init__(
+        self, pool: Pool, cpu_s: float, hurried: bool, record: Callable[[Graded], None]
+    ) -> None:
+        self._pool, self._hurried, self._record = pool, hurried, record
+        self.latest = ""
+        """The digest of the database that the query last ran on."""
         self._started = cpu_time()
-        self._grace_s = grace_s
+        self._grace_s = _QUICK_GRACE_S if hurried else _GRACE_S
         self.deadline = self._started + cpu_s
-        die_after(cpu_s + grace_s)
+        die_after(cpu_s + self._grace_s)
 
     def used_s(self) -> float:
         return cpu_time() - self._started
 
-    def stop(self) -> None:
-        die_after(0)
+    def check(self, failure: QueryFailed | None = None) -> None:
+        if (failure and failure.verdict == Verdict.TIMEOUT) or cpu_time() > self.deadline:
+            raise OutOfTime("the query ran past its time limit")
 
-    @contextmanager
-    def paused(self) -> Iterator[None]:
-        """For work that is ours and not the query's, such as opening a file."""
-        self.stop()
+    def open(self, digest: str) -> Database:
+        self.latest = digest
+        if database := self._pool.find(digest):
+            return database
+        die_after(0)
         before = cpu_time()
-        yield
+        database = self._pool.open(digest)
         pause = cpu_time() - before
         self._started += pause
         self.deadline += pause
         die_after(max(0.0, self.deadline - cpu_time()) + self._grace_s)
+        return database
+
+    def stands(self, graded: Graded) -> None:
+        if not self._hurried:
+            self._record(graded)
+
+    def for_search(self) -> SearchTimer:
+        die_after(0)
+        if self._hurried:
+            deadline = cpu_time() + _QUICK_SEARCH_S
+            return SearchTimer(die_after, _QUICK_SEARCH_S + _QUICK_GRACE_S, deadline)
+        return SearchTimer(die_after, SEARCH_ANSWER_S)
+
+    def close(self) -> None:
+        die_after(0)

@@ -4,18 +4,22 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from referee.errors import InputError
+from referee.hidden.examine.timer import LARGE_DATABASE_BYTES
 from referee.limits import Limits
 from referee.sandbox import Sandbox, SandboxPool
 from referee.spec import Skipped, TaskSpec
 from referee.store import Store
 from referee.tasks.expected_results import build_without_gold
-from referee.tasks.hashing import seed_of
+from referee.tasks.hashing import build_hash
 from referee.tasks.result import BuildResult
-from referee.types import Intent, Query, Verdict
+from referee.types import Query, Verdict
 
 _DEFAULT_LIMITS = Limits()
 _GENERATOR_CPU_S = 60
+_MOST_GRADED_IF_LARGE = 4
 
 
 def build_each(
@@ -23,11 +27,11 @@ def build_each(
 ) -> Generator[BuildResult | Skipped, None, None]:
     """Each task's result, in order. Closing it stops the builds that remain."""
     # Tasks that differ only in their wording share one build.
-    jobs = [(seed_of(task), task.broken_query) for task in tasks]
-    groups: dict[tuple[str, str], list[TaskSpec]] = {}
+    jobs = list(map(build_hash, tasks))
+    groups: dict[str, list[TaskSpec]] = {}
     for job, task in zip(jobs, tasks, strict=True):
         groups.setdefault(job, []).append(task)
-    results: dict[tuple[str, str], Iterator[BuildResult | Skipped]] = {}
+    results: dict[str, Iterator[BuildResult | Skipped]] = {}
     with closing(pool.map(_build_or_skip, list(groups.values()))) as built:
         for job in jobs:
             if job not in results:
@@ -76,22 +80,24 @@ def _build_wordings(wordings: list[TaskSpec], sandbox: Sandbox) -> list[BuildRes
     cpu_s = gold_cpu_s(task, sandbox.limits) + _GENERATOR_CPU_S + len(wordings)
     folder, limits = sandbox.store.folder, sandbox.limits
     built = sandbox.call(_build_in_child, wordings, folder, limits, cpu_s=cpu_s)
-    _check_verdicts(task, built[0].key, sandbox)
-    return built
-
-
-def _check_verdicts(task: TaskSpec, key: str, sandbox: Sandbox) -> None:
-    """Each gold must be graded correct, as a player's copy of it would be, and no broken query."""
-    for graded in sandbox.grade([Query.of(key, gold, Intent.GOLD) for gold in task.golds]):
-        if graded.verdict != Verdict.CORRECT:
-            raise InputError(
-                f"gold_sql is graded {graded.verdict} on its own task."
-                " It must give the same result each time, within the task's limits"
-            )
     if task.broken_query:
-        [graded] = sandbox.grade([Query.of(key, task.broken_query)])
+        [graded] = sandbox.grade([Query.of(built[0].key, task.broken_query)])
         if graded.verdict == Verdict.CORRECT:
             raise InputError("broken_query already solves the task")
+    return [_with_survivors_graded(each, task, sandbox) for each in built]
+
+
+def _with_survivors_graded(built: BuildResult, task: TaskSpec, sandbox: Sandbox) -> BuildResult:
+    """Each runs on the visible database. On a large one, only the first few are counted."""
+    if not built.edits_rows:
+        return built
+    is_large = sandbox.store.path(task.database.sha256).stat().st_size > LARGE_DATABASE_BYTES
+    tried = built.survivors[: _MOST_GRADED_IF_LARGE if is_large else None]
+    grades = sandbox.grade([Query.of(built.key, each.sql, rubric="binary") for each in tried])
+    pairs = zip(tried, grades, strict=True)
+    survivors = tuple(each for each, graded in pairs if graded.verdict == Verdict.CORRECT)
+    killed = built.killed + len(tried) - len(survivors)
+    return replace(built, mutants=killed + len(survivors), killed=killed, survivors=survivors)
 
 
 def _build_in_child(wordings: list[TaskSpec], folder: Path, limits: Limits) -> list[BuildResult]:

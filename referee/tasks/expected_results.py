@@ -1,6 +1,6 @@
 """Building a task that has expected results and no gold, so nothing to run on other data."""
 
-from referee.answer_key import AnswerKey, GoldKey
+from referee.answer_key import AnswerKey, GoldKey, Wording
 from referee.compare import Comparison, csv_results
 from referee.errors import InputError
 from referee.spec import NO_GOLD, TaskSpec
@@ -21,6 +21,12 @@ def build_without_gold(task: TaskSpec, store: Store) -> BuildResult:
     golds = tuple(GoldKey("", columns, (), False, [expected]) for columns, expected in results)
     comparison = Comparison(column_order=True, exact=True)
     key = AnswerKey(
-        (task.database.sha256,), golds, comparison, task.clock, task.timeout_s, task.official
+        (task.database.sha256,),
+        golds,
+        comparison,
+        task.clock,
+        task.timeout_s,
+        task.official,
+        wording=Wording(task.question, task.hint),
     )
     return BuildResult(key.save(store), warnings=(GoldWarning("no-gold", NO_GOLD),))

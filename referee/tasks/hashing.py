@@ -14,7 +14,7 @@ from msgspec.structs import fields, replace
 
 from referee.spec import DatabaseSpec, Difficulty, TaskSpec
 from referee.version import GENERATOR_VERSION
-from referee.wording.cues import cues_of
+from referee.wording.cues import cues_of, sets_precision
 
 _fields_of = cache(fields)
 
@@ -25,9 +25,18 @@ def content_hash(task: TaskSpec, generator: int = GENERATOR_VERSION) -> str:
 
 
 def seed_of(task: TaskSpec) -> str:
-    """The hash of all that bears on the answer key. Most wordings of a question share it."""
-    cues = json.encode(cues_of(task), order="sorted").decode()
-    return content_hash(replace(essence(task), question=cues))
+    """What generated databases are drawn from: the database, the golds and the wording's cues."""
+    database = task.database
+    parts = [database.sha256, database.invariants, task.golds, cues_of(task), task.exact_gold]
+    return hashlib.sha256(json.encode(parts, order="sorted")).hexdigest()
+
+
+def build_hash(task: TaskSpec) -> str:
+    """The hash of all that bears on a task's build. With `exact_gold`, most wordings share it."""
+    is_exact = task.exact_gold and task.golds
+    wording = [cues_of(task), sets_precision(task)] if is_exact else [task.question, task.hint]
+    question = json.encode(wording, order="sorted").decode()
+    return content_hash(replace(essence(task), question=question, broken_query=task.broken_query))
 
 
 def essence(task: TaskSpec) -> TaskSpec:

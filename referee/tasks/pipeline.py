@@ -55,6 +55,8 @@ def _build(task: TaskSpec, store: Store, limits: Limits) -> tuple[BuildResult, T
     analysis = analyse(task, key, seed_of(task), store)
     key = _with_rule_for_repeats(key, analysis)
     hits = _curated_hits(analysis, key, store, limits)
+    if key.wording:
+        return _with_no_generated_database(analysis, key, hits, store, limits), analysis
     with CandidateBuilder(analysis, limits) as builder:
         chosen = select(analysis, builder, hits)
         key = _extended(key, chosen, store)
@@ -72,6 +74,24 @@ def _build(task: TaskSpec, store: Store, limits: Limits) -> tuple[BuildResult, T
         cpu_s=(key.needs and key.needs.cpu_s) or None,
     )
     return built, analysis
+
+
+def _with_no_generated_database(
+    analysis: TaskAnalysis, key: AnswerKey, hits: set[Target], store: Store, limits: Limits
+) -> BuildResult:
+    """For the default standard. The survivors have yet to be graded, as any answer would be."""
+    survivors = tuple(_survivors(analysis, hits, store, key.limits_within(limits)))
+    mutants = len(analysis.mutants) + 1
+    return BuildResult(
+        key=key.save(store),
+        hidden=key.databases[1:],
+        mutants=mutants,
+        killed=mutants - len(survivors),
+        survivors=survivors,
+        warnings=tuple(dict.fromkeys(gold_warnings(analysis))),
+        cpu_s=(key.needs and key.needs.cpu_s) or None,
+        edits_rows=True,
+    )
 
 
 def _with_wording_warnings(

@@ -26,8 +26,11 @@ class BuildResult(Struct, frozen=True):
     warnings: tuple[GoldWarning, ...] = ()
     cpu_s: float | None = None
     """The time limit that the gold needs, if the ordinary one is too short."""
+    edits_rows: bool = False
+    """Whether answers are tested on edits of the real rows, and so need no hidden database."""
 
     @property
     def strength(self) -> float:
-        """The share of mutants killed. It is 0 for a task with no hidden database."""
-        return self.killed / self.mutants if self.hidden and self.mutants else 0.0
+        """The share of mutants killed. It is 0 if only the visible database tests an answer."""
+        is_tested = self.hidden or self.edits_rows
+        return self.killed / self.mutants if is_tested and self.mutants else 0.0

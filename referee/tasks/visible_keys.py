@@ -32,7 +32,7 @@ def has_visible_key(task: TaskSpec) -> bool:
 
 def needs_hidden_databases(task: TaskSpec) -> bool:
     """Whether an answer that passes the task's visible key may yet be wrong."""
-    return True
+    return task.exact_gold or task.kind == "write"
 
 
 def visible_keys(tasks: Sequence[TaskSpec], sandbox: Sandbox) -> list[VisibleKey | InputError]:

@@ -1,45 +1,102 @@
-"""Whether the wording of a question includes a bound or leaves it out."""
+"""Whether the wording of a question or a hint includes a bound or leaves it out."""
 
 import re
+from typing import NamedTuple
 
-from referee.wording.cues import NUMBER_WORDS
+from referee.wording.mentions import MONTHS, NUMBER_WORDS
 
-_NUMBER = rf"[$€£]?(?P<number>[0-9]+(?:,[0-9]{{3}})*(?:\.[0-9]+)?|{'|'.join(NUMBER_WORDS)})\b"
-_MORE = "(?:more|greater|higher|larger|bigger|longer|older|later|taller|heavier)"
-_LESS = "(?:less|fewer|lower|smaller|shorter|younger|earlier|lighter)"
+_DIGITS = r"-?[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?"
+_NUMBER = rf"""[$€£'"]?(?P<number>{_DIGITS}|{"|".join(NUMBER_WORDS)})(?![0-9]|(?<=[a-z])\w)"""
+_MORE = "(?:more|greater|higher|larger|bigger|longer|older|later|taller|heavier|faster|wider)"
+_LESS = "(?:less|fewer|lower|smaller|shorter|younger|earlier|lighter|slower|cheaper)"
 _UP, _DOWN = "(?:above|over|after)", "(?:below|under|before)"
 _YEAR = "(?:(?:the )?(?:year|age)(?: of)? )?"
 _UNIT = r"(?:%| \w+)?"
-
-
-def _phrases(direction: str, beyond: str, opposite: str, ends: str) -> list[str]:
-    return [
-        rf"(?:{ends}|not? {opposite} than) {_YEAR}{_NUMBER}",
-        rf"(?:{direction} than|{beyond}) or (?:equal to|in|on|at) {_YEAR}{_NUMBER}",
-        rf"(?:equal to|in|on|at) or (?:{direction} than|{beyond}) {_YEAR}{_NUMBER}",
-        rf"{_NUMBER}{_UNIT} (?:or|and) (?:{direction}|{beyond})\b(?! (?:than|[0-9]))",
-    ]
-
-
-# Longer phrases come first, since "no more than 5" holds "more than 5".
-_PHRASES = [
-    (sign, re.compile(rf"(?<![\w.]){phrase}", re.IGNORECASE))
-    for sign, phrases in (
-        (">=", _phrases(_MORE, _UP, _LESS, f"at least|a minimum of|not {_DOWN}")),
-        ("<=", _phrases(_LESS, _DOWN, _MORE, f"at most|a maximum of|not (?:{_UP}|exceed\\w*)")),
-        (">", [rf"(?:{_MORE} than|{_UP}|exceed\w*) {_YEAR}{_NUMBER}"]),
-        ("<", [rf"(?:{_LESS} than|{_DOWN}) {_YEAR}{_NUMBER}"]),
+_THAN = r"(?: \w+){0,2}? than"
+_MONTH = f"(?P<month>{'|'.join(MONTHS)})"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_DATES = [
+    re.compile(rf"\b{pattern}\b", re.IGNORECASE)
+    for pattern in (
+        r"(?P<year>\d{4})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)",
+        rf"{_MONTH} {_DAY},? (?P<year>\d{{4}})",
+        rf"{_DAY} (?:of )?{_MONTH},? (?P<year>\d{{4}})",
     )
-    for phrase in phrases
 ]
 
 
-def stated_bounds(question: str) -> list[tuple[str, str, float]]:
-    """Each phrase that states a bound, with its sign and number: ("at least 10", ">=", 10)."""
-    found = []
+class Bound(NamedTuple):
+    phrase: str
+    sign: str
+    number: float
+    """A date is written as in `as_number`."""
+
+    @property
+    def cut(self) -> tuple[float, bool]:
+        return cut_of(self.sign, self.number)
+
+
+def cut_of(sign: str, number: float) -> tuple[float, bool]:
+    """The number, and whether the cut lies above it. `>= 10` and `< 10` cut at one place."""
+    return number, sign in (">", "<=")
+
+
+def as_number(text: str) -> str:
+    """The text with each date as one number: "March 5, 2020" becomes 20200305."""
+
+    def written(date: re.Match[str]) -> str:
+        month = MONTHS.get(date["month"].lower()) or int(date["month"])
+        return f"{date['year']}{month:02}{int(date['day']):02}"
+
+    for pattern in _DATES:
+        text = pattern.sub(written, text)
+    return text
+
+
+def _phrases(direction: str, beyond: str, opposite: str, ends: str, sign: str) -> list[str]:
+    return [
+        rf"(?:{ends}|(?:no|not|never)(?: be)? {opposite} than) {_YEAR}{_NUMBER}",
+        rf"(?:{direction}(?: than)?|{beyond}) or (?:equals? to|equal|in|on|at) {_YEAR}{_NUMBER}",
+        rf"(?:equals? to|equal|in|on|at) or (?:{direction} than|{beyond}) {_YEAR}{_NUMBER}",
+        rf"{_NUMBER}{_UNIT} (?:or|and) (?:{direction}|{beyond})\b(?! (?:than|[0-9]))",
+        rf"{sign} ?= ?{_NUMBER}",
+    ]
+
+
+_INCLUSIVE = r"(?=[^.;]{0,30}\binclusive)"
+_BETWEEN = rf"(?:(?-i:BETWEEN)|(?:between|from){_INCLUSIVE})"
+# Longer phrases come first, since "no more than 5" holds "more than 5".
+_PHRASES = [
+    (sign, re.compile(rf"(?:(?<![\w.])|(?=[<>])){phrase}", re.IGNORECASE))
+    for sign, phrases in (
+        (">=", _phrases(_MORE, _UP, _LESS, f"at least|a minimum of|not {_DOWN}", ">")),
+        (
+            "<=",
+            _phrases(_LESS, _DOWN, _MORE, f"at most|a maximum of|not (?:{_UP}|exceed\\w*)", "<"),
+        ),
+        (">", [rf"(?:{_MORE}{_THAN}|{_UP}|exceed\w*) {_YEAR}{_NUMBER}", rf"(?<!<)> ?{_NUMBER}"]),
+        ("<", [rf"(?:{_LESS}{_THAN}|{_DOWN}) {_YEAR}{_NUMBER}", rf"< ?{_NUMBER}"]),
+    )
+    for phrase in phrases
+]
+_ENDS = _NUMBER.replace("number", "low"), _NUMBER.replace("number", "high")
+_RANGE = re.compile(rf"""{_BETWEEN} {_ENDS[0]}['"]? (?:and|to) {_ENDS[1]}""", re.IGNORECASE)
+
+
+def stated_bounds(text: str) -> list[Bound]:
+    """Each phrase that states a bound: ("at least 10", ">=", 10). "Between" alone states none."""
+    text = as_number(text)
+    found = [
+        Bound(match[0], sign, _value(match[end]))
+        for match in _RANGE.finditer(text)
+        for sign, end in ((">=", "low"), ("<=", "high"))
+    ]
     for sign, phrase in _PHRASES:
-        for match in phrase.finditer(question):
-            number = match["number"].lower().replace(",", "")
-            found.append((match[0], sign, float(NUMBER_WORDS.get(number, number))))
-        question = phrase.sub(";", question)
+        found += [Bound(match[0], sign, _value(match["number"])) for match in phrase.finditer(text)]
+        text = phrase.sub(";", text)
     return found
+
+
+def _value(number: str) -> float:
+    number = number.lower().replace(",", "")
+    return float(NUMBER_WORDS.get(number, number))

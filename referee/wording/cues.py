@@ -5,13 +5,8 @@ import re
 from msgspec import Struct
 
 from referee.spec import TaskSpec
+from referee.wording.mentions import NUMBER_WORDS
 
-NUMBER_WORDS = {
-    word: number
-    for number, word in enumerate(
-        re.findall(r"\w+", "zero one two three four five six seven eight nine ten eleven twelve")
-    )
-}
 _GIVEN_ID = re.compile(r"(?:\b|_|(?<=[a-z])(?=I))(?i:id)\b[\s=:#'\"`]*(?:is\s+)?([0-9]{1,18})\b")
 _DISTINCT = re.compile(
     r"\b(distinct|unique|different(?! (from|than|to)\b)|(de-?)?duplicat\w+"
@@ -29,6 +24,10 @@ _ENOUGH = re.compile(
     # A bare number counts only in a request: "List two boats", but not "the name 3 Sisters".
     rf"(?:\b{_LIST} (?:at least|any)|(?:^|[.?!] +|\bplease ){_LIST})"
     rf" ([0-9]{{1,3}}|{'|'.join(NUMBER_WORDS)})(?![\w-]|[.,][0-9]| (?:row|line|entry) (?:per|for))",
+    re.IGNORECASE,
+)
+_PRECISION = re.compile(
+    r"decimal|\bround(ed|ing|\(| (it|them|off|up|down|to|the)\b)|nearest|significant|precision",
     re.IGNORECASE,
 )
 
@@ -60,6 +59,13 @@ def cues_of(task: TaskSpec) -> Cues:
         parts=bool(_PART.search(task.question)) and any(mark in golds for mark in "'\""),
         enough=int(NUMBER_WORDS.get(enough[1].lower(), enough[1])) if enough else 0,
     )
+
+
+def sets_precision(task: TaskSpec) -> bool:
+    """With no question to go by, a gold that rounds does."""
+    if not task.question.strip():
+        return any("round" in gold.lower() for gold in task.golds)
+    return bool(_PRECISION.search(f"{task.question}\n{task.hint}"))
 
 
 def asks_for_distinct(question: str, hint: str = "") -> bool:

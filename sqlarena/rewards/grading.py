@@ -81,9 +81,7 @@ class RowGrader:
     def dialect(self) -> Dialect:
         return cast(Dialect, self.options.get("dialect", "sqlite"))
 
-    def grade(
-        self, rows: Sequence[tuple[TaskRow, str]], intent: Intent, rubric: str
-    ) -> list[Graded | InputError]:
+    def grade(self, rows: Sequence[tuple[TaskRow, str]], rubric: str) -> list[Graded | InputError]:
         """Each answer's grade, or why its row can have none."""
         answers: dict[TaskRow, list[str]] = {}
         for row, sql in rows:
@@ -93,7 +91,7 @@ class RowGrader:
             tasks = self._tasks(grader, list(answers))
             sound = {row: task for row, task in tasks.items() if isinstance(task, TaskSpec)}
             asked = [(task, answers[row]) for row, task in sound.items()]
-            grades = dict(zip(sound, grader.grade(asked, intent, rubric), strict=True))
+            grades = dict(zip(sound, grader.grade(asked, Intent.ANSWER, rubric), strict=True))
             return [
                 task if isinstance(task := tasks[row], InputError) else grades[row][sql]
                 for row, sql in rows

@@ -20,7 +20,7 @@ from referee.rules.feedback import feedback
 from referee.rules.rubrics import RUBRICS
 from referee.sandbox import forkserver
 from referee.tasks.cache import DEFAULT_BYTES, Cache
-from referee.types import Graded, Intent, Shown, Verdict
+from referee.types import Graded, Shown, Verdict
 from sqlarena.rewards import rows as reading
 from sqlarena.rewards.grading import Graders, RowGrader
 from sqlarena.rewards.results import Counts, Facts, Result
@@ -107,11 +107,11 @@ class Reward:
 
     def score_many(self, rows: Iterable[Mapping[str, Any]]) -> list[Result]:
         """A result for each row, in order. A row has `score`'s arguments, under any usual name."""
-        return list(self._stream(rows, Intent.ANSWER))
+        return list(self._stream(rows))
 
     def score_each(self, rows: Iterable[Mapping[str, Any]]) -> Iterator[Result]:
         """As `score_many`, for more rows than fit in memory."""
-        return self._stream(rows, Intent.ANSWER, _ROWS_AT_ONCE)
+        return self._stream(rows, _ROWS_AT_ONCE)
 
     def trl(
         self,
@@ -125,7 +125,7 @@ class Reward:
             if not isinstance(prompts, Sequence):
                 raise TypeError("reward.trl needs the completions, as a list.")
             completions = prompts
-        results = list(self._stream(reading.trl_rows(completions, columns), self._least_intent))
+        results = list(self._stream(reading.trl_rows(completions, columns)))
         if results and (log := columns.get("log_metric")):
             log("sqlarena/bad_rows", sum(r.problem is not None for r in results) / len(results))
         return [result.reward for result in results]
@@ -140,7 +140,7 @@ class Reward:
     ) -> dict[str, float]:
         """For verl's `compute_score`. It needs numbers, so a skipped row has `bad_row` 1 and 0s."""
         row = reading.verl_row(data_source, solution_str, ground_truth, extra_info)
-        [result] = self._stream([row], self._least_intent)
+        [result] = self._stream([row])
         return {
             "score": result.reward or 0.0,
             "acc": float(bool(result.correct)),
@@ -152,23 +152,18 @@ class Reward:
         place = database if isinstance(database, Place) else Place(os.fspath(database))
         return self._grader.explore(place, sql)
 
-    @property
-    def _least_intent(self) -> Intent:
-        """Where only being correct counts, a wrong answer need not run on the visible database."""
-        return Intent.VERDICT if self._rubric == "binary" else Intent.ANSWER
-
     def _stream(
-        self, rows: Iterable[Mapping[str, Any]], intent: Intent, at_once: int = _LISTED_ROWS_AT_ONCE
+        self, rows: Iterable[Mapping[str, Any]], at_once: int = _LISTED_ROWS_AT_ONCE
     ) -> Iterator[Result]:
         forkserver.start_early()
         read = (reading.read_row(row, self._columns) for row in rows)
         while batch := list(islice(read, at_once)):
-            yield from self._score(batch, intent)
+            yield from self._score(batch)
 
-    def _score(self, rows: list[Row], intent: Intent = Intent.ANSWER) -> list[Result]:
+    def _score(self, rows: list[Row]) -> list[Result]:
         writes = self._grader.writes
         answers = [(row.task, extract_sql(row.completion, writes=writes(row.task))) for row in rows]
-        grades = self._grader.grade(answers, intent, self._graded_under)
+        grades = self._grader.grade(answers, self._graded_under)
         bad_rows = sum(isinstance(graded, InputError) for graded in grades)
         with _counting:
             counts = self._counts

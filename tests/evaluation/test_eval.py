@@ -159,7 +159,7 @@ def test_spider2_takes_a_folder_of_answers_and_says_which_tasks_have_no_gold(eva
     records = write("a.json", [{"instance_id": id, "sql": sql} for id, sql in answers.items()])
     done = evaluate("mine", records, "--benchmark", "lite", "--json", "--report", "a.html")
     folder, file = json.loads(done.stdout)
-    assert (folder["tasks"], folder["solved"], folder["without_gold"]) == (4, 2, 2)
+    assert (folder["tasks"], folder["solved"], folder["without_gold"]) == (4, 1, 2), "one is listed"
     assert (folder["metrics"], file["metrics"]) == ({"spider2_ex": 0.5}, {"spider2_ex": 0.25})
     footnote = "2 of the 4 tasks have an expected result and no gold"
     assert footnote in Path("a.html").read_text()

@@ -10,7 +10,7 @@ from referee.facts.profile.values import number_in
 def values_checked(table: Table, column: str) -> list[Value]:
     """The constants of the checks that name the column. SQLite refuses those that do not fit."""
     values: list[Value] = []
-    for check in _checks(table.sql):
+    for check in checks_in(table.sql):
         if column.lower() in (word.strip('"`[]').lower() for word in check):
             for word in check:
                 if word.startswith("'"):
@@ -20,7 +20,8 @@ def values_checked(table: Table, column: str) -> list[Value]:
     return list(dict.fromkeys(values))
 
 
-def _checks(sql: str) -> Iterator[list[str]]:
+def checks_in(sql: str) -> Iterator[list[str]]:
+    """The words of each CHECK in a CREATE TABLE, with its brackets."""
     tokens = iter(words(sql) if "check" in sql.lower() else ())
     for token in tokens:
         if token == "check":

@@ -4,8 +4,13 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
+from referee.engines import ColumnRef
+from referee.engines import Table as New
 from referee.hidden.analysis.syntax import Node, branches, enclosing, own, parse, selected, sources
-from referee.hidden.profile.schema import ColumnRef, Schema, Table
+from referee.hidden.profile.schema import Schema
+from referee.hidden.profile.schema import Table as Old
+
+Table = Old | New
 
 DEEPEST_TRACE = 12
 DOUBLE_QUOTED = "double_quoted"
@@ -21,7 +26,7 @@ class Names:
 
     @classmethod
     def of(cls, schema: Schema) -> "Names":
-        parsed = {name: parse(sql) for name, sql in schema.views.items()}
+        parsed = {name: parse(getattr(sql, "sql", sql)) for name, sql in schema.views.items()}
         return cls(schema, {name: tree for name, tree in parsed.items() if tree})
 
     def read(self, sql: str) -> Node | None:
@@ -90,7 +95,7 @@ class Names:
         behind = self.behind(source)
         if isinstance(behind, Table):
             column = behind.column(name)
-            return [ColumnRef(behind.name, column)] if column else []
+            return [ColumnRef(behind.name, getattr(column, "name", column))] if column else []
         if behind is None or depth > DEEPEST_TRACE:
             return []
         renamed = [alias.lower() for alias in _column_list(behind)]

@@ -1,46 +1,19 @@
 """Whether an answer that has passed all of its task's databases also passes a search."""
 
-import hashlib
-from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 
 from referee.answer_key import AnswerKey, Read
 from referee.engines.pool import Pool
 from referee.hidden.examine import spares
 from referee.hidden.examine.additions import Answer
-from referee.hidden.examine.timer import SearchTimer, TooSlow
+from referee.hidden.examine.timer import LARGE_DATABASE_BYTES, SearchTimer, TooSlow
 from referee.hidden.examine.trial import Finding, Trial
 from referee.types import Search
 
-_MOST_REMEMBERED = 50_000
-_LARGE_DATABASE_BYTES = 20_000_000
-
 
 class Examiner:
-    """Remembers its searches. That saves time only: each is a pure function of key and SQL."""
-
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
-        self._outcomes: OrderedDict[bytes, tuple[bool, Search]] = OrderedDict()
-
-    def examine(
-        self,
-        digest: str,
-        key: AnswerKey,
-        sql: str,
-        reads: Iterable[Read],
-        golds: Sequence[int],
-        timer: SearchTimer,
-    ) -> tuple[bool, Search]:
-        """Whether the answer passes, and how it was searched. `digest` is the key's."""
-        name = hashlib.sha256(f"{digest}{sql}".encode("utf-8", "surrogatepass")).digest()
-        if name not in self._outcomes:
-            finding = self.search(key, sql, reads, golds, timer)
-            self._outcomes[name] = finding.witness is None, finding.search
-            if len(self._outcomes) > _MOST_REMEMBERED:
-                self._outcomes.popitem(last=False)
-        self._outcomes.move_to_end(name)
-        return self._outcomes[name]
 
     def search(
         self,
@@ -73,7 +46,7 @@ class Examiner:
 
     def _generate(self, trial: Trial) -> None:
         visible = self._pool.store.path(trial.key.databases[0])
-        if trial.timer.is_short and visible.stat().st_size > _LARGE_DATABASE_BYTES:
+        if trial.timer.is_short and visible.stat().st_size > LARGE_DATABASE_BYTES:
             raise TooSlow
         # Imported late: it brings in sqlglot, and most batches do not need it.
         from referee.hidden.examine.search import search

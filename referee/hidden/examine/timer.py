@@ -9,6 +9,8 @@ from referee.engines import cpu_time
 
 SEARCH_ANSWER_S = 30.0
 """Several times what the answer's budget of steps takes."""
+LARGE_DATABASE_BYTES = 20_000_000
+"""Reading a larger one takes more than a quick batch can give."""
 
 
 class TooSlow(Exception):

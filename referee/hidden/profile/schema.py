@@ -4,22 +4,16 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import apsw
 
+from referee.engines import ColumnRef as ColumnRef
 from referee.engines import Row
 from referee.engines.sqlite.extensions import is_readable, without_extensions
 from referee.engines.tokens import quote
 
 EXTERNAL_CONTENT = re.compile(r"\bcontent\s*=", re.IGNORECASE)
-
-
-class ColumnRef(NamedTuple):
-    """A column of a table, both spelt as the schema spells them."""
-
-    table: str
-    column: str
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 import pytest
 
+from referee import answer_key
 from referee.answer_key import AnswerKey
 from referee.errors import InputError
-from referee.grading import answer_key
 from referee.limits import Limits
 from referee.sandbox import Sandbox
 from referee.spec import TaskSpec

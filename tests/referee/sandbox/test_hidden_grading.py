@@ -5,7 +5,6 @@ from msgspec.structs import replace
 
 from referee.answer_key import databases_of
 from referee.errors import InputError
-from referee.sandbox import Sandbox
 from referee.types import Graded, Intent, Query, Shown, Ungraded, Verdict
 from tests.referee.harness import BIG_CREWS, COUNT_UP, ENDLESS, HARBOUR, SLOW_MATCH
 
@@ -120,18 +119,6 @@ def test_classifying_an_exploration_runs_it_as_a_step_would(bench, sql):
 @pytest.mark.parametrize("sql", [BIG_CREWS, ENDLESS, "SELEC", "", "SELECT '\ud800'"], ids=ascii)
 def test_classifying_an_attempt_tells_nothing_of_it(bench, sql):
     assert bench.grade(sql, intent=Intent.CLASSIFY) == Graded(Verdict.WRONG, Shown())
-
-
-def test_when_only_the_verdict_matters_the_visible_database_comes_last(bench):
-    script = f"{HARBOUR} CREATE TABLE only_here(a);"
-    key = bench.key(script=script, hidden=[EDGE])
-    answers = (f"{BIG_CREWS} ORDER BY 1", f"{BIG_CREWS} AND name <> 'Puffin'", "SELEC")
-    graded = bench.sandbox.grade([Query.of(key, sql, Intent.VERDICT) for sql in answers])
-    assert [each.verdict for each in graded] == ["correct", "wrong", "wrong"]
-    with Sandbox(bench.sandbox.store) as sandbox:
-        sandbox.store.path(bench.database(script).sha256).unlink()
-        off_by_one = Query.of(key, "SELECT name FROM boat WHERE crew >= 5", Intent.VERDICT)
-        assert sandbox.grade([off_by_one])[0].verdict == "wrong"
 
 
 def test_a_long_difference_gives_its_totals_and_shows_the_rows_that_differ(bench):

@@ -44,4 +44,3 @@ def test_it_needs_one_database_and_must_still_run(tmp_path):
 
         assert not trial.accepts(BIG_CREWS.replace(" WHERE", "; WHERE"))
         assert verdict(RESTATED, Intent.ANSWER, without=trial.built.hidden) == "correct"
-        assert verdict(RESTATED, Intent.VERDICT, without=[trial.task.database.sha256]) == "correct"

@@ -1,0 +1,72 @@
+"""Two ways to write one number in a result: as text, and rounded."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import Any
+
+from msgspec.structs import replace
+
+from referee.compare.expected import Comparison, Expected, Rows, Tie
+from referee.engines.result import Result
+from referee.engines.tokens import words
+
+FEWEST_DECIMALS = 2
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d{1,17})?", re.ASCII)
+_ROUNDING = re.compile(r"round|printf|format|numeric|decimal", re.IGNORECASE)
+_DECIMALS = re.compile(r", (\d) \)|%\.(\d)f")
+
+
+def with_rounding(comparison: Comparison, sql: str, gold_sql: str) -> Comparison:
+    """The comparison for one answer: with the decimals that it or the gold may round to."""
+    texts = [text for text in (sql, gold_sql) if comparison.may_round and _ROUNDING.search(text)]
+    found = {int(a or b) for text in texts for a, b in _DECIMALS.findall(" ".join(words(text)))}
+    decimals = tuple(sorted(number for number in found if number >= FEWEST_DECIMALS))
+    return replace(comparison, rounded=decimals) if decimals else comparison
+
+
+def loses_a_value(gold: Rows, answer: Rows) -> bool:
+    """Whether the answer has a 0 where the gold has something, as 0.00 is for 0.004."""
+    zeros = [sum(_as_number(cell) == 0 for cell in chain(*rows)) for rows in (gold, answer)]
+    return zeros[1] > zeros[0]
+
+
+def other_spellings(
+    expected: Expected, result: Result, comparison: Comparison
+) -> Iterator[tuple[Expected, Result, Comparison]]:
+    """Both sides with their numbers as numbers, and then at each precision that one side has."""
+    if len(result.rows) != len(expected.rows) and not expected.ignores_duplicates:
+        return
+    kinds = [set(map(type, chain(*rows))) for rows in (expected.rows, result.rows)]
+    if any(str in one and {int, float} & other for one, other in (kinds, kinds[::-1])):
+        expected = _converted(expected, _as_number)
+        result = Result(result.columns, _cells(result.rows, _as_number))
+        yield expected, result, comparison
+    for decimals in comparison.rounded:
+        wanted, offered = (set(chain(*rows)) for rows in (expected.rows, result.rows))
+        if _are_rounded(offered - wanted, decimals) or _are_rounded(wanted - offered, decimals):
+            yield expected, result, replace(comparison, decimals=decimals)
+
+
+def _are_rounded(values: set[Any], decimals: int) -> bool:
+    return all(round(value, decimals) == value for value in values if type(value) is float)
+
+
+def _as_number(cell: Any) -> Any:
+    """'3' is 3, and '03' is not."""
+    if type(cell) is not str or not (found := _PLAIN_NUMBER.fullmatch(cell)):
+        return cell
+    return float(cell) if found[2] else int(cell)
+
+
+def _converted(expected: Expected, convert: Callable[[Any], Any]) -> Expected:
+    return replace(
+        expected,
+        rows=_cells(expected.rows, convert),
+        ties=tuple(Tie(tie.start, tie.stop, _cells(tie.spare, convert)) for tie in expected.ties),
+        alternatives=tuple(_converted(other, convert) for other in expected.alternatives),
+    )
+
+
+def _cells(rows: Rows, convert: Callable[[Any], Any]) -> Rows:
+    return [tuple(map(convert, row)) for row in rows]

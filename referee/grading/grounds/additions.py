@@ -1,0 +1,104 @@
+"""The answer adds a condition whose constant neither the question, the hint nor the gold has.
+
+For `AND name <> 'Okafor'`, the rows are named Okafor. The answer fails if it then differs from the
+gold, and would not without that condition.
+"""
+
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from referee.engines import Value
+from referee.grading.grounds import stand_ins
+from referee.grading.grounds.case import Case, Rejection
+from referee.grading.grounds.task import Task, Variant
+from referee.hidden.analysis.syntax import render
+from referee.hidden.edits.reading import Reading
+from referee.hidden.edits.rows import Rows
+from referee.hidden.edits.sides import Sides
+from referee.types import Ground
+
+VALUES_TRIED = 4
+KEYS_TRIED = 40
+LONGEST_QUOTED = 200
+
+
+def unasked(case: Case) -> Iterator[Rejection]:
+    if not case.may_add_constants or (answer := case.reading) is None:
+        return
+    added = {c: new for c in answer.value_conditions if (new := case.added_constants(c))}
+    if not added:
+        return
+    neutral = answer.with_truths({c: not c.is_alternative for c in added})
+    is_needed = not case.task.are_same(case.on_visible, case.run(case.task.real.visible, neutral))
+    for base in case.bases:
+        for condition, constants in added.items():
+            sides = case.task.sides(condition, base.rows, case.rows_of)
+            if sides and not _is_fair(case, answer, sides, constants, is_needed):
+                yield from _shown_by(case, base, sides, constants, neutral, is_needed)
+
+
+def _is_fair(
+    case: Case, answer: Reading, sides: Sides, constants: list[Value], is_needed: bool
+) -> bool:
+    """Another spelling of a stated value, or part of another way to the gold's rows."""
+    task, condition, ref = case.task, sides.condition, sides.ref
+    spread = [row[task.editor.place(ref)] for row in task.real.spread(ref.table)]
+    is_one_of_several = condition.is_alternative or isinstance(condition.test, exp.In)
+    if condition.is_equality and is_one_of_several and task.reading and ref in task.reading.tested:
+        is_absent = not task.real.where(
+            ref.table, task.real.among(f'"{ref.column}"', constants), 1, task.rows_of
+        )
+        if is_absent and all(isinstance(constant, str) for constant in constants):
+            return True
+    if not is_needed:
+        return False
+    alone = answer.with_truths({condition: not condition.is_alternative})
+    if task.are_same(case.on_visible, case.run(task.real.visible, alone)):
+        return False
+    is_category = all(spread.count(c) >= stand_ins.FEWEST_ALIKE for c in constants)
+    return case.has_stand_in or (is_category and len(spread) >= stand_ins.FEWEST_ROWS)
+
+
+def _shown_by(
+    case: Case, base: Variant, sides: Sides, constants: list[Value], neutral: str, is_needed: bool
+) -> Iterator[Rejection]:
+    task, condition = case.task, sides.condition
+    for edited in map(Variant, _edits(case, base.rows, sides, constants)):
+        if case.differs(edited) and not task.are_same(
+            *(case.result(edited, s) for s in ("", neutral))
+        ):
+            is_unmoved = is_needed and case.agrees(base) and task.allows(edited, task.result(base))
+            if (is_unmoved or case.agrees(edited, neutral)) and _keeps_invariants(
+                task, base, edited
+            ):
+                text = render(condition.node)[:LONGEST_QUOTED]
+                reason = f"It adds the condition {text}, which the question does not ask for."
+                yield Rejection(Ground.ADDITION, reason, edited.rows)
+
+
+def _keeps_invariants(task: Task, base: Variant, edited: Variant) -> bool:
+    """An answer may rely on them. A sample of the rows may break some before it is edited."""
+    before, after = task.broken_invariants(base), task.broken_invariants(edited)
+    return before is not None and after is not None and after <= before
+
+
+def _edits(case: Case, rows: Rows, sides: Sides, constants: list[Value]) -> Iterator[Rows]:
+    """The rows with values on which the condition drops a row, or lets another in."""
+    editor, ref = case.task.editor, sides.ref
+    own = [value for value in constants if sides.holds_for(value) is not None]
+    turns = [value for turn in sides.turns for value in turn] if sides.condition.bounds else []
+    wanted = sides.condition.is_alternative
+    values = [v for v in (*own, *turns) if sides.holds_for(v) == wanted] + sides.holding(wanted)
+    values = [v for v in dict.fromkeys(values) if v is not None][:VALUES_TRIED]
+    for value in (*values, *sides.holding(not wanted)[-1:], *own[:VALUES_TRIED]):
+        if not editor.is_key(ref):
+            yield editor.changed(rows, ref, lambda _, value=value: value)  # type: ignore[misc]
+        for old in editor.values(rows, ref)[:KEYS_TRIED]:
+            if sides.holds_for(old) != sides.holds_for(value):
+                is_key = editor.is_key(ref)
+                yield (
+                    editor.exchanged(rows, ref, old, value)
+                    if is_key
+                    else editor.renamed(rows, ref, {old: value})
+                )

@@ -1,0 +1,236 @@
+"""One answer against one gold, on a sample of real rows."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+
+from referee.answer_key import Read
+from referee.engines import ColumnRef, Database, Result, Row, Value
+from referee.engines.tokens import constant_in, words
+from referee.grading.grounds.task import Task, Variant, shows_nothing
+from referee.hidden.edits.conditions import Condition
+from referee.hidden.edits.reading import Reading
+from referee.hidden.edits.rows import Joined, Rows
+from referee.hidden.edits.sample import joined_rows
+from referee.hidden.examine.timer import SearchTimer
+from referee.types import Ground
+from referee.wording.mentions import Mentions
+
+LARGER_SAMPLE = 25
+HARMLESS = (0, 100, "", "0")
+"""The constants of guards and of percentages."""
+MOST_JOINED = 20
+
+
+@dataclass(frozen=True)
+class Rejection:
+    ground: Ground
+    reason: str
+    """One sentence. It may quote the gold."""
+    rows: Rows
+    """A database on which the answer and the gold differ."""
+
+
+class Reaction(Enum):
+    """What an answer does when the rows are edited."""
+
+    UNTESTED = auto()
+    """The edit makes no difference to the gold."""
+    FOLLOWS = auto()
+    IGNORES = auto()
+    DIFFERS = auto()
+    """Its result changes, though not to the gold's. It may be another reading of the question."""
+
+
+@dataclass(eq=False)
+class Case:
+    task: Task
+    sql: str
+    on_visible: Result
+    named: Sequence[Read]
+    timer: SearchTimer
+    lists: Callable[[], bool]
+    """Whether its result is written in it."""
+    has_stand_in: bool = False
+    """Whether it has been found to read something else in place of one of the gold's parts."""
+    _results: dict[tuple[Variant, str], Result | None] = field(default_factory=dict)
+
+    @cached_property
+    def reading(self) -> Reading | None:
+        return Reading.of(self.sql, self.task.names)
+
+    @cached_property
+    def reads(self) -> frozenset[ColumnRef]:
+        """The columns that the answer names."""
+        return self.task.columns(self.named)
+
+    @cached_property
+    def tables(self) -> frozenset[str]:
+        """The tables that it reads."""
+        real, names = self.task.real, {table for table, _ in self.named}
+        if {"using", "natural"} & {*self.words}:
+            names |= real.visible.tables_read(self.sql)
+        return frozenset(table.name for name in names if (table := real.schema.table(name)))
+
+    @cached_property
+    def words(self) -> list[str]:
+        return words(self.sql)
+
+    @cached_property
+    def sample(self) -> Variant:
+        """Real rows on which both queries have an answer, if any can be found."""
+        task = self.task
+        tables = self.tables | self.gold_tables
+        variant = task.whole.remembered(tables, lambda: self._gold_sample(tables))
+        if self.agrees(variant) or all(map(task.real.is_small, tables)) or not self.reading:
+            return variant
+        for scale in (1, LARGER_SAMPLE):
+            sample = task.sample(task.reading, tables, self.gold_tables, scale)
+            sample.add(self.reading, scale, self.rows_of)
+            if self.has_answer(variant := Variant(sample.rows())):
+                break
+        return variant
+
+    @cached_property
+    def bases(self) -> list[Variant]:
+        """What the grounds edit: the sample, or generated rows if the gold has no answer on it."""
+        from referee.grading.grounds.no_answer import with_an_answer
+
+        if shows_nothing(self.task.on_visible.rows):
+            return with_an_answer(self)
+        gold = self.task.result(self.sample)
+        return [self.sample] if gold and not shows_nothing(gold.rows) else with_an_answer(self)
+
+    @cached_property
+    def gold_tables(self) -> frozenset[str]:
+        schema = self.task.real.schema
+        return frozenset(t.name for name in self.task.gold.tables if (t := schema.table(name)))
+
+    def result(self, variant: Variant, sql: str = "") -> Result | None:
+        """Of the answer, or of a query made from it."""
+        if (variant, sql) not in self._results:
+            database = self.task.loader.load(variant.rows)
+            self._results[variant, sql] = database and self.run(database, sql or self.sql)
+        return self._results[variant, sql]
+
+    def run(self, database: Database, sql: str) -> Result | None:
+        """For any SQL that has part of the answer in it. Raises `TooSlow`."""
+        self.timer.check()
+        with self.timer.running_the_answer():
+            return self.task.run(database, sql)
+
+    def rows_of(self, database: Database, sql: str) -> list[Row] | None:
+        result = self.run(database, sql)
+        return result.rows if result else None
+
+    def agrees(self, variant: Variant, sql: str = "") -> bool:
+        return self.task.allows(variant, self.result(variant, sql))
+
+    def differs(self, variant: Variant) -> bool:
+        """Not the opposite of `agrees` where the gold fails."""
+        return self.task.result(variant) is not None and not self.agrees(variant)
+
+    def has_answer(self, variant: Variant) -> bool:
+        result = self.result(variant)
+        return result is not None and not shows_nothing(result.rows)
+
+    def reaction(
+        self, base: Variant, edited: Variant, mistake: Callable[[], str] | None = None
+    ) -> Reaction:
+        """`mistake` gives the gold as it would be if it took no notice of the edit."""
+        task = self.task
+        if task.result(edited) is None:
+            return Reaction.UNTESTED
+        is_moved = not task.allows(edited, task.result(base))
+        if not is_moved and (not mistake or task.allows(edited, task.result(edited, mistake()))):
+            return Reaction.UNTESTED
+        if self.agrees(edited):
+            return Reaction.FOLLOWS
+        if not self.has_answer(base) and self.looks_up:
+            return Reaction.IGNORES
+        result = self.result(edited)
+        if is_moved and self.has_answer(base) and task.are_same(self.result(base), result):
+            return Reaction.IGNORES
+        is_mistaken = mistake and self.agrees(base) and task.allows(edited, result, mistake())
+        return Reaction.IGNORES if is_mistaken else Reaction.DIFFERS
+
+    def joined(self, variant: Variant, query: Reading, number: int = 0) -> list[Joined]:
+        """The rows there that one of a query's SELECTs joins and keeps."""
+        database = self.task.loader.load(variant.rows)
+        if not database or number >= len(query.selects):
+            return []
+        return joined_rows(database, query, query.selects[number], MOST_JOINED, self.rows_of)
+
+    def is_given(self, constant: Value) -> bool:
+        """Whether the question, the hint or the gold has the constant, in any spelling."""
+        task = self.task
+        if constant is None or constant in HARMLESS or constant in self._gold_constants:
+            return True
+        return task.statement.mentions(constant) or self._gold_mentions.has(constant)
+
+    def added_constants(self, condition: Condition) -> list[Value]:
+        """Those that nothing gives. A bound may be one off, as `>= 6` is for "more than 5"."""
+        constants = self.task.constants(condition.fixed, self.rows_of) or condition.literals
+        added = [constant for constant in constants if not self.is_given(constant)]
+        if condition.bounds:
+            return [c for c in added if not any(map(self.is_given, _neighbours(c)))]
+        return added
+
+    @cached_property
+    def may_add_constants(self) -> bool:
+        """Told from its tokens, so that most answers need not be parsed."""
+        known = self.task.gold_words
+        new = [word for word in self.words if word not in known]
+        return any(not self.is_given(_constant(word, self._names)) for word in new)
+
+    @cached_property
+    def looks_up(self) -> bool:
+        """Whether it tests for a value, or outputs one, that nothing gives."""
+        if not self.may_add_constants:
+            return False
+        if self.reading is None:
+            return True
+        tested = (c for c in self.reading.conditions if not c.equated)
+        return any(map(self.added_constants, tested)) or not all(
+            map(self.is_given, self.reading.computed_with)
+        )
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        named = {name.lower() for ref in self.reads for name in ref}
+        pairs = zip(self.words, self.words[1:], strict=False)
+        return frozenset(named | {word[1:-1].lower() for before, word in pairs if before == "as"})
+
+    @cached_property
+    def _gold_constants(self) -> frozenset[Value]:
+        return frozenset(_constant(word, frozenset()) for word in self.task.gold_words)
+
+    @cached_property
+    def _gold_mentions(self) -> Mentions:
+        return Mentions(" ".join(str(each) for each in self._gold_constants if each is not None))
+
+    def _gold_sample(self, tables: frozenset[str]) -> Variant:
+        task = self.task
+        for scale in (1, LARGER_SAMPLE):
+            self.timer.check()
+            sample = task.sample(task.reading, tables, self.gold_tables, scale)
+            result = task.result(variant := Variant(sample.rows()))
+            if sample.is_whole or (result and not shows_nothing(result.rows)):
+                break
+        return variant
+
+
+def _constant(word: str, names: frozenset[str]) -> Value:
+    """SQLite reads a double-quoted word that names nothing as text."""
+    if word[0] == '"':
+        return None if word[1:-1].lower() in names else word[1:-1]
+    return word if word[:2] == "x'" else constant_in(word)
+
+
+def _neighbours(constant: Value) -> Iterator[Value]:
+    text = str(constant)
+    if isinstance(constant, int | float):
+        yield from (constant - 1, constant + 1, int(constant))
+    elif text[:4].isdecimal():
+        yield from (int(text[:4]) - 1, int(text[:4]) + 1)

@@ -1,0 +1,188 @@
+"""The answer ignores or moves a condition that the gold has and the question states.
+
+For "boats with a crew of more than 5", every boat gets a crew far below 5, then one of 5, then one
+of 6. An answer fails if it then gives what the gold would give with that condition the other way.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from referee.engines import Value
+from referee.grading.grounds import stand_ins
+from referee.grading.grounds.case import Case, Reaction, Rejection
+from referee.grading.grounds.task import Task, Variant
+from referee.hidden.analysis.syntax import render
+from referee.hidden.edits.conditions import Condition
+from referee.hidden.edits.reading import Reading
+from referee.hidden.edits.rows import Rows
+from referee.hidden.edits.sides import Sides
+from referee.hidden.edits.values import Scale, shifted
+from referee.types import Ground
+from referee.wording.mentions import Mentions
+
+MOST_CONDITIONS = 24
+MOST_ALTERNATIVES = 8
+_KEYS_TRIED = 3
+_PART_OF_A_TEXT = {
+    (True, True): re.compile(r"\b(contain|substring|in (its|their|the) \w+)", re.IGNORECASE),
+    (False, True): re.compile(r"\b(start|begin|prefix)", re.IGNORECASE),
+    (True, False): re.compile(r"\b(end(s|ing)? (with|in)|suffix)", re.IGNORECASE),
+}
+"""What settles a pattern, by whether it has a wildcard at its start and at its end."""
+
+
+def ignored_or_moved(case: Case) -> Iterator[Rejection]:
+    if (gold := case.task.reading) is None:
+        return
+    for base in case.bases:
+        for condition in gold.value_conditions[:MOST_CONDITIONS]:
+            yield from _of_a_value(case, gold, base, condition)
+
+
+def _of_a_value(
+    case: Case, gold: Reading, base: Variant, condition: Condition
+) -> Iterator[Rejection]:
+    task = case.task
+    sides = base.remembered(condition, lambda: task.sides(condition, base.rows, task.rows_of))
+    if sides is None:
+        return
+    test = _Test(case, gold, base, sides)
+    plain = base.remembered(sides, lambda: [*sides.plainly(False)[:1], *sides.plainly(True)[:1]])
+    reactions = filter(None, map(test.with_value, plain))
+    reaction, edited = next(reactions, (Reaction.UNTESTED, base))
+    if reaction is Reaction.IGNORES and not _moves_with(case, base, reactions):
+        if _is_stated(case, gold, sides) and not stand_ins.for_condition(case, base, sides):
+            reason = f"It ignores the condition {render(condition.node)}."
+            yield Rejection(Ground.CONDITION, reason, edited.rows)
+        return
+    for value, control in base.remembered((sides, "edges"), lambda: list(_edges(task, sides))):
+        reaction, edited = test.with_value(value, is_edge=True) or (Reaction.UNTESTED, base)
+        if reaction is Reaction.IGNORES:
+            # It must differ for this value, and not for any on that side.
+            other = test.with_value(control, is_edge=True)
+            if other is None or other[0] is Reaction.FOLLOWS:
+                reason = f"It moves the condition {render(condition.node)}, which is stated."
+                yield Rejection(Ground.BOUND, reason, edited.rows)
+
+
+def _moves_with(case: Case, base: Variant, reactions: Iterable[tuple[Reaction, Variant]]) -> bool:
+    """An answer that has a default result may give that where the gold gives no row."""
+    return any(
+        reaction is Reaction.FOLLOWS
+        and not case.task.are_same(case.result(base), case.result(edited))
+        for reaction, edited in reactions
+    )
+
+
+@dataclass(frozen=True)
+class _Test:
+    case: Case
+    gold: Reading
+    base: Variant
+    sides: Sides
+
+    def with_value(self, value: Value, is_edge: bool = False) -> tuple[Reaction, Variant] | None:
+        """For the first way to put the value in the rows that makes a difference to the gold."""
+        base, condition = self.base, self.sides.condition
+        truth = not self.sides.holds_for(value)
+
+        def mistake() -> str:
+            return base.remembered(
+                (condition, truth), lambda: self.gold.with_truths({condition: truth})
+            )
+
+        name = condition, value, is_edge
+        for edited in base.remembered(
+            name, lambda: list(map(Variant, self._edits(value, is_edge)))
+        ):
+            if (reaction := self.case.reaction(base, edited, mistake)) is not Reaction.UNTESTED:
+                return reaction, edited
+        return None
+
+    def _edits(self, value: Value, is_edge: bool) -> Iterator[Rows]:
+        """In all the rows, and then in only some, as far as the keys allow."""
+        editor, sides, rows, ref = self.case.task.editor, self.sides, self.base.rows, self.sides.ref
+        holds, held = sides.holds_for(value), editor.values(rows, ref)
+        meeting = [each for each in held if sides.holds_for(each)]
+        # A row that is named keeps its name, which an answer may take to be unique.
+        is_added = bool(holds) and not sides.condition.bounds and not self._is_pattern(is_edge)
+        old = [each for each in held if each not in meeting] if is_added or not meeting else meeting
+        if not editor.is_key(ref) or value is None:
+            if not is_added:
+                yield editor.changed(rows, ref, lambda _: value)
+            yield editor.changed(
+                rows,
+                ref,
+                lambda each: value if each in old or (each is None and is_added) else each,
+            )
+        elif holds or is_edge:
+            yield from (editor.exchanged(rows, ref, each, value) for each in old[:_KEYS_TRIED])
+        else:
+            # Every row that meets the condition gets a key of its own that does not.
+            others = [*sides.plainly(False), *(shifted(value, by + 1) for by in range(len(old)))]
+            spare = [v for v in dict.fromkeys(others) if v is not None and v not in held]
+            new = dict(zip(old, (v for v in spare if sides.holds_for(v) is False), strict=False))
+            yield editor.renamed(rows, ref, new)
+
+    def _is_pattern(self, is_edge: bool) -> bool:
+        return is_edge and isinstance(self.sides.condition.test, exp.Like)
+
+
+def _is_stated(case: Case, gold: Reading, sides: Sides) -> bool:
+    """One that the gold needs on the real rows counts as stated: the gold was checked there."""
+    task, condition = case.task, sides.condition
+    if case.reading is None or not task.statement.is_read:
+        return True
+    names = [ref.column for ref in condition.columns]
+    paths = [str(text) for text in condition.literals if str(text).startswith("$.")]
+    constants = sides.constants or ([] if paths else condition.literals)
+    is_guard = not any(constants) and not paths and sides.ref in gold.ranks(True)
+    if is_guard or stand_ins.follows_the_hint(case, names, constants):
+        return False
+    is_shown = not any(constants) and sides.ref in gold.outputs
+    may_be_stated = not is_shown or task.statement.states_absence()
+    if may_be_stated and task.statement.states_condition(paths or names, constants):
+        return True
+    return stand_ins.is_needed(task, gold.with_truths({condition: not condition.is_alternative}))
+
+
+def _edges(task: Task, sides: Sides) -> Iterator[tuple[Value, Value]]:
+    """Each value on which the wording settles the condition, with a plain one on the same side."""
+    condition, values = sides.condition, list[Value]()
+    if task.settles(condition) and not _loses_the_time(sides):
+        values += [value for turn in sides.turns for value in turn]
+    elif isinstance(condition.test, exp.Like) and len(sides.constants) == 1:
+        values += _around(str(sides.constants[0]), task)
+    elif isinstance(condition.test, exp.In) and condition.is_equality:
+        for value in sides.constants[:MOST_ALTERNATIVES]:
+            others = Mentions(" ".join(str(each) for each in sides.constants if each != value))
+            values += [value] if task.statement.mentions(value) and not others.has(value) else []
+    for value in values:
+        if (holds := sides.holds_for(value)) is not None:
+            yield from [(value, other) for other in sides.plainly(holds) if other != value][:1]
+
+
+def _loses_the_time(sides: Sides) -> bool:
+    """Whether a day is compared with a day and a time, which leaves that day itself in doubt."""
+    scale = Scale.of(list(sides.real_values[:1]) or [None])
+    days = (Scale.of([constant]) for constant in sides.constants)
+    has_day = any(day and day.steps_a_day == 1 for day in days)
+    return bool(scale and scale.has_time and has_day)
+
+
+def _around(pattern: str, task: Task) -> list[Value]:
+    """A text with the pattern's own in its middle, if the wording says where that must stand."""
+    core, wording = pattern.strip("%"), task.key.wording
+    cue = _PART_OF_A_TEXT.get((pattern.startswith("%"), pattern.endswith("%")))
+    is_plain = core.replace(" ", "").isalnum()
+    if (
+        cue
+        and wording
+        and is_plain
+        and (cue.search(wording.question) or not task.statement.is_read)
+    ):
+        return [f"Qq {core} qq"]
+    return []

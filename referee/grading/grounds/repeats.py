@@ -1,0 +1,94 @@
+"""The answer has repeats where the question asks for distinct values, or drops them from a sum.
+
+One of the gold's rows is copied, with a new key and the same values.
+"""
+
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from referee.engines import Result
+from referee.grading.grounds.case import Case, Rejection
+from referee.grading.grounds.task import Variant
+from referee.hidden.edits.reading import Reading
+from referee.hidden.edits.rows import Rows
+from referee.types import Ground
+
+
+def unwanted(case: Case) -> Iterator[Rejection]:
+    task = case.task
+    if (gold := task.reading) is None:
+        return
+    if "distinct" in task.gold_words and task.statement.asks_for_distinct:
+        yield from _repeats(case, gold)
+    if "distinct" in case.words and {"sum", "avg", "total"} & {*case.words} and case.reading:
+        yield from _dropped_repeats(case, gold, case.reading)
+
+
+def _repeats(case: Case, gold: Reading) -> Iterator[Rejection]:
+    task = case.task
+    for base in filter(case.agrees, case.bases):
+        for table, copied in _with_a_copy(case, gold, base):
+            if task.statement.asks_for_distinct_rows(table, [ref.column for ref in gold.outputs]):
+                continue
+            wanted, before, after = task.result(copied), case.result(base), case.result(copied)
+            if not (wanted and before and after) or not task.allows(copied, task.result(base)):
+                continue
+            counts_repeats = _counts_distinct(gold) and not task.are_same(before, after)
+            lists_repeats = _has_repeats(after) and not _has_repeats(wanted)
+            if counts_repeats or (lists_repeats and not task.on_visible.ignores_duplicates):
+                reason = "It has repeats, and the question asks for distinct values."
+                yield Rejection(Ground.REPEATS, reason, copied.rows)
+
+
+def _dropped_repeats(case: Case, gold: Reading, answer: Reading) -> Iterator[Rejection]:
+    sums = [node for node in answer.tree.find_all(exp.Distinct) if _is_summed(node)]
+    if not sums or (case.task.statement.asks_for_distinct and case.task.statement.is_read):
+        return
+    plain = answer.rewritten((node, node.expressions[0]) for node in sums)
+    for base in case.bases:
+        for _, copied in _with_a_copy(case, gold, base):
+            if case.differs(copied) and case.agrees(copied, plain):
+                reason = "It adds DISTINCT to a sum or an average, and so drops equal values."
+                yield Rejection(Ground.ADDITION, reason, copied.rows)
+
+
+def _with_a_copy(case: Case, gold: Reading, base: Variant) -> list[tuple[str, Variant]]:
+    """Of one table's row at a time, and of a parent's with its children."""
+    task, editor = case.task, case.task.editor
+
+    def made() -> Iterator[tuple[str, Rows]]:
+        shown = {
+            each
+            for ref in (*gold.outputs, *gold.counted_columns, *gold.tested)
+            for each in editor.linked(ref)
+        }
+        for number in range(len(gold.selects)):
+            for joined in case.joined(base, gold, number)[:1]:
+                for table, row in joined:
+                    yield table, task.grown(base.rows, [(table, row)], set(), 1)
+                    if fresh := editor.keys_of([table]) - shown:
+                        yield table, task.grown(base.rows, joined, fresh, 1)
+
+    def adds_a_namesake(table: str, rows: Rows) -> bool:
+        """Of a row that the gold names, and that was copied only to be a parent."""
+        named = {ref.table for ref in gold.tested} - {table}
+        return any(len(rows[name]) > len(base.rows[name]) for name in named)
+
+    return base.remembered(
+        "copies", lambda: [(t, Variant(rows)) for t, rows in made() if not adds_a_namesake(t, rows)]
+    )
+
+
+def _counts_distinct(gold: Reading) -> bool:
+    return any(isinstance(count.this, exp.Distinct) for count in gold.tree.find_all(exp.Count))
+
+
+def _has_repeats(result: Result) -> bool:
+    return len(set(result.rows)) < len(result.rows)
+
+
+def _is_summed(distinct: exp.Distinct) -> bool:
+    holder = distinct.parent
+    is_total = isinstance(holder, exp.Anonymous) and holder.name.lower() == "total"
+    return is_total or isinstance(holder, exp.Sum | exp.Avg)

@@ -1,0 +1,174 @@
+"""Looking for a database that shows a fault in an answer that has passed its task's own."""
+
+import hashlib
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from msgspec.structs import replace
+
+from referee.engines import Database, QueryFailed, Result
+from referee.engines.pool import Pool
+from referee.grading.attempt import Attempt, Golds
+from referee.grading.listing import lists_its_result
+from referee.hidden.edits.rows import Rows
+from referee.hidden.edits.running import Loader
+from referee.hidden.examine.examiner import Examiner
+from referee.hidden.examine.timer import LARGE_DATABASE_BYTES, SearchTimer, TooSlow
+from referee.types import Ground, Search
+
+if TYPE_CHECKING:
+    from referee.grading.grounds.task import Task
+
+_MOST_DATABASES = 32
+_MOST_TASKS = 256
+_MOST_OUTCOMES = 50_000
+_LISTING_STEPS = 2_000_000
+_ON_SEARCHED = "It does not give the gold's result on other data that the database could hold."
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Miss:
+    """A database on which an answer misses every gold that it had matched so far."""
+
+    index: int
+    """Its place among the key's databases, or their number if it was made for this answer."""
+    golds: Golds
+    ground: Ground
+    reason: str
+    made: Rows | bytes | None = None
+    """The one that was made, unless the outcome was remembered."""
+
+
+class _Latest(Generic[_T]):
+    """The values that were used last."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._values: OrderedDict[object, _T] = OrderedDict()
+
+    def get(self, name: object, make: Callable[[], _T]) -> _T:
+        if name not in self._values:
+            self._values[name] = make()
+            if len(self._values) > self._most:
+                self._values.popitem(last=False)
+        self._values.move_to_end(name)
+        return self._values[name]
+
+
+class Searcher:
+    """What it remembers saves time only: a search is a pure function of the key and the SQL."""
+
+    def __init__(self, pool: Pool, *, keeps_evidence: bool = False) -> None:
+        self._pool, self._keeps_evidence = pool, keeps_evidence
+        self._examiner = Examiner(pool)
+        self._loaders = _Latest[Loader](_MOST_DATABASES)
+        self._real_rows = _Latest["RealRows"](_MOST_DATABASES)
+        self._tasks = _Latest["Task"](_MOST_TASKS)
+        self._outcomes = _Latest[tuple[Search, Miss | None]](_MOST_OUTCOMES)
+
+    def search(
+        self,
+        attempt: Attempt,
+        result: Result,
+        golds: Golds,
+        timer: SearchTimer,
+        listing: Callable[[SearchTimer], bool],
+    ) -> tuple[Search, Miss | None]:
+        """`result` is the answer's on the visible database. Raises `TooSlow`."""
+
+        def outcome() -> tuple[Search, Miss | None]:
+            if attempt.key.wording:
+                search, miss = (
+                    Search.FULL,
+                    self._by_question(attempt, result, golds, timer, listing),
+                )
+            else:
+                search, miss = self._exactly(attempt, golds, timer)
+            if miss and not self._keeps_evidence:
+                miss = Miss(miss.index, miss.golds, miss.ground, "")
+            return search, miss
+
+        text = f"{attempt.digest}{attempt.sql}".encode("utf-8", "surrogatepass")
+        return self._outcomes.get(hashlib.sha256(text).digest(), outcome)
+
+    def listing(self, attempt: Attempt, result: Result) -> Callable[[SearchTimer], bool]:
+        """A function that says whether the answer lists its visible result."""
+        key = attempt.key
+
+        def run(timer: SearchTimer, rows: Rows) -> Result | None:
+            if (database := self._loader(key.databases[0]).load(rows)) is None:
+                return None
+            try:
+                with timer.running_the_answer():
+                    return database.run(attempt.sql, clock=key.clock, steps=_LISTING_STEPS)
+            except QueryFailed:
+                return None
+
+        def lists(timer: SearchTimer) -> bool:
+            text = f"{key.wording.question} {key.wording.hint}" if key.wording else ""
+            visible = self._visible(key.databases[0])
+            return lists_its_result(attempt.sql, result, visible, text, partial(run, timer))
+
+        return lists
+
+    def task(self, attempt: Attempt, gold: int) -> "Task":
+        """One of a key's golds, with what the default standard has worked out for it."""
+        # Imported late: they bring in sqlglot, which the parent has no use for.
+        from referee.grading.grounds.task import Task
+        from referee.hidden.edits.sample import RealRows
+
+        key = replace(attempt.key, comparison=attempt.comparison)
+        digest, pool = key.databases[0], self._pool
+
+        def real_rows() -> RealRows:
+            return RealRows.of(pool.store.path(digest), pool.limits)
+
+        def made() -> Task:
+            real = self._real_rows.get(digest, real_rows)
+            return Task(key, key.golds[gold], real, self._loader(digest), attempt.limits)
+
+        return self._tasks.get((attempt.digest, gold, attempt.comparison), made)
+
+    def _by_question(
+        self,
+        attempt: Attempt,
+        result: Result,
+        golds: Golds,
+        timer: SearchTimer,
+        listing: Callable[[SearchTimer], bool],
+    ) -> Miss | None:
+        from referee.grading.grounds import first_rejection
+        from referee.grading.grounds.case import Case
+
+        visible = self._pool.store.path(attempt.key.databases[0])
+        if timer.is_short and visible.stat().st_size > LARGE_DATABASE_BYTES:
+            raise TooSlow
+        for gold in golds:
+            task = self.task(attempt, gold)
+            case = Case(task, attempt.sql, result, attempt.reads, timer, partial(listing, timer))
+            if (found := first_rejection(case)) is None:
+                return None
+        assert found is not None
+        return Miss(len(attempt.key.databases), [gold], found.ground, found.reason, found.rows)
+
+    def _exactly(
+        self, attempt: Attempt, golds: Golds, timer: SearchTimer
+    ) -> tuple[Search, Miss | None]:
+        key = replace(attempt.key, comparison=attempt.comparison)
+        finding = self._examiner.search(key, attempt.sql, attempt.reads, golds, timer)
+        if (witness := finding.witness) is None:
+            return finding.search, None
+        miss = Miss(
+            len(key.databases), [witness.gold], Ground.RESULT, _ON_SEARCHED, witness.content
+        )
+        return finding.search, miss
+
+    def _visible(self, digest: str) -> Database:
+        return self._pool.find(digest) or self._pool.open(digest)
+
+    def _loader(self, digest: str) -> Loader:
+        return self._loaders.get(digest, lambda: Loader(self._visible(digest)))

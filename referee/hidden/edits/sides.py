@@ -1,0 +1,174 @@
+"""The values on either side of a condition.
+
+For `crew > 5`, and real rows with crews of 2, 4 and 9: it holds for 9 and fails for 4 and 2, and it
+turns between 5 and 6. The engine itself evaluates the condition, on copies of one row, so casts,
+collations and date arithmetic all mean what they mean in the query.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from referee.engines import ColumnRef, Engine, Row, Value
+from referee.engines.tokens import quote
+from referee.hidden.analysis.syntax import render
+from referee.hidden.edits.conditions import Condition
+from referee.hidden.edits.rows import Editor, Rows
+from referee.hidden.edits.values import Scale, shifted, suggested_by
+
+REAL_VALUES = 24
+MOST_CONSTANTS = 12
+_PROBES = 16
+"""How many values between two sides are tried at once."""
+_MOST_TURNS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Sides:
+    """`ask` runs a query on some rows, and gives None if it fails."""
+
+    condition: Condition
+    ref: ColumnRef
+    constants: Sequence[Value]
+    rows: Rows
+    real_values: Sequence[Value]
+    editor: Editor
+    engine: Engine
+    year: int
+    ask: Callable[[Rows, str], list[Row] | None]
+
+    @cached_property
+    def truths(self) -> dict[Value, bool]:
+        """For the values in `rows`, then other real ones, then invented ones."""
+        held = self.editor.values(self.rows, self.ref)
+        real = self.real_values[:: 1 + len(self.real_values) // REAL_VALUES]
+        known = self._evaluated(dict.fromkeys([*held, *real, *self._suggested]))
+        if len(set(known.values())) < 2:
+            known |= self._evaluated(self._far) or {}
+        if len(set(known.values())) < 2 and not self._column_is_required:
+            known |= self._evaluated([None])
+        return known
+
+    def holding(self, truth: bool) -> list[Value]:
+        return [value for value, holds in self.truths.items() if holds == truth]
+
+    def plainly(self, truth: bool) -> list[Value]:
+        """Values on that side, the farthest from a bound first, so that its wording is no issue."""
+        values, scale = self.holding(truth), self._scale
+        if not (self.condition.bounds and scale):
+            real = set(self.real_values)
+            return sorted(values, key=lambda value: value not in real)
+        places = [p for p in map(scale.place, self.holding(not truth)) if p is not None]
+        far = [value for value, holds in self._evaluated(self._far).items() if holds == truth]
+
+        def distance(value: Value) -> int:
+            place = scale.place(value)
+            return 0 if place is None else min((abs(place - p) for p in places), default=0)
+
+        return sorted(values, key=distance, reverse=True)[:1] + far if far or values else []
+
+    @cached_property
+    def turns(self) -> list[tuple[Value, Value]]:
+        """Each pair of neighbouring values between which the condition turns, the lower first."""
+        if not (scale := self._scale):
+            return []
+        known = self.truths | self._evaluated(self._far)
+        placed = {p: holds for v, holds in known.items() if (p := scale.place(v)) is not None}
+        gaps = [(a, b) for a, b in pairwise(sorted(placed)) if placed[a] != placed[b]]
+        return [self._narrowed(scale, *gap, placed[gap[0]]) for gap in gaps[:_MOST_TURNS]]
+
+    def holds_for(self, value: Value) -> bool | None:
+        return self.truths[value] if value in self.truths else self._evaluated([value]).get(value)
+
+    def _narrowed(self, scale: Scale, low: int, high: int, at_low: bool) -> tuple[Value, Value]:
+        while high - low > 1:
+            between = {low + 1, high - 1, *range(low, high, 1 + (high - low) // _PROBES)}
+            places = sorted(between - {low, high})
+            truths = self._evaluated(map(scale.value, places))
+            turned = [place for place in places if truths.get(scale.value(place)) != at_low]
+            high = turned[0] if turned else high
+            low = max((place for place in places if place < high), default=low)
+        return scale.value(low), scale.value(high)
+
+    @cached_property
+    def _model(self) -> Value:
+        values = self.editor.values(self.rows, self.ref) or self.real_values or self.constants
+        return values[0] if values else None
+
+    @cached_property
+    def _scale(self) -> Scale | None:
+        return Scale.of([self._model, *self.real_values[:REAL_VALUES], *self._numbers])
+
+    @property
+    def _numbers(self) -> list[Value]:
+        is_fractional = isinstance(self._model, float)
+        return [*self.constants, 0.5] if is_fractional else []
+
+    @property
+    def _suggested(self) -> Iterator[Value]:
+        constants = [*self.constants[:MOST_CONSTANTS], *self.condition.literals[:MOST_CONSTANTS]]
+        for constant in dict.fromkeys(constants):
+            if constant is not None:
+                for value in suggested_by(constant, self._model, constants, self.year):
+                    yield value
+                    is_number = isinstance(value, int | float) or self._scale
+                    yield from (shifted(value, -1), shifted(value, 1)) if is_number else ()
+        yield shifted(self._model, 1)
+
+    @cached_property
+    def _far(self) -> list[Value]:
+        if not (scale := self._scale):
+            return [f"{self._model}".swapcase(), "A", "z"] if isinstance(self._model, str) else []
+        places = [p for p in map(scale.place, [self._model, *self.constants]) if p is not None]
+        if day := scale.steps_a_day:
+            reach = [days * day for days in (-36_500, -800, 800, 36_500)]
+            return [scale.value(places[0] + each) for each in reach]
+        largest = max(map(abs, places))
+        return [scale.value(place) for place in (0, 2 * largest + 500, 100 * largest + 10**6)]
+
+    @property
+    def _column_is_required(self) -> bool:
+        column = self.editor.schema.tables[self.ref.table].column(self.ref.column)
+        return bool(column and (column.not_null or column.primary_key))
+
+    def _evaluated(self, values: Iterable[Value]) -> dict[Value, bool]:
+        """The values that the column's type or checks refuse are left out."""
+        wanted = list(dict.fromkeys(values))
+        wanted = wanted if wanted == [None] else [value for value in wanted if value is not None]
+        if not (wanted and self._sql and self._template):
+            return {}
+        table, place = self.ref.table, self.editor.place(self.ref)
+        copies = self.editor.copies({}, [(table, self._template)], set(), len(wanted))
+        pairs = zip(copies, wanted, strict=False)
+        rows = [(*row[:place], value, *row[place + 1 :]) for (_, row), value in pairs]
+        if (found := self.ask({table: rows}, self._sql)) is not None:
+            truths = {value: bool(holds) for value, holds in found}
+            return {value: truths[value] for value in wanted if value in truths}
+        half = len(wanted) // 2
+        return self._evaluated(wanted[:half]) | self._evaluated(wanted[half:]) if half else {}
+
+    @cached_property
+    def _template(self) -> Row | None:
+        """A row in which the condition's other columns have values."""
+        places = [self.editor.place(r) for r in self._stored if r.table == self.ref.table]
+        rows = self.rows.get(self.ref.table, ())
+        return max(rows, key=lambda row: sum(row[p] is not None for p in places), default=None)
+
+    @property
+    def _stored(self) -> list[ColumnRef]:
+        return list(filter(self.editor.is_stored, self.condition.columns))
+
+    @cached_property
+    def _sql(self) -> str:
+        others = {
+            ref: self.engine.literal(next(iter(self.editor.values(self.rows, ref)), None))
+            for ref in self._stored
+            if ref.table != self.ref.table
+        }
+        if (test := self.condition.of_one_row(self.ref, others)) is None:
+            return ""
+        truth = f"CASE WHEN {render(test, spent=True)} THEN 1 ELSE 0 END"
+        source = self.editor.schema.tables[self.ref.table].sql_name
+        allowed = " AND ".join(f"{check} IS NOT FALSE" for check in self.editor.checks(self.ref))
+        return f"SELECT {quote(self.ref.column)}, {truth} FROM {source} WHERE {allowed or '1 = 1'}"

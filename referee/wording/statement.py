@@ -1,0 +1,93 @@
+"""What a question and its hint state, and so what an answer can be held to."""
+
+import re
+from functools import cached_property
+
+from referee.engines import Value
+from referee.wording.bounds import Bound, as_number, cut_of, stated_bounds
+from referee.wording.cues import asks_for_distinct
+from referee.wording.mentions import Mentions, words_of
+
+_ENGLISH = re.compile(
+    r"\b(the|what|which|how|who|whose|when|where|many|list|show|find|give|get|tell|return|count|are"
+    r"|with|for|each|that|and|from|by|number|average|names|did|does|have|top|please|than|every)\b",
+    re.IGNORECASE,
+)
+_ORDER = re.compile(
+    r"\b(sort|rank|arrang|ascend|descend|increasing|decreasing|alphabet|chronolog|lexico|sequen"
+    r"|revers|(asc|desc|top|bottom|ordering|most|least|fewest|best|worst|a to z|z to a)\b"
+    r"|(start|begin)\w* (with|from|at)|(first|last)\b(?![ _]?(name|and last))"
+    r"|(?!inter|request|contest|forest)\w{3,}est\b"
+    r"|(high|low|big|small|old|young|new|large|late|early)\w* to \w|ordered\b|order (\w+ ){0,3}by"
+    r"|in (\w+ ){0,4}order\b|(the|by) order\b|by (?!each\b|group))",
+    re.IGNORECASE,
+)
+_AFTER_DISTINCT = re.compile(r"\b(?:distinct|different|unique)((?: [\w']+){1,3})", re.IGNORECASE)
+_ABSENCE = re.compile(r"\b(null|empty|missing|unknown|without|no|not|never|none)\b|n't", re.I)
+_FLAGS = frozenset({"t", "f", "y", "n", "true", "false", "yes", "no", "0", "1", "+", "-"})
+
+
+class Statement:
+    """With no question, or one in another language, all that a gold does counts as stated."""
+
+    def __init__(self, question: str, hint: str = "") -> None:
+        self._question, self._hint = question, hint
+        self._mentions = Mentions(f"{question}\n{hint}")
+        self.is_read = bool(_ENGLISH.search(question))
+
+    def mentions(self, value: Value) -> bool:
+        mentions = self._mentions
+        return mentions.has(value) or (isinstance(value, str) and mentions.abbreviates(value))
+
+    def states_condition(self, names: list[str], constants: list[Value]) -> bool:
+        """`names` are those of its columns. A flag or a test for NULL is stated by its name."""
+        if not self.is_read or any(map(self.mentions, constants)):
+            return True
+        is_flag = all(str(constant).lower() in _FLAGS for constant in constants)
+        return is_flag and any(map(self._mentions.has_name, names))
+
+    def states_absence(self) -> bool:
+        return not self.is_read or bool(_ABSENCE.search(f"{self._question}\n{self._hint}"))
+
+    def settles(self, sign: str, constant: Value) -> bool:
+        """Whether the wording has this bound just as it is: "at least 3" has `>= 3` and `> 2`."""
+        if not self.is_read:
+            return True
+        try:
+            number, is_above = cut = cut_of(sign, float(as_number(str(constant))))
+        except ValueError:
+            return False
+        cuts = {bound.cut for bound in self._bounds}
+        if cut in cuts:
+            return (number, not is_above) not in cuts
+        is_whole = number.is_integer() and (number, not is_above) not in cuts
+        return is_whole and (number + (1 if is_above else -1), not is_above) in cuts
+
+    def hints_at(self, name: str) -> bool:
+        """Whether the hint has a column's name, as it is."""
+        words = " ".join(words_of(name))
+        spellings = (words, words.replace(" ", ""))
+        return any(f" {each} " in f" {' '.join(words_of(self._hint))} " for each in spellings)
+
+    def asks_for_distinct_rows(self, table: str, columns: list[str]) -> bool:
+        """As in "each distinct artist", where two artists may well share what is shown of them."""
+        named = Mentions(" ".join(_AFTER_DISTINCT.findall(self._question)))
+        own = (
+            word for column in columns for word in words_of(column) if word not in words_of(table)
+        )
+        return named.has_name(table) and not any(map(named.has, own))
+
+    def hint_has(self, value: Value) -> bool:
+        return Mentions(self._hint).has(value)
+
+    @cached_property
+    def asks_for_order(self) -> bool:
+        return not self.is_read or bool(_ORDER.search(f"{self._question}\n{self._hint}"))
+
+    @cached_property
+    def asks_for_distinct(self) -> bool:
+        return not self.is_read or asks_for_distinct(self._question, self._hint)
+
+    @cached_property
+    def _bounds(self) -> list[Bound]:
+        return [*stated_bounds(self._question), *stated_bounds(self._hint)]
