@@ -112,7 +112,7 @@ def _run(database: Database, task: TaskSpec, sql: str, limits: Limits) -> Result
     if task.kind == "write":
         from referee.hidden.writes.statements import rule_of
 
-        write = rule_of(task.golds, task.decimals)
+        write = rule_of(task)
     cpu_s = task.timeout_s or limits.cpu_s
     die_after(cpu_s + _STARTING_CPU_S)
     try:

@@ -46,7 +46,7 @@ def build_hidden_databases(
 def _build(task: TaskSpec, store: Store, limits: Limits) -> tuple[BuildResult, TaskAnalysis]:
     check_curated(task, store, limits)
     curated = [database.sha256 for database in task.hidden_databases]
-    write = rule_of(task.golds, task.decimals) if task.kind == "write" else None
+    write = rule_of(task) if task.kind == "write" else None
     if write:
         check_task(task, store)
     key = AnswerKey.build(task, curated, store, limits, write)

@@ -2,7 +2,7 @@
 
 import re
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from referee.spec import TaskSpec
 from referee.wording.mentions import NUMBER_WORDS
@@ -19,6 +19,8 @@ _REPEATS = re.compile(
     re.IGNORECASE,
 )
 _PART = re.compile(r"\b(contain|includ|mention|substring)", re.IGNORECASE)
+_NAME = re.compile(r"(?:\b(?:named?|called|call it|index) \W?|\b(?=\w*_))(?=(\w+))", re.IGNORECASE)
+_INDEX = re.compile(r"\bcreate\s+(?:unique\s+)?index\s+(?:if\s+not\s+exists\s+)?\W?(\w+)")
 _LIST = r"(?:list|name|give|show|provide|state)(?: down| out| me)?"
 _ENOUGH = re.compile(
     # A bare number counts only in a request: "List two boats", but not "the name 3 Sisters".
@@ -45,6 +47,8 @@ class Cues(Struct, frozen=True):
     """Whether a text that the gold looks for may be meant as part of a value: "contains 'ice'"."""
     enough: int = 0
     """How many rows will do, as in "name any five" or "list two", if the gold has no LIMIT."""
+    index_names: tuple[str, ...] | UnsetType = UNSET
+    """Those of the gold's new indexes that the wording gives a name. Unset, it is in no seed."""
 
 
 def cues_of(task: TaskSpec) -> Cues:
@@ -52,12 +56,14 @@ def cues_of(task: TaskSpec) -> Cues:
     golds = " ".join(task.golds).lower()
     asks = asks_for_distinct(task.question, task.hint)
     enough = _ENOUGH.search(task.question) if "limit" not in golds else None
+    said = {word.lower() for word in _NAME.findall(text)} if task.kind == "write" else set()
     return Cues(
         ids=tuple(sorted({int(number) for number in _GIVEN_ID.findall(text)})),
         distinct=asks and "distinct" in golds,
         repeats=asks or bool(_REPEATS.search(text)) or not task.question.strip(),
         parts=bool(_PART.search(task.question)) and any(mark in golds for mark in "'\""),
         enough=int(NUMBER_WORDS.get(enough[1].lower(), enough[1])) if enough else 0,
+        index_names=tuple(sorted(said.intersection(_INDEX.findall(golds)))) or UNSET,
     )
 
 

@@ -12,6 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from referee.errors import InputError
+from referee.formats import ehrsql
 from referee.formats.columns import USUAL_NAMES, AmbiguousColumn, column_of, hint_of, listing
 from referee.formats.records import Record, key_name
 from referee.formats.replies.messages import Completion, text_of
@@ -73,10 +74,13 @@ def read_row(row: Mapping[str, Any], columns: Mapping[str, str]) -> Row:
     data_set = row.get("data")
     if not isinstance(data_set, str):
         data_set = source if isinstance(source := row.get("data_source"), str) else ""
+    is_ehrsql = ehrsql.OWN_KEY in row
     if chosen := _obvious_columns(tuple(row), *columns.items()):
         row = {field: row[column] for field, column in chosen}
     else:
         row = _under_own_names(row, columns)
+    if is_ehrsql:
+        row = _as_ehrsql_runs_it(row)
     values = data_set, *map(row.get, _OF_THE_TASK)
     try:
         task = _latest_task_row(*values)
@@ -96,6 +100,12 @@ def _task_row(data_set: str, *values: Any) -> TaskRow:
 
 # A task's samples follow each other. A value that cannot be hashed, such as a list, is read anew.
 _latest_task_row = lru_cache(maxsize=8, typed=True)(_task_row)
+
+
+def _as_ehrsql_runs_it(row: Mapping[str, Any]) -> dict[str, Any]:
+    gold, completion = map(ehrsql.as_sqlite, (_text(row["gold"]), text_of(row["completion"])))
+    options = json.dumps({"options": {"clock": ehrsql.CLOCK}})
+    return {**row, "gold": gold, "completion": completion, "task_options": options}
 
 
 def verl_row(source: object, solution: str, ground_truth: Any, extra_info: Any) -> dict[str, Any]:

@@ -299,3 +299,17 @@ def test_a_played_answer_is_accepted_from_its_episode(page, pets, site):
         page.goto(f"/admin/episodes/episode/{episode['episode_id']}/change/")
         press(page, "Accept as another gold")
     assert golds(page) == [OLD, answer]
+
+
+def test_a_writes_old_and_new_values_are_shown_whole(page):
+    gold = (
+        "UPDATE pet SET age = age + 1, name = name || ' the Elder of the House' WHERE age > 5"
+    )
+    rows = f'id,question,gold_sql,kind\nelders,Age the pets over 5.,"{gold}",write'
+    upload(page, "elders", "elders.csv", rows, database=PETS.format("elders"))
+    go_to(page, "task", "elders")
+    sees(page, "2 rows changed")
+    cell = page.get_by_text('"age": {"old": 9, "new": 10}').first
+    assert cell.evaluate("cell => cell.scrollWidth <= cell.clientWidth")
+    try_query(page, gold.replace("+ 1", "+ 2"))
+    sees(page, '"age": {"old": 9, "new": 11}')

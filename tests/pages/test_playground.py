@@ -181,7 +181,7 @@ def test_a_write_shows_what_it_changed_and_why_that_is_wrong(tab, publish_text):
     begin(tab, "writes", "raise")
     expect(tab.get_by_text("The answer changes the database")).to_be_visible()
     submit(tab, "UPDATE boat SET crew = crew + 1")
-    expect(tab.locator(".step > .note")).to_contain_text("changes")
+    expect(tab.locator(".step > .note")).to_contain_text("2 changes")
     expect(tab.get_by_role("region", name="Result")).to_contain_text("2 rows changed")
 
     # A duplicated tab has the same episode, and takes a step of which this tab is not told.

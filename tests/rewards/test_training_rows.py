@@ -83,3 +83,12 @@ def test_another_database_of_the_same_name_is_not_written_over(suite, sandbox, t
     with pytest.raises(InputError, match="is another database"):
         write_rows(suite, sandbox.store, tmp_path / "rows.jsonl")
     assert mine.read_text() == "mine" and not (tmp_path / "rows.jsonl").exists()
+
+
+def test_ehrsqls_rows_mean_what_its_script_makes_of_them(tmp_path):
+    gold = "select strftime('%y', current_time), count(*) from boat"
+    row = {"db_id": SCRIPT, "query": gold, "is_impossible": False}
+    answers = [gold, "SELECT '2105', count(*) FROM boat", "SELECT NULL, count(*) FROM boat"]
+    with Reward(cache=tmp_path) as reward:
+        results = reward.score_many(row | {"completion": answer} for answer in answers)
+    assert [result.correct for result in results] == [True, True, False]

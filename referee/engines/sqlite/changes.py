@@ -57,6 +57,8 @@ class WriteRule(Struct, frozen=True):
     decimals: int | None = None
     gold_words: tuple[str, ...] | None = None
     """The golds' names and keywords."""
+    index_names: tuple[str, ...] = ()
+    """Those that the question gives. Any other index may be called anything."""
 
     @property
     def is_from_generator_2(self) -> bool:
@@ -276,9 +278,11 @@ class Changes:
             if old.get(name) == self._definitions["main"].get(name):
                 continue
             yield name, str(kind), ""
-            for other, trigger, _ in self._definitions[schema][name]:
+            for other, own_name, _ in self._definitions[schema][name]:
                 if other == "trigger":
-                    yield name, "trigger", str(trigger)
+                    yield name, "trigger", str(own_name)
+                elif other == "index" and lowered(str(own_name)) in self.rule.index_names:
+                    yield name, "index name", lowered(str(own_name))
             if kind != "view" or (schema == "main" and name in self._new_views):
                 yield from ((name, "column", column) for column in self._columns(schema, name))
             if kind != "view":

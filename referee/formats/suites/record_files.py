@@ -140,7 +140,10 @@ class _Reader:
         return self._as_benchmark(suite) if self._layout.official else suite
 
     def _own_id(self, row: Record) -> str:
-        names = [self._layout.column(row, "id")] if self._has_ids and row.names else _OWN_IDS
+        try:
+            names = [self._layout.column(row, "id")] if self._has_ids else _OWN_IDS
+        except InputError:
+            return ""
         return next((str(id).strip() for name in names if (id := row.get(name)) is not None), "")
 
     def _as_benchmark(self, suite: SuiteSpec) -> SuiteSpec:
@@ -170,7 +173,8 @@ class _Reader:
         except InputError as error:
             if self._layout.is_sheet or isinstance(error, AmbiguousColumn):
                 raise
-            label = f"record {position + 1}" if self._has_ids else str(position)
+            own_id = self._own_id(row)[:100] or f"record {position + 1}"
+            label = own_id if self._has_ids else str(position)
             return Skipped(self._layout.label(row) or label, str(error))
         if self._has_ids:
             check_new_id(task, row.place, self._id_places)

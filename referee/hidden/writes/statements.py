@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import sqlglot
+from msgspec.structs import replace
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
@@ -10,6 +11,8 @@ from referee.engines.sqlite.changes import ALL_COLUMNS, WriteRule, lowered
 from referee.engines.sqlite.definitions import after, phrase_of
 from referee.engines.tokens import name_in, outermost, split_statements, words
 from referee.hidden.analysis.syntax import Node, render
+from referee.spec import TaskSpec
+from referee.wording.cues import cues_of
 
 _TRANSACTIONS = frozenset({"begin", "commit", "end", "savepoint", "release"})
 
@@ -116,7 +119,8 @@ def conflict_query(statement: Node) -> exp.Query | None:
     return exp.select("1").from_(table.copy()).where(where.this)
 
 
-def rule_of(golds: Sequence[str], decimals: int | None) -> WriteRule:
+def rule_of(task: TaskSpec) -> WriteRule:
+    golds = task.golds
     parsed = [parse_statements(sql) for sql in golds]
     texts = [text for sql in golds for text in split_statements(sql)]
     definitions = tuple(filter(_is_definition, texts))
@@ -124,8 +128,15 @@ def rule_of(golds: Sequence[str], decimals: int | None) -> WriteRule:
     names = (phrase[-len(query) - 2] for phrase in made if (query := after(phrase, "as")))
     copied = tuple(lowered(_unquoted(name)) for name in names)
     used = tuple(sorted({lowered(_unquoted(word)) for text in texts for word in phrase_of(text)}))
+    rule = WriteRule(
+        copied=copied,
+        definitions=definitions,
+        decimals=task.decimals,
+        gold_words=used,
+        index_names=cues_of(task).index_names or (),
+    )
     if not all(parsed):
-        return WriteRule(None, (), copied, definitions, decimals, used)
+        return rule
     statements = [statement for trees in parsed for statement in trees]
     given: dict[str, tuple[str, ...]] = {}
     for statement in statements:
@@ -135,7 +146,7 @@ def rule_of(golds: Sequence[str], decimals: int | None) -> WriteRule:
         {_table(s) for s in statements if isinstance(s, kind)} for kind in (exp.Delete, exp.Insert)
     )
     deleted |= {_table(s) for s in statements if s.args.get("alternative") == "REPLACE"}
-    return WriteRule(given, tuple(sorted(deleted & inserted)), copied, definitions, decimals, used)
+    return replace(rule, given=given, refilled=tuple(sorted(deleted & inserted)))
 
 
 def _unquoted(word: str) -> str:

@@ -50,7 +50,8 @@ export function drawStep({ action, reply }, number, hasPublicGolds) {
   step.querySelector(".rows").hidden = !columns.length;
   const noun = verdict && observation.kind === "write" ? "change" : "row";
   step.querySelector(".rows").classList.toggle("changes", noun === "change");
-  if (columns.length) write(".note", (rows_truncated ? "The first " : "") + counted(rows.length, noun));
+  const listed = noun === "change" ? rows.filter(([, change]) => change !== "summary") : rows;
+  if (columns.length) write(".note", (rows_truncated ? "The first " : "") + counted(listed.length, noun));
   for (const [name, value] of Object.entries(observation.reward_breakdown)) {
     const part = element("span", `${name.replaceAll("_", " ")} `);
     part.append(element("b", rounded(value)));

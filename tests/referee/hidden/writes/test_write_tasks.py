@@ -274,6 +274,16 @@ def test_a_new_tables_declarations_count_but_not_their_spelling(task_of):
     assert not task.grade("CREATE TABLE fee(port_id INTEGER PRIMARY KEY, note TEXT)").correct
 
 
+@pytest.mark.parametrize(
+    ("ending", "is_free"), [("", True), (", as by_crew", False)]
+)
+def test_an_indexs_name_counts_only_if_the_question_gives_it(referee, database, ending, is_free):
+    gold = "CREATE INDEX by_crew ON boat(crew)"
+    task = referee.task(database, gold, kind="write", question=f"Index boats by crew{ending}.")
+    assert task.grade('CREATE INDEX "BY_CREW" ON boat(crew)').correct
+    assert task.grade("CREATE INDEX other ON boat(crew)").correct == is_free
+
+
 def test_a_view_of_constants_and_a_table_are_not_the_view(task_of):
     task = task_of("CREATE VIEW big AS SELECT name FROM boat WHERE crew > 5")
     assert task.grade("CREATE VIEW big(name) AS SELECT name FROM boat WHERE 6 <= crew").correct
