@@ -302,9 +302,7 @@ def test_a_played_answer_is_accepted_from_its_episode(page, pets, site):
 
 
 def test_a_writes_old_and_new_values_are_shown_whole(page):
-    gold = (
-        "UPDATE pet SET age = age + 1, name = name || ' the Elder of the House' WHERE age > 5"
-    )
+    gold = "UPDATE pet SET age = age + 1, name = name || ' the Elder of the House' WHERE age > 5"
     rows = f'id,question,gold_sql,kind\nelders,Age the pets over 5.,"{gold}",write'
     upload(page, "elders", "elders.csv", rows, database=PETS.format("elders"))
     go_to(page, "task", "elders")

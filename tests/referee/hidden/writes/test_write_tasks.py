@@ -45,7 +45,9 @@ def grow(task_of):
 
 
 def played(task, sql, intent):
-    return task._sandbox.grade([Query.of(task.prepared.key, sql, intent)])[0]
+    query = Query.of(task.prepared.key, sql, intent)
+    with task._grader.pool.borrow() as sandbox:
+        return sandbox.grade([query])[0]
 
 
 def test_an_attempt_shows_what_it_changed(grow):
@@ -78,7 +80,7 @@ def test_rows_without_a_key_are_paired_by_the_columns_that_did_not_change(refere
 
 
 def test_a_difference_that_the_search_found_shows_the_changes_of_both(grow):
-    found = grow._sandbox.difference(grow.prepared.key, f"{GROW} AND name <> 'Okafor'")
+    found = grow.difference(f"{GROW} AND name <> 'Okafor'")
     assert found.answer.error is None
     assert {found.gold.rows[mark][1] for mark in found.gold_marks} == {"row changed"}
     assert " changed in boat. Answer: " in found.summary
@@ -132,7 +134,7 @@ def test_the_reward_follows_the_changed_rows(grow, sql, reward, feedback):
     ],
 )
 def test_a_hostile_answer_leaves_nothing_behind(grow, database, sql, verdict):
-    store = grow._sandbox.store.folder
+    store = grow._grader.store.folder
     before = {path: path.read_bytes() for path in store.rglob("*") if path.is_file()}
     assert grow.grade(sql.format(folder=database.parent)).verdict in verdict.split("|")
     assert {path: path.read_bytes() for path in store.rglob("*") if path.is_file()} == before
@@ -274,9 +276,7 @@ def test_a_new_tables_declarations_count_but_not_their_spelling(task_of):
     assert not task.grade("CREATE TABLE fee(port_id INTEGER PRIMARY KEY, note TEXT)").correct
 
 
-@pytest.mark.parametrize(
-    ("ending", "is_free"), [("", True), (", as by_crew", False)]
-)
+@pytest.mark.parametrize(("ending", "is_free"), [("", True), (", as by_crew", False)])
 def test_an_indexs_name_counts_only_if_the_question_gives_it(referee, database, ending, is_free):
     gold = "CREATE INDEX by_crew ON boat(crew)"
     task = referee.task(database, gold, kind="write", question=f"Index boats by crew{ending}.")
