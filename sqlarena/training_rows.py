@@ -88,8 +88,9 @@ def _options(task: TaskSpec, row: dict[str, Any], folder: Path) -> str:
     """As text, so that every row's has one type, and no loader takes a clock for a timestamp."""
     defaults = TaskSpec(id="", question="", database=task.database, golds=())
     names = ("kind", "duplicates", "ordered", "column_order", "decimals", "clock", "timeout_s")
+    options = {n: getattr(task, n) for n in names if getattr(task, n) != getattr(defaults, n)}
     own = OwnOptions(
-        options={n: getattr(task, n) for n in names if getattr(task, n) != getattr(defaults, n)},
+        options=options | {"dialect": task.database.dialect},
         invariants=task.database.invariants,
         hidden_databases=tuple(row.get("hidden_databases", ())),
         folder=str(folder),

@@ -130,17 +130,21 @@ class RowGrader:
     def _tasks(self, grader: Grader, rows: list[TaskRow]) -> dict[TaskRow, TaskSpec | InputError]:
         places = {row: _places(row) for row in rows}
         sources = {place: self._find(place) for place in set[Place]().union(*places.values())}
-        found = (source for source in sources.values() if not isinstance(source, InputError))
-        added = grader.databases.add_all(found, self.dialect)
-        databases = {
-            place: source if isinstance(source, InputError) else added[source]
-            for place, source in sources.items()
-        }
+        found: dict[Dialect, dict[Place, Source]] = {}
+        databases: dict[Place, DatabaseSpec | InputError] = {}
+        for place, source in sources.items():
+            if isinstance(source, InputError):
+                databases[place] = source
+            else:
+                found.setdefault(place.dialect or self.dialect, {})[place] = source
+        for dialect, some in found.items():
+            added = grader.databases.add_all(some.values(), dialect)
+            databases |= {place: added[source] for place, source in some.items()}
         return {row: self._task(row, [databases[place] for place in places[row]]) for row in rows}
 
     def _find(self, place: Place) -> Source | InputError:
         try:
-            return find_database(place, self.folder, self.dialect)
+            return find_database(place, self.folder, place.dialect or self.dialect)
         except InputError as error:
             return InputError(str(error))
 
@@ -161,4 +165,5 @@ class RowGrader:
 
 def _places(row: TaskRow) -> list[Place]:
     """The visible database's, then those of any hand-written hidden ones."""
-    return [row.place, *(Place(name, folder=row.place.folder) for name in row.own.hidden_databases)]
+    hidden = (replace(row.place, database=name, script="") for name in row.own.hidden_databases)
+    return [row.place, *hidden]

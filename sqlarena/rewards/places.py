@@ -45,7 +45,7 @@ def _paths(place: Place, folder: Path | None, endings: tuple[str, ...]) -> Itera
                 yield f"{home}/{name}{suffix}"
         yield f"{folder}/{name}"
     if place.folder:
-        yield from (f"{place.folder}/{name}{suffix}" for suffix in (".sqlite", ".sql"))
+        yield from (f"{place.folder}/{name}{suffix}" for suffix in endings)
     yield os.path.expanduser(name)  # noqa: PTH111
 
 

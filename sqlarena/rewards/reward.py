@@ -186,7 +186,8 @@ class Reward:
             reward = bool(official)
         else:
             reward = RUBRICS[self._rubric].score(graded, ()).reward
-        advice = feedback(graded, dialect=self._grader.dialect) if sql else NO_QUERY
+        dialect = row.task.place.dialect or self._grader.dialect
+        advice = feedback(graded, dialect=dialect) if sql else NO_QUERY
         strength: Any = partial(self._grader.strength, row.task)
         return Result(float(reward), correct, verdict, sql, advice, official, strength)
 

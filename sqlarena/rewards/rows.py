@@ -17,6 +17,7 @@ from referee.formats.columns import USUAL_NAMES, AmbiguousColumn, column_of, hin
 from referee.formats.records import Record, key_name
 from referee.formats.replies.messages import Completion, text_of
 from referee.options import Options, checked
+from referee.spec import Dialect
 
 FIELDS = ("database", "gold", "question", "hint", "completion", "exact_gold", "task_options")
 
@@ -35,6 +36,8 @@ class Place(Struct, frozen=True):
     data_set: str = ""
     folder: str = ""
     """Where else to look."""
+    dialect: Dialect | None = None
+    """The row's own, if it gives one."""
 
 
 class OwnOptions(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -81,7 +84,7 @@ def read_row(row: Mapping[str, Any], columns: Mapping[str, str]) -> Row:
         row = _under_own_names(row, columns)
     if is_ehrsql:
         row = _as_ehrsql_runs_it(row)
-    values = data_set, *map(row.get, _OF_THE_TASK)
+    values: tuple[Any, ...] = data_set, *map(row.get, _OF_THE_TASK)
     try:
         task = _latest_task_row(*values)
     except TypeError:
@@ -92,7 +95,8 @@ def read_row(row: Mapping[str, Any], columns: Mapping[str, str]) -> Row:
 def _task_row(data_set: str, *values: Any) -> TaskRow:
     database, script, gold, question, hint, exact_gold, task_options = values
     options = _text(task_options)
-    place = Place(_text(database), _text(script), data_set, _own_options(options).folder)
+    own = _own_options(options)
+    place = Place(_text(database), _text(script), data_set, own.folder, own.options.get("dialect"))
     golds = tuple(filter(None, map(_text, _items(gold))))
     hint = _text(hint_of(_items(hint)))
     return TaskRow(place, golds, _text(question), hint, _truth(exact_gold), options)

@@ -13,6 +13,7 @@ from referee.store import Store
 from referee.tasks.databases import add_script
 from sqlarena.rewards import Reward
 from sqlarena.training_rows import write_rows
+from tests.postgres import needs_postgres
 
 SCRIPT = """
 CREATE TABLE boat(name TEXT NOT NULL, crew INT NOT NULL);
@@ -92,3 +93,15 @@ def test_ehrsqls_rows_mean_what_its_script_makes_of_them(tmp_path):
     with Reward(cache=tmp_path) as reward:
         results = reward.score_many(row | {"completion": answer} for answer in answers)
     assert [result.correct for result in results] == [True, True, False]
+
+
+@needs_postgres
+def test_a_row_keeps_its_dialect(sandbox, tmp_path):
+    database = add_script(sandbox, SCRIPT, name="harbour", dialect="postgres")
+    gold = "SELECT name::text FROM boat WHERE crew > 5"
+    task = TaskSpec(id="a", question="Which?", database=database, golds=(gold,), exact_gold=False)
+    write_rows(SuiteSpec(name="Port", tasks=(task,)), sandbox.store, tmp_path / "rows.jsonl")
+    row = json.loads((tmp_path / "rows.jsonl").read_text())
+    assert "PostgreSQL" in row["prompt"][0]["content"]
+    with Reward(cache=tmp_path / "cache") as reward:
+        assert reward.score_many([row | {"completion": gold}])[0].correct
