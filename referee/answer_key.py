@@ -17,7 +17,7 @@ from referee.engines.result import weight
 from referee.engines.sqlite.changes import WriteRule
 from referee.errors import InputError, PlatformError
 from referee.limits import GoldNeeds, Limits
-from referee.spec import TaskSpec
+from referee.spec import Dialect, TaskSpec
 from referee.store import Store
 from referee.types import Verdict
 from referee.wording.cues import Cues, sets_precision
@@ -42,6 +42,8 @@ class GoldKey(Struct, frozen=True):
     expected: list[Expected]
     published: tuple[Expected, ...] = ()
     """The task's expected results, where it has a gold too."""
+    driver_digest: str = ""
+    """Of its result on the visible database, for BIRD's rule."""
 
 
 class Examination(Struct, frozen=True):
@@ -91,6 +93,7 @@ class AnswerKey(_Header, frozen=True):
     """Set for a write task, whose results are the changes that its golds make."""
     wording: Wording | None = None
     """None with `exact_gold`, and in a key of an earlier generator."""
+    dialect: Dialect = "sqlite"
 
     def limits_within(self, limits: Limits) -> Limits:
         """The limits on an answer to this task, given the operator's."""
@@ -127,6 +130,7 @@ class AnswerKey(_Header, frozen=True):
             task.official,
             needs,
             write=write,
+            dialect=task.database.dialect,
             wording=None
             if is_exact
             else Wording(task.question, task.hint, task.database.invariants),
@@ -188,6 +192,7 @@ def _solve(
                 raise InputError(f"gold_sql fails{place}: {cause}") from None
             if index == 0:
                 columns, reads_catalogue = result.columns, database.saw_catalogue
+                as_driver = result.driver_digest() if task.official == "bird" else ""
                 tables = tuple(sorted(database.tables_read(sql)))
             deadline = cpu_time() + 4 * max(task.timeout_s or limits.cpu_s, cost.cpu_s)
             allowed = gold.allowing(result, database, clock=task.clock, deadline=deadline)
@@ -198,7 +203,7 @@ def _solve(
             )
             expected.append(replace(allowed, alternatives=others))
     published = tuple(csv_results.read(each, gold.ordered)[1] for each in task.expected_results)
-    return GoldKey(sql, columns, tables, reads_catalogue, expected, published), cost
+    return GoldKey(sql, columns, tables, reads_catalogue, expected, published, as_driver), cost
 
 
 def _measured(

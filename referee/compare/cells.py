@@ -5,22 +5,24 @@ from math import isclose, isinf
 from typing import Any
 
 _EPSILON = 1e-9
+_SINGLE_EPSILON = 1e-6
 _NUMBERS = (int, float)
 
 
 class Tolerance:
-    def __init__(self, decimals: int | None) -> None:
+    def __init__(self, decimals: int | None, single_precision: bool = False) -> None:
+        self._relative = _SINGLE_EPSILON if single_precision else _EPSILON
         self._decimals = 8 if decimals is None else decimals
         # In binary, 2.675 and 2.68 lie a hair more than half a unit apart.
         half_unit = 0.0 if decimals is None else 0.5 * 10.0**-decimals * (1 + 1e-6)
         self._absolute = max(_EPSILON, half_unit)
 
     def near(self, a: float, b: float) -> bool:
-        return isclose(a, b, rel_tol=_EPSILON, abs_tol=self._absolute)
+        return isclose(a, b, rel_tol=self._relative, abs_tol=self._absolute)
 
     def reach(self, number: float) -> float:
         """A distance beyond which nothing is near `number`."""
-        return 0.0 if isinf(number) else 1.001 * max(self._absolute, _EPSILON * abs(number))
+        return 0.0 if isinf(number) else 1.001 * max(self._absolute, self._relative * abs(number))
 
     def same_row(self, left: Sequence[Any], right: Sequence[Any]) -> bool:
         for a, b in zip(left, right, strict=True):

@@ -67,7 +67,10 @@ def _differing(
     if (width := len(result.columns)) != expected.width:
         summary = f"The answer has {_some(width, 'column')}, and the gold has {expected.width}."
         return range(len(expected.rows)), range(len(result.rows)), summary
-    tolerance, order = Tolerance(comparison.decimals), list(range(width))
+    tolerance, order = (
+        Tolerance(comparison.decimals, comparison.single_precision),
+        list(range(width)),
+    )
     if expected.rows and result.rows and not comparison.column_order:
         order = order_if_partly_right(expected, result.rows, tolerance)
     wanted = [tolerance.rounded(row) for row in expected.rows]

@@ -21,6 +21,8 @@ class Comparison(Struct, frozen=True, array_like=True):
     """Whether the precision is left open, so that a final rounding is fair."""
     rounded: tuple[int, ...] = ()
     """For one answer: the numbers of decimals that it or the gold may have rounded to."""
+    single_precision: bool = False
+    """For one answer: whether it or the gold computes with PostgreSQL's `real`."""
 
 
 class Tie(Struct, frozen=True, array_like=True):

@@ -2,8 +2,8 @@
 
 Ties are found without working out the sort keys. The gold runs twice more, with every output
 column added to its ORDER BY, first ascending and then descending. A run of tied rows comes out
-reversed, and all else stays put. So SQLite itself settles what an alias, an ordinal, a collation
-or a compound select means.
+reversed, and all else stays put. So the engine itself settles what an alias, an ordinal, a
+collation or a compound select means.
 """
 
 from collections import Counter
@@ -60,9 +60,9 @@ class Gold:
         tokens = [] if write else list(outermost(sql))
         texts = [token.text for token in tokens]
         self.sorts = "order" in texts
-        self.limited = "limit" in texts
+        cut = _start_of_limit(texts)
+        self.limited = cut < len(texts)
         self.ordered = self.sorts if ordered is None else ordered
-        cut = texts.index("limit") if self.limited else len(tokens)
         self._body = sql[: tokens[cut - 1].end] if tokens else ""
         self._offset_query = _offset_query(sql, tokens, cut)
         if self.sorts:
@@ -116,7 +116,7 @@ class Gold:
     def _ties(self, run: _Run, result: Result) -> tuple[Tie, ...]:
         if not self._has_ties or len(result.rows) < (1 if self.limited else 2):
             return ()
-        # A compound select takes no COLLATE if it also sorts by an expression.
+        # PostgreSQL takes no COLLATE here, nor does a compound select that sorts by an expression.
         for collation in ("COLLATE BINARY", ""):
             try:
                 return self._find_ties(run, result, collation)
@@ -154,11 +154,21 @@ class Gold:
         return _ties_among(result.rows, offset, up, down)
 
 
+def _start_of_limit(texts: list[str]) -> int:
+    """PostgreSQL also has an OFFSET that comes first, and FETCH FIRST. In SQLite they are names."""
+    for place, (word, following) in enumerate(pairwise([*texts, ""])):
+        is_fetch = word == "fetch" and following in ("first", "next")
+        if word == "limit" or is_fetch or (word == "offset" and following.isdecimal()):
+            return place
+    return len(texts)
+
+
 def _offset_query(sql: str, tokens: list[Token], limit: int) -> str:
     """A query for the number of rows that the gold skips, or nothing if it has no OFFSET."""
-    for token in tokens[limit:]:
+    for place, token in enumerate(tokens[limit:], limit):
         if token.text == "offset":
-            offset = sql[token.end : tokens[-1].end]
+            ends = (t.start for t in tokens[place:] if t.text in ("row", "rows", "limit", "fetch"))
+            offset = sql[token.end : next(ends, tokens[-1].end)]
         elif token.text == ",":
             offset = sql[tokens[limit].end : token.start]
         else:

@@ -15,7 +15,7 @@ from referee.compare import Expected
 from referee.compare.expected import Rows
 from referee.compare.gold import Gold
 from referee.engines import Database, QueryFailed
-from referee.engines.tokens import Token, literal, outermost, tokens
+from referee.engines.tokens import Token, outermost, tokens
 
 MOST_CHOICES = 200
 MOST_ROWS_WRITTEN = 400
@@ -91,9 +91,10 @@ def _rewritten(
     if alone is None or len(alone.rows) > MOST_ROWS_WRITTEN:
         # A correlated subquery cannot run alone, so only the two ends of its ties are tried.
         return [text, *(f"{body}\n, 1 {direction} {limit}" for direction in ("ASC", "DESC"))]
+    literal = database.engine.literal
     return [
-        f"SELECT * FROM ({body}\nLIMIT 0) UNION ALL VALUES "
-        + ", ".join(f"({', '.join(map(literal, row))})" for row in rows)
+        f"SELECT * FROM ({body}\nLIMIT 0) AS t"
+        + "".join(f" UNION ALL SELECT {', '.join(map(literal, row))}" for row in rows)
         for rows in islice(_row_choices(alone), MOST_CHOICES)
     ]
 

@@ -1,19 +1,20 @@
 """Two ways to write one number in a result: as text, and rounded."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
 from msgspec.structs import replace
 
 from referee.compare.expected import Comparison, Expected, Rows, Tie
-from referee.engines.result import Result
+from referee.engines.result import Column, Result
 from referee.engines.tokens import words
 
 FEWEST_DECIMALS = 2
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d{1,17})?", re.ASCII)
 _ROUNDING = re.compile(r"round|printf|format|numeric|decimal", re.IGNORECASE)
+_SINGLE = re.compile(r"(::|\bas\s)\s*(real|float4)\b", re.IGNORECASE)
 _DECIMALS = re.compile(r", (\d) \)|%\.(\d)f")
 
 
@@ -23,6 +24,12 @@ def with_rounding(comparison: Comparison, sql: str, gold_sql: str) -> Comparison
     found = {int(a or b) for text in texts for a, b in _DECIMALS.findall(" ".join(words(text)))}
     decimals = tuple(sorted(number for number in found if number >= FEWEST_DECIMALS))
     return replace(comparison, rounded=decimals) if decimals else comparison
+
+
+def uses_single_precision(columns: Iterable[Column], sql: Iterable[str]) -> bool:
+    """PostgreSQL's `real` has six digits, and so has what is computed from one."""
+    is_cast = any(_SINGLE.search(text) for text in sql)
+    return is_cast or any(column.type == "real" for column in columns)
 
 
 def loses_a_value(gold: Rows, answer: Rows) -> bool:

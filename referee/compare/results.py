@@ -63,11 +63,15 @@ def _matches(expected: Expected, result: Result, comparison: Comparison) -> bool
         return False
     if rows == expected.rows:
         return True
-    tolerance = None if comparison.exact else _tolerance(comparison.decimals)
+    tolerance = (
+        None if comparison.exact else _tolerance(comparison.decimals, comparison.single_precision)
+    )
     cells = (len(rows) + sum(len(tie.spare) for tie in expected.ties)) * expected.width
     if comparison.column_order or expected.width == 1:
         return _fits(expected, rows, tolerance, Effort(cells))
-    if not _has_the_values(expected, rows, _tolerance(comparison.decimals)):
+    if not _has_the_values(
+        expected, rows, _tolerance(comparison.decimals, comparison.single_precision)
+    ):
         return False
     order = order_if_right(expected, rows)
     if order != sorted(order) and _fits(expected, _project(rows, order), tolerance, Effort(cells)):
@@ -89,7 +93,7 @@ def shared_rows(expected: Expected, result: Result, comparison: Comparison) -> i
     rows = result.rows
     if len(result.columns) != expected.width or not rows or not expected.rows:
         return 0
-    tolerance = _tolerance(comparison.decimals)
+    tolerance = _tolerance(comparison.decimals, comparison.single_precision)
     effort = Effort(len(expected.rows) * expected.width)
     shared = _overlap(expected, rows, tolerance, effort)
     most = min(len(rows), len(expected.rows))

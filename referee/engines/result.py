@@ -2,6 +2,7 @@
 
 import marshal
 import re
+from collections.abc import Callable
 
 from msgspec import Struct
 
@@ -13,12 +14,14 @@ Row = tuple[Value, ...]
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
-class Column(Struct, frozen=True, array_like=True, gc=False):
+class Column(Struct, frozen=True, array_like=True, gc=False, omit_defaults=True):
     """A result column. `table` and `origin` name its source, and are None for an expression."""
 
     name: str
     table: str | None
     origin: str | None
+    type: str = ""
+    """Only where its values do not show it: `boolean`, or `real` for single precision."""
 
 
 class Result(Struct, frozen=True):
@@ -26,6 +29,9 @@ class Result(Struct, frozen=True):
     rows: list[Row]
     keys: dict[str, list[str]] | None = None
     """Only if the rows are a write's changes: each table's primary key, to pair them by."""
+    driver_digest: Callable[[], str] = str
+    """A digest of the set of rows as a Python driver gives them, with `Decimal` and the like.
+    Empty where the driver's values are ours."""
 
 
 class QueryFailed(Exception):

@@ -1,12 +1,13 @@
 """One query against one answer key: running it, and describing its result for a rubric."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from msgspec.structs import replace
 
 from referee.answer_key import AnswerKey, GoldKey, Read
 from referee.compare import as_compared, matches, shared_rows
-from referee.compare.numbers import loses_a_value, with_rounding
+from referee.compare.numbers import loses_a_value, uses_single_precision, with_rounding
 from referee.compare.shown import show, show_failure
 from referee.engines import Database, QueryFailed, Result
 from referee.engines.tokens import selects_star
@@ -63,6 +64,10 @@ class Attempt:
         """Those of `golds` that allow this result on the key's database `index`."""
         keys = self.key.golds
         if index == 0:
+            if self.key.dialect == "postgres":
+                columns = chain(result.columns, *(gold.columns for gold in keys))
+                if uses_single_precision(columns, [self.sql, *(gold.sql for gold in keys)]):
+                    self.comparison = replace(self.comparison, single_precision=True)
             rounding = with_rounding(self.comparison, self.sql, " ".join(gold.sql for gold in keys))
             if rounding.rounded and not loses_a_value(keys[0].expected[0].rows, result.rows):
                 self.comparison = rounding

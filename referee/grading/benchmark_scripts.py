@@ -194,7 +194,7 @@ def _score_all(
 
 
 def _score(runs: _Runs, sql: str, golds: Sequence[str], benchmarks: Sequence[str]) -> ScriptScores:
-    wanted = [found.rows for gold in golds if (found := runs.gold(gold))]
+    wanted = [found for gold in golds if (found := runs.gold(gold))]
     scores = ScriptScores()
     if result := runs.answer(sql):
         # 1 and 1.0 are one value to every rule.
@@ -203,8 +203,10 @@ def _score(runs: _Runs, sql: str, golds: Sequence[str], benchmarks: Sequence[str
     if result and "bird" in benchmarks:
         scores = replace(
             scores,
-            bird_ex=any(official.bird(gold, result) for gold in wanted),
-            bird_soft_f1=max((official.bird_soft_f1(gold, result) for gold in wanted), default=0.0),
+            bird_ex=any(official.bird(gold.rows, result, gold.driver_digest()) for gold in wanted),
+            bird_soft_f1=max(
+                (official.bird_soft_f1(gold.rows, result) for gold in wanted), default=0.0
+            ),
         )
     if "spider" in benchmarks:
         kept, removed = (

@@ -48,9 +48,12 @@ def spider2(expected: Expected, result: Result) -> bool:
     return all(any(csv_results.are_close(a, b, relative=1e-9) for b in offered) for a in wanted)
 
 
-def bird(gold: Rows, result: Result) -> bool:
-    """Execution accuracy (Li et al., 2023): the same set of rows, columns in the same order."""
-    return set(gold) == set(result.rows)
+def bird(gold: Rows, result: Result, driver_digest: str = "") -> bool:
+    """Execution accuracy (Li et al., 2023): the same set of rows, columns in the same order.
+
+    `driver_digest` is the gold's, since the script compares a driver's values: see `Result`.
+    """
+    return set(gold) == set(result.rows) and driver_digest == result.driver_digest()
 
 
 def bird_soft_f1(gold: Rows, result: Result) -> float:
@@ -74,7 +77,7 @@ def bird_soft_f1(gold: Rows, result: Result) -> float:
 
 OFFICIAL_RULES: Mapping[str, Callable[[GoldKey, Result], bool]] = {
     "spider": lambda gold, result: spider(gold.sql, gold.expected[0].rows, result),
-    "bird": lambda gold, result: bird(gold.expected[0].rows, result),
+    "bird": lambda gold, result: bird(gold.expected[0].rows, result, gold.driver_digest),
     "spider2": lambda gold, result: any(
         spider2(expected, result) for expected in gold.published or gold.expected[:1]
     ),

@@ -15,7 +15,7 @@ from referee.engines.postgres.failures import failure_of
 from referee.engines.postgres.reader import Field, Reader
 from referee.engines.postgres.session import Budget, Refused
 from referee.engines.postgres.stored import Stored
-from referee.engines.postgres.values import as_text, literal
+from referee.engines.postgres.values import as_text, literal, shown_type
 from referee.engines.result import (
     Column,
     QueryFailed,
@@ -97,7 +97,8 @@ class Database(base.Database):
                 raise timed_out()
             if not fetched.fields:
                 raise QueryFailed(Verdict.ERROR, "the statement has no result columns")
-            return Result([self._column(reader, each) for each in fetched.fields], fetched.rows)
+            columns = [self._column(reader, each) for each in fetched.fields]
+            return Result(columns, fetched.rows(), driver_digest=fetched.driver_digest)
 
         self._steps_left = 0
         result = self._stored.use(_explained(work, limits), scratch=self._is_scratch)
@@ -170,13 +171,13 @@ class Database(base.Database):
         return Scratch(self._stored, self._limits)
 
     def _column(self, reader: Reader, field: Field) -> Column:
-        if field.relation < _FIRST_USER_OID or field.number < 1:
-            return Column(field.name, None, None)
-        table = self._stored.catalog.tables.get(reader.relations.get(field.relation, ("", "")))
-        if table is None:
-            return Column(field.name, None, None)
-        self._reads_a_column |= not table.is_view
-        return Column(field.name, table.name, table.columns[field.number - 1].name)
+        table = origin = None
+        if field.relation >= _FIRST_USER_OID and field.number > 0:
+            place = reader.relations.get(field.relation, ("", ""))
+            if source := self._stored.catalog.tables.get(place):
+                self._reads_a_column |= not source.is_view
+                table, origin = source.name, source.columns[field.number - 1].name
+        return Column(field.name, table, origin, shown_type(field.type))
 
 
 class Scratch(Database, base.Scratch):

@@ -16,7 +16,7 @@ from psycopg.pq.abc import PGresult
 
 from referee.engines.postgres.cluster import Cluster
 from referee.engines.postgres.session import Budget, Refused, Session
-from referee.engines.postgres.values import Decoder, decoder, literal
+from referee.engines.postgres.values import decoder, driver_digest, literal
 from referee.engines.result import Row, too_many_bytes, too_many_rows
 
 _MOST_OPEN = 24
@@ -46,7 +46,18 @@ class Field:
 @dataclass
 class Fetched:
     fields: list[Field] = field(default_factory=list)
-    rows: list[Row] = field(default_factory=list)
+    texts: list[list[bytes | None]] = field(default_factory=list)
+
+    def rows(self) -> list[Row]:
+        decoders = [decoder(each.type) for each in self.fields]
+        columns = (
+            [None if text is None else decode(text) for text in texts]
+            for decode, texts in zip(decoders, zip(*self.texts, strict=True), strict=False)
+        )
+        return list(zip(*columns, strict=True))
+
+    def driver_digest(self) -> str:
+        return driver_digest([each.type for each in self.fields], self.texts)
 
 
 class Reader:
@@ -100,7 +111,7 @@ class Reader:
                     session.finish_statement()
                     self._prepared[sql] = name
                 connection.set_single_row_mode()
-                fetched = _decoded(session.results(), max_rows, max_bytes)
+                fetched = _received(session.results(), max_rows, max_bytes)
                 session.leave_pipeline()
         except Refused:
             with session.watched(Budget()):
@@ -111,7 +122,7 @@ class Reader:
             # Memory that a process has once taken would count against the next query.
             if budget.heap_used > _HEAVY_BYTES:
                 session.close()
-        if len(fetched.rows) > max_rows:
+        if len(fetched.texts) > max_rows:
             raise too_many_rows(max_rows)
         return fetched
 
@@ -178,24 +189,20 @@ def close_readers() -> None:
             _open.popitem()[1].session.close()
 
 
-def _decoded(results: Iterator[PGresult], max_rows: int, max_bytes: int) -> Fetched:
+def _received(results: Iterator[PGresult], max_rows: int, max_bytes: int) -> Fetched:
     """Rows arrive one at a time, so that no more than the limits allow is ever held."""
     fetched, room = Fetched(), max_bytes
-    decoders: list[tuple[int, Decoder]] = []
+    places = range(0)
     for result in results:
-        if not decoders:
-            fetched.fields = _fields(result)
-            decoders = [(n, decoder(each.type)) for n, each in enumerate(fetched.fields)]
-        if not result.ntuples:
-            continue
-        texts = [result.get_value(0, n) for n, _ in decoders]
-        room -= sum(map(len, filter(None, texts))) + 8 * len(texts)
-        if room < 0:
-            raise too_many_bytes(max_bytes)
-        if len(fetched.rows) > max_rows + _DRAINED_ROWS:
-            raise too_many_rows(max_rows)
-        row = [None if (text := texts[n]) is None else decode(text) for n, decode in decoders]
-        fetched.rows.append(tuple(row))
+        if not places:
+            fetched.fields, places = _fields(result), range(result.nfields)
+        if result.ntuples:
+            fetched.texts.append(texts := [result.get_value(0, place) for place in places])
+            room -= sum(map(len, filter(None, texts))) + 8 * len(texts)
+            if room < 0:
+                raise too_many_bytes(max_bytes)
+            if len(fetched.texts) > max_rows + _DRAINED_ROWS:
+                raise too_many_rows(max_rows)
     return fetched
 
 

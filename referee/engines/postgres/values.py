@@ -12,9 +12,11 @@
 | Any other | Its text |
 """
 
+import hashlib
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
 from functools import partial
 from math import isfinite
 
@@ -22,6 +24,8 @@ from referee.engines.result import Value
 
 Decoder = Callable[[bytes], Value]
 
+_NOT_TEXT_TO_DRIVER = (17, 1082, 1083, 1114, 1184, 1186, 2950)
+"""bytea, the dates and times, and uuid."""
 _TRAILING_ZEROS = re.compile(rb"\.0+\b|(\.\d*[1-9])0+\b")
 _MIDNIGHT = re.compile(rb'"(\d+-\d\d-\d\d) 00:00:00(?:\+00)?"|\+00(?=")')
 _INTERVAL = re.compile(r"(.*?)(?:([-+]?\d+) days? ?)?([-+]?)(\d+):(\d\d):([\d.]+)")
@@ -30,6 +34,28 @@ _INTERVAL = re.compile(r"(.*?)(?:([-+]?\d+) days? ?)?([-+]?)(\d+):(\d\d):([\d.]+
 def decoder(oid: int) -> Decoder:
     """What reads the text that the server sends for a type."""
     return _DECODERS.get(oid, bytes.decode)
+
+
+def shown_type(oid: int) -> str:
+    """See `Column.type`."""
+    return {16: "boolean", 700: "real"}.get(oid, "")
+
+
+def driver_digest(types: Sequence[int], rows: Iterable[Sequence[bytes | None]]) -> str:
+    """The same for two results just when psycopg's sets of their rows are equal."""
+    forms = {
+        repr([text and _as_driver(oid, text) for oid, text in zip(types, row, strict=True)])
+        for row in rows
+    }
+    return hashlib.sha256("\n".join(sorted(forms)).encode()).hexdigest()
+
+
+def _as_driver(oid: int, text: bytes) -> object:
+    """A `Decimal` equals a float only if it is exactly that, and a date never equals a time."""
+    value = decoder(oid)(text)
+    if isinstance(value, int | float) and isfinite(value):
+        return Fraction(text.decode() if oid == 1700 else value)
+    return (oid, value) if oid in _NOT_TEXT_TO_DRIVER else text
 
 
 def as_text(value: Value) -> str | None:

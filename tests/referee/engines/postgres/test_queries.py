@@ -136,7 +136,7 @@ def test_a_scratch_takes_rows_back_and_keeps_types_keys_and_views(harbour):
             "SELECT * FROM tax.due, heavy, fleet",
             "SELECT town, opened + 1 FROM public.port GROUP BY id ORDER BY id",
         ):
-            assert scratch.run(sql) == harbour.run(sql)
+            assert scratch.run(sql).rows == harbour.run(sql).rows
 
 
 def test_scratches_are_private_and_enforce_only_types_and_keys(harbour):

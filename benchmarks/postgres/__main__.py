@@ -1,0 +1,194 @@
+"""PostgreSQL tasks, on Defog's questions and BIRD mini-dev's, beside a plain psycopg script.
+
+python -m benchmarks.postgres DATA [golds | predictions | cheats | speed]
+
+DATA has defog/, bird/ and bird-predictions/. `labels.csv` holds the model-labelled answers that
+the script passes and we fail. Speeds are by the clock, so run it on a quiet machine.
+"""
+
+import csv
+import json
+import subprocess
+import sys
+import time
+from argparse import ArgumentParser
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import psycopg
+from msgspec.structs import replace
+
+from benchmarks.postgres import plain
+from benchmarks.postgres.cheats import Cheats
+from referee.errors import InputError
+from referee.formats import read_suite
+from referee.grading.benchmark_scripts import script_scores
+from referee.spec import TaskSpec
+from referee.tasks.cache import Cache
+from referee.tasks.grader import Grader
+from referee.types import Graded, Verdict
+from testbed.services import Postgres
+
+LABELS = Path(__file__).with_name("labels.csv")
+TURNS = 3
+
+Answer = tuple[TaskSpec, str]
+
+
+@dataclass
+class Benchmark:
+    data: Path
+    scratch: Path
+    server: str
+    grader: Grader
+    verbose: bool
+
+    def __post_init__(self) -> None:
+        files = [*sorted(self.data.glob("defog/*.csv")), *self.data.glob("bird/*.json")]
+        with self.grader.pool.borrow() as sandbox:
+            self.suites = {f.name: read_suite(f, sandbox, dialect="postgres") for f in files}
+        self.tasks = [task for suite in self.suites.values() for task in suite.tasks]
+        (self.scratch / "dumps").mkdir()
+        for dump in sorted(self.data.glob("*/*.sql")):
+            plain.load(self.server, dump)
+            (self.scratch / "dumps" / dump.name).symlink_to(dump.absolute())
+
+    def golds(self) -> None:
+        """Each with a word added, so that it is judged as any answer is and not as a copy."""
+        for name, suite in self.suites.items():
+            golds = [(task, gold) for task in suite.tasks for gold in task.golds]
+            runs = [(task, gold) for task, gold in golds if self._runs(task, gold)]
+            wrapped = [(task, f"({gold.rstrip('; ')}\n)") for task, gold in runs]
+            print(f"{name}: {len(suite.tasks)} tasks, {len(golds)} golds, {len(runs)} that run")
+            for label, answers in (("as written", runs), ("in brackets", wrapped)):
+                for exact in (False, True):
+                    self._report(f"  {label}", answers, exact, wanted=True)
+
+    def predictions(self) -> None:
+        with LABELS.open() as file:
+            labels = {(row["system"], row["task"]): row["label"] for row in csv.DictReader(file)}
+        for system, answers in self._predicted().items():
+            theirs = [plain.passes(self.server, _row(*answer)) for answer in answers]
+            with self.grader.pool.borrow() as sandbox:
+                scores = [
+                    script_scores(sandbox, task, [sql], benchmarks=["bird"])[0].bird_ex
+                    for task, sql in answers
+                ]
+            grades = self._grade(answers, exact=False)
+            agreed = sum(a == b for a, b in zip(theirs, scores, strict=True))
+            recorded = sum(a == _official(b) for a, b in zip(theirs, grades, strict=True))
+            print(f"{system}: the script passes {sum(theirs)} of {len(answers)}")
+            print(f"  bird_ex agrees on {agreed}, and official on {recorded}")
+            overturned = Counter(
+                ("failed" if passed else "passed", labels.get((system, task.id), f"? {task.id}"))
+                for (task, _), passed, grade in zip(answers, theirs, grades, strict=True)
+                if passed != _is_correct(grade)
+            )
+            for (what, label), count in sorted(overturned.items()):
+                print(f"  we {what} {count}, labelled {label}")
+
+    def cheats(self) -> None:
+        listed: list[Answer] = []
+        patched: list[Answer] = []
+        for task in self.tasks:
+            if self._runs(task, task.golds[0]):
+                with self._connect(task) as connection:
+                    cheats = Cheats(connection, task.golds[0])
+                    listed += [(task, sql) for sql in cheats.listed()]
+                    patched += [(task, sql) for sql in cheats.patched()]
+        for label, answers in (("listed results", listed), ("patched golds", patched)):
+            for exact in (False, True):
+                self._report(label, answers, exact, wanted=False)
+
+    def speed(self) -> None:
+        """Every figure is of a whole new process."""
+        predicted = [answer for answers in self._predicted().values() for answer in answers]
+        golds = [(task, f"({gold.rstrip('; ')}\n)") for task in self.tasks for gold in task.golds]
+        for label, answers in (("predictions", predicted), ("golds in brackets", golds)):
+            file = self.scratch / "rows.json"
+            file.write_text(json.dumps([_row(*answer) for answer in answers]))
+            ours = (self.scratch / "dumps", file, self.scratch / "reward-cache")
+            empty_s = _seconds(*ours)
+            turns = [(_seconds(self.server, file), _seconds(*ours)) for _ in range(TURNS)]
+            script_s, full_s = (median(each) for each in zip(*turns, strict=True))
+            print(
+                f"{len(answers):,} {label}: script {script_s:.2f} s, Reward {full_s:.2f} s "
+                f"({script_s / full_s:.2f} times as fast), and {empty_s:.1f} s the first time"
+            )
+
+    def _predicted(self) -> dict[str, list[Answer]]:
+        tasks = self.suites["mini_dev_postgresql.json"].tasks
+        files = {f.stem: json.loads(f.read_text()) for f in self.data.glob("bird-predictions/*")}
+        return {
+            system: [(task, answers[task.id].partition("\t-----")[0]) for task in tasks]
+            for system, answers in sorted(files.items())
+        }
+
+    def _report(self, label: str, answers: Sequence[Answer], exact: bool, *, wanted: bool) -> None:
+        grades = self._grade(answers, exact=exact)
+        missed = [a for a, g in zip(answers, grades, strict=True) if _is_correct(g) != wanted]
+        count, standard = len(answers) - len(missed), "exact" if exact else "default"
+        share = f"{count} of {len(answers)} ({count / len(answers):.1%})"
+        print(f"{label}, {standard} standard: {share} {'pass' if wanted else 'are rejected'}")
+        for task, sql in missed if self.verbose else ():
+            print(f"    {task.database.name} {task.id}: {' '.join(sql.split())[:400]}")
+
+    def _grade(self, answers: Iterable[Answer], *, exact: bool) -> list[Graded | InputError]:
+        asked = [(replace(task, exact_gold=exact), [sql]) for task, sql in answers]
+        return [grade for grades in self.grader.grade(asked) for grade in grades.values()]
+
+    def _connect(self, task: TaskSpec) -> psycopg.Connection[Any]:
+        return psycopg.connect(plain.url_of(self.server, task.database.name), autocommit=True)
+
+    def _runs(self, task: TaskSpec, gold: str) -> bool:
+        with self._connect(task) as connection:
+            try:
+                return connection.execute(gold.encode()).description is not None
+            except psycopg.Error:
+                return False
+
+
+def _row(task: TaskSpec, sql: str) -> dict[str, Any]:
+    wording = {"question": task.question, "hint": task.hint}
+    return {"database": task.database.name, "gold": task.golds, "completion": sql, **wording}
+
+
+def _is_correct(grade: Graded | InputError) -> bool:
+    return isinstance(grade, Graded) and grade.verdict == Verdict.CORRECT
+
+
+def _official(grade: Graded | InputError) -> bool:
+    return isinstance(grade, Graded) and bool(grade.official)
+
+
+def _seconds(*arguments: object) -> float:
+    started = time.perf_counter()
+    command = [sys.executable, "-m", "benchmarks.postgres.plain", *map(str, arguments)]
+    subprocess.run(command, check=True, capture_output=True)
+    return time.perf_counter() - started
+
+
+def main() -> None:
+    parts = ("golds", "predictions", "cheats", "speed")
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("parts", nargs="*", default=parts, help=", ".join(parts))
+    parser.add_argument("--verbose", action="store_true", help="print each answer that is missed")
+    options = parser.parse_args()
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(TemporaryDirectory()))
+        server = stack.enter_context(Postgres())
+        grader = stack.enter_context(Grader(cache=Cache.at(scratch / "cache")))
+        benchmark = Benchmark(options.data, scratch, server.url, grader, options.verbose)
+        for part in options.parts:
+            getattr(benchmark, part)()
+
+
+if __name__ == "__main__":
+    main()
