@@ -144,7 +144,9 @@ def _csv_rows(file: BinaryIO, header: Header, name: str) -> Iterator[list[str]]:
             # Without `strict`, a quote that is never closed swallows the rest of the file.
             cells = next(csv_reader(chain([line], lines), header.delimiter, strict=True))
         except csv.Error as error:
-            if len(cells := _with_inner_quotes(line, header.delimiter)) != len(header.names):
+            cells = _with_inner_quotes(line, header.delimiter)
+            cells = cells or _with_early_quote(line, lines, header.delimiter)
+            if len(cells) != len(header.names):
                 raise InputError(
                     f"{name}, row {number}: a quoted cell does not end properly ({error}). "
                     "Close its quote, and double any quote inside it."
@@ -161,6 +163,21 @@ def _with_inner_quotes(line: str, delimiter: str) -> list[str]:
         return []
     # Quotes in a cell that is not itself quoted stay doubled.
     return [] if any('""' in cell for cell in cells) else cells
+
+
+def _with_early_quote(line: str, lines: Iterator[str], delimiter: str) -> list[str]:
+    """The cells of a row such as `1,"Who is in, or out". Name them.,`, which Defog's have too."""
+    plain = f'[^"{delimiter}]'
+    early = re.match(
+        rf'((?:{plain}*+[{delimiter}])*+"[^"]++)"([.?!] {plain}++)(?=[{delimiter}])', line
+    )
+    if not early:
+        return []
+    mended = f'{early[1]}{early[2]}"{line[early.end() :]}'
+    try:
+        return next(csv_reader(chain([mended], lines), delimiter, strict=True))
+    except csv.Error:
+        return []
 
 
 def _xlsx_rows(worksheet: Any, name: str) -> Iterator[list[str]]:

@@ -186,6 +186,24 @@ def test_semicolons_separate_golds(lay_out, sandbox, written, golds):
     assert read_suite(path, sandbox).tasks[0].golds == golds
 
 
+def test_a_sentence_may_follow_a_cells_closing_quote_as_in_defogs_files(lay_out, sandbox):
+    path = lay_out("q.csv", [SPIDER])
+    path.write_text(f'db_id,question,query\nharbour,"Who is in, or out". Name them.,"{NAMES}\n"\n')
+    [task] = read_suite(path, sandbox).tasks
+    assert (task.question, task.golds) == ("Who is in, or out. Name them.", (NAMES,))
+
+
+def test_columns_in_braces_are_optional_as_in_defogs_files(lay_out, sandbox):
+    gold = "SELECT {name, max(id, 1)}, count(*), '{a}' FROM boat GROUP BY {};SELECT 1"
+    path = lay_out("q.csv", [{"db_name": "harbour", "question": "Which?", "query": gold}])
+    assert read_suite(path, sandbox).tasks[0].golds == (
+        "SELECT name, max(id, 1), count(*), '{a}' FROM boat GROUP BY name, max(id, 1)",
+        "SELECT name, count(*), '{a}' FROM boat GROUP BY name",
+        "SELECT max(id, 1), count(*), '{a}' FROM boat GROUP BY max(id, 1)",
+        "SELECT 1",
+    )
+
+
 def test_a_phrase_may_be_quoted_inside_a_cell_as_in_defogs_files(lay_out, sandbox):
     path = lay_out("q.csv", [SPIDER])
     path.write_text(f'db_id,question,query\nharbour,"Who is "in port" now?",{COUNT};{NAMES}\n')
