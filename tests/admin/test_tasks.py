@@ -163,3 +163,11 @@ def test_the_list_is_filtered_and_searched(curator, harbour):
     assert listed("state=draft") == {"small_crews"}
     assert listed("suites__id__exact=harbour") == set()
     assert "not yet published small_crews" in words(curator.get("/admin/"))
+
+
+def test_trying_says_why_an_answer_is_wrong(curator, harbour):
+    asked = {"question": "Name the boats with a crew of more than 5.", "exact_gold": ""}
+    gold = "SELECT name FROM boat WHERE crew > 5"
+    page = try_query(curator, gold.replace(">", ">="), golds=[gold], **asked)
+    reason = page.context["trial"].counterexample.reason
+    assert "crew > 5" in reason and reason in words(page)

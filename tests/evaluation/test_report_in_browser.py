@@ -39,6 +39,7 @@ def test_a_failure_has_an_address_and_names_the_flags_that_pass_it(report):
     expect(counts).to_be_in_viewport()
     expect(counts).to_contain_text("“Spider EX, DISTINCT removed” passes 2 of them")
     expect(counts).to_contain_text("“Spider EX, DISTINCT kept” passes 1 of them")
+    expect(page.locator("#failure-1-2 .reason")).to_contain_text("crew > 5")
     assert fits_a_phone(page)
     assert page.locator("td.figure").first.bounding_box()["x"] < 200
 

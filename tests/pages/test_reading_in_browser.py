@@ -94,3 +94,22 @@ def test_neither_the_focus_nor_the_sorted_column_is_hidden(tab, sums, ada):
         expect(heading).to_contain_text(column)
         expect(heading).to_be_in_viewport(ratio=0.9)
         assert heading.evaluate(IS_UNCOVERED)
+
+
+def test_why_an_answer_is_wrong_is_told_only_where_the_gold_is(tab, publish_text, ada):
+    task = """  - id: large
+    question: Name the cafés with more than 5 seats.
+    database: d
+    gold_sql: SELECT name FROM cafe WHERE seats > 5
+    exact_gold: false
+"""
+    publish_text("cafes", CAFES + task)
+    run = played(ada, {"large": "SELECT name FROM cafe WHERE seats >= 5"}, suite="cafes")
+    tab.goto(f"/runs/{run['id']}")
+    click(tab, "large, wrong")
+    expect(tab.get_by_role("heading", name="Step 1")).to_be_visible()
+    expect(tab.get_by_role("main")).not_to_contain_text("seats > 5")
+    Suite.objects.update(public_golds=True)
+    tab.reload()
+    expect(tab.locator(".counterexample .reason")).to_contain_text("seats > 5")
+    assert fits_a_phone(tab)
