@@ -91,6 +91,7 @@ def test_a_run_lists_the_tasks_on_which_the_two_rules_differ(tab, spider, ada, f
     listed = tab.locator(".task-list li")
     expect(listed).to_contain_text(["big_crews · wrong · Passes Spider's rule and fails ours:"])
     expect(listed).to_contain_text("fails on other data")
+    expect(tab.locator("#legend")).to_contain_text("differ on 1 task, with DISTINCT kept")
 
 
 def test_a_reader_finds_a_task_a_model_and_an_owner(tab, harbour, sums, ada):
