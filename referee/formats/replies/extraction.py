@@ -146,8 +146,11 @@ def _in_text(text: str, writes: bool) -> str:
     marked = [*_code_blocks(text), *_after_marks(text), *_in_json(text, writes)]
     marked += _after_label(text) if marked else ()
     queries = [(position, sql) for position, sql in marked if _is_wanted(sql, writes)]
+    if queries and writes:
+        framing = (piece for piece in marked if steps.frames_a_transaction(piece[1]))
+        return steps.joined(text, list({*queries, *framing}))
     if queries:
-        return steps.joined(text, queries) if writes else max(queries)[1]
+        return max(queries)[1]
     unmarked = among_prose(text, writes=writes)
     return max(marked)[1] if marked and not _is_wanted(unmarked, writes) else unmarked
 

@@ -401,6 +401,9 @@ TABLE = "CREATE TABLE old (name TEXT)"
         (["Try:", CREW, "With a filter:", f"{CREW} WHERE id = 2"], [f"{CREW} WHERE id = 2"]),
         (["Try:", CLEAR, "Or, if the table is to go:", "DROP TABLE boat"], ["DROP TABLE boat"]),
         (["First:", COPY, "Then:", CLEAR, "In all:", f"{COPY};\n{CLEAR}"], [COPY, CLEAR]),
+        (["Given the schema, we need:", TABLE, "Then, so none is wrong:", COPY], [TABLE, COPY]),
+        (["Try:", CREW, "Sorry, I meant:", COPY], [COPY]),
+        (["Run this:", TABLE, "Example usage:", COPY], [TABLE]),
         (["Given this table:", TABLE, "Run this:", COPY], [COPY]),
         (["Run this:", TABLE, "To undo it:", "DROP TABLE old"], [TABLE]),
     ],
@@ -420,6 +423,15 @@ def test_a_write_in_pieces_is_joined_unless_the_later_one_revises(wrapping, part
 )
 def test_a_query_that_is_repeated_until_the_token_limit_counts_once(wrapping):
     assert extract_sql(wrapping.format(SQL)) == SQL
+
+
+@pytest.mark.parametrize(
+    "pieces",
+    [["BEGIN", CLEAR, "COMMIT"], ["INSERT INTO old VALUES ('a')", "INSERT INTO old VALUES ('b')"]],
+)
+def test_blocks_with_no_prose_between_them_are_joined(pieces):
+    reply = "\n".join(f"```sql\n{piece};\n```" for piece in pieces)
+    assert extract_sql(reply, writes=True) == ";\n".join(pieces)
 
 
 def test_a_write_that_runs_on_counts_once():

@@ -23,6 +23,7 @@ CREATE TABLE trip(id INTEGER PRIMARY KEY, boat_id INT REFERENCES boat, miles INT
 CREATE TRIGGER named AFTER INSERT ON boat BEGIN SELECT slug(new.name); END;
 CREATE VIEW slugs AS SELECT slug(name) FROM boat;
 CREATE VIRTUAL TABLE box USING rtree(id, low, high);
+CREATE VIRTUAL TABLE notes USING fts5(text, tokenize = porter);
 CREATE TABLE vectors_chunks(chunk_id INTEGER PRIMARY KEY, size INT, validity BLOB);
 INSERT INTO boat(name, crew, owner, port) VALUES ('Wren', 4, 'b', 'Oban'), ('Tern', 9, 'A', 'Oban'),
     ('Auk', 12, 'C', 'Wick'), ('Gull', 2, 'd', 'Oban'), ('Skua', 7, 'e', 'Wick');
@@ -32,6 +33,7 @@ INSERT INTO box VALUES (1, 2, 3);
 PRAGMA writable_schema = ON;
 INSERT INTO sqlite_master VALUES
     ('table', 'vectors', 'vectors', 0, 'CREATE VIRTUAL TABLE vectors USING vec0(v float[4])');
+UPDATE sqlite_master SET sql = replace(sql, 'porter', 'jieba') WHERE name = 'notes';
 """
 BIG = "SELECT name FROM boat WHERE crew > 5"
 
@@ -53,12 +55,9 @@ def referee():
         yield opened
 
 
-def test_a_gold_that_needs_none_of_them_is_graded_on_other_data_too(referee, database):
-    task = referee.task(
-        database,
-        BIG,
-        question="Whose crew is more than 5?",
-    )
+@pytest.mark.parametrize("is_exact", [True, False])
+def test_a_gold_that_needs_none_of_them_is_graded_on_other_data_too(referee, database, is_exact):
+    task = referee.task(database, BIG, question="Whose crew is more than 5?", exact_gold=is_exact)
     assert task.grade("SELECT name FROM boat WHERE 6 <= crew").correct
     wrong = BIG.replace(">", ">=")
     assert "fails on other data" in task.grade(wrong).feedback
