@@ -1,4 +1,4 @@
-"""A schema without what only its own application has: collations, functions and modules.
+"""A schema without what only its own application has: collations, functions, modules and so on.
 
 A query that needs one of them fails on the visible database, with its name. So no other database
 needs it, and those that we make go without.
@@ -16,11 +16,12 @@ from referee.engines.tokens import Token, name_in, quote, tokens, words
 from referee.limits import Limits
 
 _ABSENT = re.compile(r"no such (?:collation sequence|function): (.*)", re.DOTALL)
+_TOKENIZER = re.compile(r""",\s*tokenize\b(?:'[^']*'|"[^"]*"|[^,)])*""", re.IGNORECASE)
 
 
 @lru_cache(maxsize=32)
 def without_extensions(statements: tuple[str, ...]) -> tuple[str, ...]:
-    """An index or a virtual table that needs one is left out. A table keeps all its columns.
+    """An index, or a table with no module, is left out. Any other table keeps all its columns.
 
     `CREATE TABLE t(a COLLATE mine CHECK(a REGEXP 'x'))` gives
     `CREATE TABLE t(a COLLATE BINARY CHECK(1))`.
@@ -52,6 +53,9 @@ def _created(connection: apsw.Connection, sql: str) -> str | None:
         try:
             connection.execute(sql)
         except apsw.SQLError as error:
+            if "tokenizer" in str(error) and _TOKENIZER.search(sql):
+                sql = _TOKENIZER.sub("", sql)
+                continue
             absent = _ABSENT.search(str(error))
             is_table = words(sql)[1] == "table"
             if not (absent and is_table) or sql == (sql := _without(sql, absent[1].lower())):
