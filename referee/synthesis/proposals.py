@@ -4,7 +4,6 @@ from functools import lru_cache
 from pathlib import Path
 from random import Random
 
-from referee.engines.tokens import quote
 from referee.facts.profile.visible import Visible, open_visible
 from referee.spec import TaskKind
 from referee.synthesis.entities import Entity, read_entities
@@ -31,7 +30,7 @@ def _read(database: Path, notes: tuple[tuple[str, str], ...]) -> tuple[Visible, 
     """A gold may take a few scans of the largest table, but not one for each of its rows."""
     visible = open_visible(database)
     entities = read_entities(visible, dict(notes))
-    counts = (f"SELECT COUNT(*) FROM {quote(entity.table)}" for entity in entities)
+    counts = (f"SELECT COUNT(*) FROM {visible.source(entity.table)}" for entity in entities)
     sizes = [visible.rows(sql, _MOST_STEPS) or [(0,)] for sql in counts]
     largest = max((int(str(rows[0][0])) for rows in sizes), default=0)
     return visible, entities, min(_LEAST_STEPS + _STEPS_A_ROW * largest, _MOST_STEPS)

@@ -8,12 +8,12 @@ from msgspec.structs import replace
 from sqlglot import exp
 
 from referee.answer_key import AnswerKey
+from referee.engines import Engine, engine_for
 from referee.engines.tokens import Token, tokens, words
 from referee.hidden.analysis.syntax import parse, render
 from referee.sandbox import Sandbox
 from referee.spec import TaskSpec
 from referee.store import Store
-from referee.synthesis.grammar.draft import identifier
 from referee.tasks.pipeline import analyse
 from referee.types import Query, Verdict
 
@@ -73,10 +73,11 @@ def _slip(sql: str, token: Token, previous: Token | None) -> str | None:
 def _mutants(task: TaskSpec, key: str, folder: Path, seed: str) -> list[str]:
     store = Store(folder)
     mutants = analyse(task, AnswerKey.load(store, key), seed, store).mutants
-    return [as_typed(mutant.sql) for mutant in mutants if mutant.kind not in _NO_PERSONS_MISTAKES]
+    engine = engine_for(task.database.dialect)
+    return [as_typed(m.sql, engine) for m in mutants if m.kind not in _NO_PERSONS_MISTAKES]
 
 
-def as_typed(sql: str) -> str:
+def as_typed(sql: str, engine: Engine) -> str:
     """Without the 1 or 0 that stands for a dropped condition, and without needless quotes."""
     if (tree := parse(sql)) is None or words(sql)[0] == "create":
         return sql
@@ -89,5 +90,5 @@ def as_typed(sql: str) -> str:
     for column in tree.find_all(exp.Column):
         # A quoted name with no table may be a string.
         for name in column.find_all(exp.Identifier) if column.table else ():
-            name.set("quoted", identifier(name.name) != name.name)
+            name.set("quoted", engine.identifier(name.name) != name.name)
     return render(tree)

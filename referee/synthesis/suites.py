@@ -28,6 +28,8 @@ def generate_suite(
 ) -> SuiteSpec:
     """It has fewer than `tasks` if the database yields no more, and holds nothing of the seed."""
     if kind == "write":
+        if database.dialect != "sqlite":
+            raise InputError("Write tasks run on SQLite only, not on PostgreSQL.")
         check_size(database, sandbox.store)
     kept = sound_tasks(
         sandbox, database, tasks, seed, report, "write" if kind == "write" else "read"

@@ -75,7 +75,7 @@ def compose(
             # A reader could not tell whether the ignored rows count among all of them.
             require(not (scope.ignored and scope.looks_at_other_rows))
             query = scope.select(["1"]) if kind == "write" else request.sql
-            answer = draft.rows(f"SELECT * FROM ({query}) LIMIT {MOST_ROWS + 1}")
+            answer = draft.rows(f"SELECT * FROM ({query}) AS t LIMIT {MOST_ROWS + 1}")
             require(0 < len(answer) <= MOST_ROWS)
             require(all(any(column) for column in zip(*answer, strict=True)))
         except DeadEnd:

@@ -82,7 +82,7 @@ def spelt(scope: Scope, complete: bool) -> Condition:
     }
     verb = scope.draft.pick(list(patterns))
     part = scope.draft.pick(re.findall(patterns[verb][0], text))
-    sql = f"{term.sql} LIKE {literal(patterns[verb][1].format(part))}"
+    sql = f"{term.sql} {scope.draft.spellings.like} {literal(patterns[verb][1].format(part))}"
     return whose(term, sql, f"{verb} {spoken(part)} (in any letter case)")
 
 
@@ -101,11 +101,15 @@ def dated(scope: Scope, complete: bool) -> Condition:
     year, month = str(scope.draft.pick(scope.values(term))).split("-")[:2]
     name, first = MONTHS[(int(month) - 1) % 12], f"'{year}-{month}-01'"
     scope.draft.uses("date", 0)
+    spellings = scope.draft.spellings
     sql, words = scope.draft.pick(
         [
-            (f"strftime('%Y', {term.sql}) = '{year}'", f"in {year}"),
-            (f"strftime('%Y-%m', {term.sql}) = '{year}-{month}'", f"in {name} {year}"),
-            (f"strftime('%m', {term.sql}) = '{month}'", f"in {name} of any year"),
+            (f"{spellings.year.format(term.sql)} = '{year}'", f"in {year}"),
+            (
+                f"{spellings.year_and_month.format(term.sql)} = '{year}-{month}'",
+                f"in {name} {year}",
+            ),
+            (f"{spellings.month.format(term.sql)} = '{month}'", f"in {name} of any year"),
             (f"{term.sql} < {first}", f"before 1 {name} {year}"),
             (f"{term.sql} >= {first}", f"on or after 1 {name} {year}"),
         ]

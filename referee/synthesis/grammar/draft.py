@@ -6,15 +6,12 @@ from itertools import count
 from random import Random
 from typing import TypeVar
 
-import apsw
-
 from referee.engines import Database, Row, Value
-from referee.engines.tokens import quote
 from referee.facts.profile.sampling import rows_within
+from referee.synthesis.grammar.dialects import SPELLINGS, Spellings
 from referee.synthesis.roles import TIMES, Role
 
 _T = TypeVar("_T")
-_KEYWORDS = frozenset(keyword.lower() for keyword in apsw.keywords)
 _LONGEST_CONSTANT = 40
 
 
@@ -34,11 +31,6 @@ class Term:
     rounded: bool = False
     note: str = ""
     """What a question that shows it must add."""
-
-    @property
-    def shown(self) -> str:
-        """As it stands in a select list."""
-        return f"ROUND({self.sql}, 2)" if self.rounded else self.sql
 
     def extreme(self, descending: bool) -> str:
         words = ("earliest", "latest") if self.role in TIMES else ("lowest", "highest")
@@ -72,6 +64,17 @@ class Draft:
     """Sentences that go after it, on ties, repeats, missing values and rounding."""
     _aliases: set[str] = field(default_factory=set)
 
+    @property
+    def spellings(self) -> Spellings:
+        return SPELLINGS[self.database.engine.dialect]
+
+    def name(self, name: str) -> str:
+        """Quoted only where it must be."""
+        return self.database.engine.identifier(name)
+
+    def table(self, name: str) -> str:
+        return self.database.engine.table_name(self.database.schema.tables[name])
+
     def uses(self, tag: str, points: int = 1) -> None:
         self.tags.add(tag)
         self.points += points
@@ -91,7 +94,8 @@ class Draft:
     def alias(self, noun: str) -> str:
         initials = "".join(word[0] for word in noun.split() if "a" <= word[0] <= "z") or "t"
         spellings = (initials + (str(number) if number > 1 else "") for number in count(1))
-        alias = next(a for a in spellings if a not in self._aliases and a not in _KEYWORDS)
+        keywords = self.database.engine.keywords
+        alias = next(a for a in spellings if a not in self._aliases and a not in keywords)
         self._aliases.add(alias)
         return alias
 
@@ -103,7 +107,7 @@ class Draft:
         return rows
 
     def count(self, sql: str) -> int:
-        return int(str(self.rows(f"SELECT COUNT(*) FROM ({sql})")[0][0]))
+        return int(str(self.rows(f"SELECT COUNT(*) FROM ({sql}) AS t")[0][0]))
 
     def threshold(self, values: Sequence[Value], term: Term) -> int | float:
         """A round number near one of the values, and away from both ends."""
@@ -117,12 +121,6 @@ class Draft:
 def require(condition: object) -> None:
     if not condition:
         raise DeadEnd
-
-
-def identifier(name: str) -> str:
-    """Quoted only where it must be, as a person would write it."""
-    is_plain = name.isascii() and name.isidentifier() and name.lower() not in _KEYWORDS
-    return name if is_plain else quote(name)
 
 
 def is_quotable(value: Value) -> bool:

@@ -160,10 +160,11 @@ def _by_period(scope: Scope) -> Grouping:
     if date.role is Role.YEAR:
         return _by(scope, date)
     scope.draft.uses("date")
+    spellings = scope.draft.spellings
     unit, sql, form = scope.draft.pick(
         [
-            ("year", f"CAST(strftime('%Y', {date.sql}) AS INTEGER)", "a whole number"),
-            ("month", f"strftime('%Y-%m', {date.sql})", "text, as in 2020-01"),
+            ("year", f"CAST({spellings.year.format(date.sql)} AS INTEGER)", "a whole number"),
+            ("month", spellings.year_and_month.format(date.sql), "text, as in 2020-01"),
         ]
     )
     term = Term(sql, unit, Role.YEAR, note=f"Write a {unit} as {form}.")
@@ -179,7 +180,11 @@ def _by_parent(scope: Scope) -> Grouping:
     if any(reference.nullable for reference in path):
         scope.needed.append(noun)
     terms = [scope.term(name, path) for name in parent.parent.names]
-    return Grouping(scope, noun, scope.column(parent.key, path), terms)
+    keys = [scope.column(parent.key, path)]
+    # PostgreSQL lets a group show only its keys, unless one is a declared primary key.
+    if scope.draft.database.engine.dialect == "postgres":
+        keys += [term.sql for term in terms]
+    return Grouping(scope, noun, ", ".join(keys), terms)
 
 
 def _by(scope: Scope, term: Term) -> Grouping:

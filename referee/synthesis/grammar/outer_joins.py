@@ -1,7 +1,7 @@
 """Questions that keep the rows for which a join finds nothing."""
 
 from referee.synthesis.grammar.conditions import plain_condition
-from referee.synthesis.grammar.draft import Term, identifier, require
+from referee.synthesis.grammar.draft import Term, require
 from referee.synthesis.grammar.requests import Request, nouns, shown
 from referee.synthesis.grammar.rows import keep_repeats, outputs
 from referee.synthesis.grammar.scope import Scope
@@ -57,6 +57,6 @@ def with_any_children(scope: Scope) -> Request:
 def _left_join(scope: Scope, other: Scope, on: str) -> None:
     """The other's conditions go in the ON: in the WHERE they would drop the unmatched rows."""
     conditions = " AND ".join([on, *(condition.sql for condition in other.conditions)])
-    table = identifier(other.entity.table)
+    table = scope.draft.table(other.entity.table)
     scope.joins.append(f"LEFT JOIN {table} AS {other.alias} ON {conditions}")
     scope.draft.uses("outer-join", 2)

@@ -20,7 +20,7 @@ def shown(draft: Draft, terms: Sequence[Term]) -> list[str]:
     draft.notes += [term.note for term in terms]
     if any(term.rounded for term in terms):
         draft.notes.append("Round to 2 decimal places.")
-    return [term.shown for term in terms]
+    return [draft.spellings.rounded.format(t.sql) if t.rounded else t.sql for t in terms]
 
 
 def nouns(terms: Sequence[Term]) -> str:

@@ -187,5 +187,5 @@ def _has_date(scope: Scope) -> bool:
 
 def keep_repeats(scope: Scope, terms: list[Term]) -> None:
     sql = scope.select([term.sql for term in terms])
-    if scope.draft.count(f"SELECT DISTINCT * FROM ({sql})") < scope.size():
+    if scope.draft.count(f"SELECT DISTINCT * FROM ({sql}) AS t") < scope.size():
         scope.draft.notes.append("Keep rows that repeat.")

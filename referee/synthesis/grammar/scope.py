@@ -7,7 +7,7 @@ from typing import Self
 from referee.engines import Value
 from referee.synthesis.english import listed, words_of
 from referee.synthesis.entities import Attribute, Entity, Reference, Relation
-from referee.synthesis.grammar.draft import Condition, Draft, Term, identifier, require
+from referee.synthesis.grammar.draft import Condition, Draft, Term, require
 from referee.synthesis.roles import Role
 
 Path = tuple[Reference, ...]
@@ -47,10 +47,10 @@ class Scope:
             return inner, inner.column(relation.back.column)
         table, forward = relation.link
         alias = self.draft.alias(f"{self.entity.noun} {relation.other.noun}")
-        on = f"{alias}.{identifier(forward.column)} = {inner.column(forward.key)}"
-        inner.joins.append(f"JOIN {identifier(table)} AS {alias} ON {on}")
+        on = f"{alias}.{self.draft.name(forward.column)} = {inner.column(forward.key)}"
+        inner.joins.append(f"JOIN {self.draft.table(table)} AS {alias} ON {on}")
         self.draft.uses("join")
-        return inner, f"{alias}.{identifier(relation.back.column)}"
+        return inner, f"{alias}.{self.draft.name(relation.back.column)}"
 
     def without_conditions(self) -> "Scope":
         return replace(
@@ -63,7 +63,7 @@ class Scope:
         )
 
     def column(self, name: str, path: Path = ()) -> str:
-        return f"{self._alias_at(path)}.{identifier(name)}"
+        return f"{self._alias_at(path)}.{self.draft.name(name)}"
 
     def term(self, attribute: Attribute, path: Path = ()) -> Term:
         return Term(
@@ -118,7 +118,7 @@ class Scope:
 
     def select(self, outputs: Sequence[str], *more: str) -> str:
         where = " AND ".join([*more, *(c.sql for c in self.conditions), *self.guards])
-        source = " ".join([f"{identifier(self.entity.table)} AS {self.alias}", *self.joins])
+        source = " ".join([f"{self.draft.table(self.entity.table)} AS {self.alias}", *self.joins])
         return f"SELECT {', '.join(outputs)} FROM {source}" + (f" WHERE {where}" if where else "")
 
     @property
@@ -129,7 +129,7 @@ class Scope:
     @property
     def looks_at_other_rows(self) -> bool:
         """Whether a condition has a subquery on the entity's own table."""
-        source = f"FROM {identifier(self.entity.table)} AS "
+        source = f"FROM {self.draft.table(self.entity.table)} AS "
         return any(source in condition.sql for condition in self.conditions)
 
     @property
@@ -185,8 +185,8 @@ class Scope:
             last = path[-1]
             child = self.column(last.column, path[:-1])
             self._joined[path] = alias = self.draft.alias(last.noun)
-            on = f"{alias}.{identifier(last.key)} = {child}"
-            self.joins.append(f"JOIN {identifier(last.parent.table)} AS {alias} ON {on}")
+            on = f"{alias}.{self.draft.name(last.key)} = {child}"
+            self.joins.append(f"JOIN {self.draft.table(last.parent.table)} AS {alias} ON {on}")
             self.draft.uses("join")
         return self._joined[path] if path else self.alias
 

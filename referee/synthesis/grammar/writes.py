@@ -1,10 +1,11 @@
 """Requests that change the rows of a scope, or keep them in a new table or view."""
 
+from referee.engines import engine_for
 from referee.engines.tokens import literal
 from referee.synthesis.english import listed, words_of
 from referee.synthesis.entities import Relation
 from referee.synthesis.grammar.conditions import constants
-from referee.synthesis.grammar.draft import DeadEnd, Term, identifier, require, spoken
+from referee.synthesis.grammar.draft import DeadEnd, Term, require, spoken
 from referee.synthesis.grammar.filters import related_count
 from referee.synthesis.grammar.requests import Request
 from referee.synthesis.grammar.scope import Scope
@@ -12,6 +13,9 @@ from referee.synthesis.roles import MEASURES, Role
 
 _MOST_CHILD_TABLES = 2
 _NEVER_REASSIGNED = frozenset({"birth", "ethnicity", "gender", "race", "sex"})
+
+identifier = engine_for("sqlite").identifier
+"""Write tasks are SQLite's."""
 
 
 def update(scope: Scope) -> Request:
