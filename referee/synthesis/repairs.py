@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from sqlglot import exp
 
 from referee.answer_key import AnswerKey
-from referee.engines import Engine, engine_for
+from referee.engines import engine_for
 from referee.engines.tokens import Token, tokens, words
 from referee.hidden.analysis.syntax import parse, render
 from referee.sandbox import Sandbox
-from referee.spec import TaskSpec
+from referee.spec import Dialect, TaskSpec
 from referee.store import Store
 from referee.tasks.pipeline import analyse
 from referee.types import Query, Verdict
@@ -73,11 +73,11 @@ def _slip(sql: str, token: Token, previous: Token | None) -> str | None:
 def _mutants(task: TaskSpec, key: str, folder: Path, seed: str) -> list[str]:
     store = Store(folder)
     mutants = analyse(task, AnswerKey.load(store, key), seed, store).mutants
-    engine = engine_for(task.database.dialect)
-    return [as_typed(m.sql, engine) for m in mutants if m.kind not in _NO_PERSONS_MISTAKES]
+    dialect = task.database.dialect
+    return [as_typed(m.sql, dialect) for m in mutants if m.kind not in _NO_PERSONS_MISTAKES]
 
 
-def as_typed(sql: str, engine: Engine) -> str:
+def as_typed(sql: str, dialect: Dialect = "sqlite") -> str:
     """Without the 1 or 0 that stands for a dropped condition, and without needless quotes."""
     if (tree := parse(sql)) is None or words(sql)[0] == "create":
         return sql
@@ -90,5 +90,5 @@ def as_typed(sql: str, engine: Engine) -> str:
     for column in tree.find_all(exp.Column):
         # A quoted name with no table may be a string.
         for name in column.find_all(exp.Identifier) if column.table else ():
-            name.set("quoted", engine.identifier(name.name) != name.name)
+            name.set("quoted", engine_for(dialect).identifier(name.name) != name.name)
     return render(tree)

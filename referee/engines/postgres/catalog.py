@@ -109,6 +109,18 @@ class Relation(Struct, frozen=True):
     def primary_key(self) -> tuple[int, ...]:
         return next((each.columns for each in self.constraints if each.kind == "p"), ())
 
+    @property
+    def check(self) -> str:
+        """Whether a row keeps the NOT NULLs and the CHECKs, as SQL."""
+        checks = (
+            c.sql.removesuffix(" NOT VALID").removesuffix(" NO INHERIT")
+            for c in self.constraints
+            if c.kind == "c"
+        )
+        tests = [f"{check.removeprefix('CHECK ')} IS NOT FALSE" for check in checks]
+        tests += [f"{column.written} IS NOT NULL" for column in self.columns if column.not_null]
+        return " AND ".join(tests) or "true"
+
     def names(self, numbers: tuple[int, ...]) -> tuple[str, ...]:
         return tuple(self.columns[number - 1].name for number in numbers)
 

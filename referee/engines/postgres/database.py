@@ -1,12 +1,10 @@
 """An open PostgreSQL database, which runs one untrusted query at a time, within limits."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import lru_cache, partial
 from math import inf
 from typing import TYPE_CHECKING, TypeVar
-
-from msgspec import json
 
 from referee.engines import base, cpu_time, engine_for
 from referee.engines.postgres import clock as clocks
@@ -15,7 +13,7 @@ from referee.engines.postgres.failures import failure_of
 from referee.engines.postgres.reader import Field, Reader
 from referee.engines.postgres.session import Budget, Refused
 from referee.engines.postgres.stored import Stored
-from referee.engines.postgres.values import as_text, literal, shown_type
+from referee.engines.postgres.values import literal, shown_type
 from referee.engines.result import (
     Column,
     QueryFailed,
@@ -43,14 +41,13 @@ _LEAST_S = 0.5
 _S_A_STEP = 5e-8
 _STEPS_A_ROW = 100
 _RUN_ROWS = 25
-_MOST_ACCEPTED = 20_000
 
 
 class Database(base.Database):
     _is_scratch = False
 
     def __init__(self, stored: Stored, limits: Limits) -> None:
-        self._stored = stored
+        self.stored = stored
         self._limits = limits
         self._settings: dict[str, str] = {}
         self._latest = ""
@@ -64,7 +61,7 @@ class Database(base.Database):
 
     @property
     def schema(self) -> Schema:
-        return self._stored.schema
+        return self.stored.schema
 
     def close(self) -> None:
         """Sessions belong to the process, and serve the next to open the same database."""
@@ -101,17 +98,17 @@ class Database(base.Database):
             return Result(columns, fetched.rows(), driver_digest=fetched.driver_digest)
 
         self._steps_left = 0
-        result = self._stored.use(_explained(work, limits), scratch=self._is_scratch)
+        result = self.stored.use(_explained(work, limits), scratch=self._is_scratch)
         # A count that depends on the result alone, so that a search ends at the same place.
         self._steps_left = steps - _STEPS_A_ROW * len(result.rows)
         return result
 
     def compiles(self, sql: str) -> bool:
         self._latest, self._reads_a_column = sql, False
-        return _named(self._stored, sql, self._limits) is not None
+        return _named(self.stored, sql, self._limits) is not None
 
     def tables_read(self, sql: str) -> frozenset[str]:
-        named = _named(self._stored, sql, self._limits) or ()
+        named = _named(self.stored, sql, self._limits) or ()
         return frozenset(t.name.lower() for t, _ in named if t and not t.is_view)
 
     def reads_a_table(self, sql: str) -> bool:
@@ -121,7 +118,7 @@ class Database(base.Database):
     def reads(self) -> list[tuple[str, str]]:
         return [
             (table.name.lower(), column.lower())
-            for table, columns in _named(self._stored, self._latest, self._limits) or ()
+            for table, columns in _named(self.stored, self._latest, self._limits) or ()
             if table
             for column in columns or [""]
         ]
@@ -130,7 +127,7 @@ class Database(base.Database):
     def saw_catalogue(self) -> bool:
         if not _MAY_NAME_CATALOGUE.search(self._latest):
             return False
-        return any(not t for t, _ in _named(self._stored, self._latest, self._limits) or ())
+        return any(not t for t, _ in _named(self.stored, self._latest, self._limits) or ())
 
     @property
     def steps_left(self) -> float:
@@ -160,45 +157,26 @@ class Database(base.Database):
             return []
 
     def dump(self) -> str:
-        definitions = self._stored.definitions(constrained=False)
+        definitions = self.stored.definitions(constrained=False)
         lines = [f"{sql};" for sql in definitions]
         for table in self.schema.tables.values():
             rows = self.sample(table.name, self._limits.result_rows)
             lines += [_insert(table, row) for row in rows]
         return "\n".join(lines) + "\n"
 
-    def scratch(self) -> "Scratch":
-        return Scratch(self._stored, self._limits)
+    def scratch(self) -> base.Scratch:
+        from referee.engines.postgres.scratch import Scratch
+
+        return Scratch(self.stored, self._limits)
 
     def _column(self, reader: Reader, field: Field) -> Column:
         table = origin = None
         if field.relation >= _FIRST_USER_OID and field.number > 0:
             place = reader.relations.get(field.relation, ("", ""))
-            if source := self._stored.catalog.tables.get(place):
+            if source := self.stored.catalog.tables.get(place):
                 self._reads_a_column |= not source.is_view
                 table, origin = source.name, source.columns[field.number - 1].name
         return Column(field.name, table, origin, shown_type(field.type))
-
-
-class Scratch(Database, base.Scratch):
-    _is_scratch = True
-
-    def __init__(self, stored: Stored, limits: Limits) -> None:
-        super().__init__(stored, limits)
-        self._settings = dict.fromkeys(stored.settings.values(), "[]")
-
-    def fill(self, table: str, rows: Iterable[Row]) -> None:
-        found, setting, rows = self.schema.tables[table], self._stored.settings[table], list(rows)
-        _check_keys(found, rows)
-        accepted = self._stored.accepted.setdefault(table, {})
-        if len(accepted) > _MOST_ACCEPTED:
-            accepted.clear()
-        if new := {row: _encoded(row) for row in rows if row not in accepted}:
-            trial = self.scratch()
-            trial._settings = self._settings | {setting: f"[{','.join(new.values())}]"}
-            trial.run(f"SELECT count((t.*)::text) FROM {found.sql_name} t")
-            accepted |= new
-        self._settings[setting] = f"[{','.join(map(accepted.__getitem__, rows))}]"
 
 
 def _admitted(reader: Reader, sql: str, clock: str, budget: Budget) -> bytes:
@@ -246,25 +224,6 @@ def _named(stored: Stored, sql: str, limits: Limits) -> list[tuple[Table | None,
         return stored.use(_explained(work, limits))
     except QueryFailed:
         return None
-
-
-def _check_keys(table: Table, rows: list[Row]) -> None:
-    """A scratch's tables are views, which have no index to do this."""
-    for key in table.keys:
-        if set(key) <= set(table.stored):
-            places = [table.stored.index(column) for column in key]
-            values = [tuple(row[place] for place in places) for row in rows]
-            counted = [value for value in values if None not in value]
-            if len(set(counted)) < len(values if key == table.primary_key else counted):
-                columns = ", ".join(key)
-                raise QueryFailed(Verdict.ERROR, f"rows of {table.name} break its key ({columns})")
-
-
-def _encoded(row: Row) -> str:
-    try:
-        return json.encode([as_text(value) for value in row]).decode()
-    except UnicodeError:
-        raise QueryFailed(Verdict.ERROR, "a value is not text") from None
 
 
 def _insert(table: Table, row: Row) -> str:

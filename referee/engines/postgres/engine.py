@@ -24,8 +24,10 @@ class Postgres(Engine):
         return intake.run_script(script, draft, schema_of, limits)
 
     def open(self, path: Path, limits: Limits) -> Database:
-        from referee.engines.postgres import database, stored
+        from referee.engines.postgres import database, scratch, stored
 
+        if scratch.is_saved(path):
+            return scratch.open_saved(path, limits)
         found = stored.stored_at(path)
         # Loading and connecting are done now, while no query's time is running.
         found.use(lambda _: found.catalog)

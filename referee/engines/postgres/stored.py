@@ -7,8 +7,9 @@ query that was planned once serves for every fill.
 
 import re
 import time
+from collections import OrderedDict
 from collections.abc import Callable, Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,13 +22,13 @@ from referee.engines.postgres.reader import Reader, reader_of
 from referee.engines.postgres.script import Statement
 from referee.engines.postgres.session import Refused, SessionLost
 from referee.engines.postgres.values import literal
-from referee.engines.result import Row
 from referee.engines.schema import Schema
 from referee.errors import InputError, PlatformError
 from referee.limits import Limits
 
 _T = TypeVar("_T")
 _TRIES = 6
+_MOST_KEPT = 1024
 _SLOWNESS = 20
 """It loaded within its limit once, but perhaps on a quicker machine."""
 _NEEDED_BY_QUERIES = re.compile(
@@ -50,8 +51,6 @@ class Stored:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.cluster = cluster_beside(path)
-        self.accepted: dict[str, dict[Row, str]] = {}
-        """For each table, rows that the server is known to take, each as its setting holds it."""
 
     def use(self, work: Callable[[Reader], _T], *, scratch: bool = False) -> _T:
         """Do some work in a session, and again in another if the server goes away."""
@@ -131,7 +130,21 @@ class Stored:
             raise PlatformError(f"database {self.path.name} cannot be loaded: {error}") from error
 
 
-stored_at = lru_cache(maxsize=256)(Stored)
+_opened: OrderedDict[str, Stored] = OrderedDict()
+
+
+def stored_at(path: Path) -> Stored:
+    """What is known of a database is kept for the next to open it."""
+    stored = _opened.pop(path.name, None)
+    _opened[path.name] = stored = stored if stored and stored.path == path else Stored(path)
+    if len(_opened) > _MOST_KEPT:
+        _opened.popitem(last=False)
+    return stored
+
+
+def opened(digest: str) -> Stored:
+    """One that this process has opened lately."""
+    return _opened[digest]
 
 
 def _view(table: Relation, setting: str) -> str:
