@@ -11,7 +11,7 @@ from tests.frameworks.players.characters import tokenizer
 
 words = tokenizer()
 words.chat_template = (
-    "tools:{% for tool in tools %} {{ tool.function.name }}{% endfor %}{{ '\n' }}"
+    "tools:{% for tool in tools or [] %} {{ tool.function.name }}{% endfor %}{{ '\n' }}"
     "{% for message in messages %}{{ message.role }}:{{ message.content[:20] }}"
     "{% for call in message.tool_calls or [] %}"
     "{{ call.function.name }}({{ call.function.arguments.sql_query }})"
