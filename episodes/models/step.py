@@ -13,7 +13,7 @@ from episodes.fields import VerbatimTextField
 from episodes.models.episode import Episode
 from referee.formats.traces import Message, Usage
 from referee.rules.episode import PastStep, Turn
-from referee.rules.failures import failure_of
+from referee.rules.failures import failure_of, ground_of
 from referee.rules.observation import RECORDED, StepDetails, StepReport
 from referee.types import Graded, Verdict
 from referee.version import GRADER_VERSION
@@ -35,6 +35,13 @@ class Step(models.Model):
     )
     failure = models.CharField(
         max_length=12, blank=True, db_default="", default="", help_text="Why it failed, as a kind."
+    )
+    ground = models.CharField(
+        max_length=12,
+        blank=True,
+        db_default="",
+        default="",
+        help_text="Why it fails on other data.",
     )
     official = models.BooleanField(null=True, blank=True)
     reward = models.FloatField()
@@ -89,6 +96,7 @@ class Step(models.Model):
             sql=within_limit(sql),
             verdict=turn.verdict or "",
             failure=failure_of(graded) or "",
+            ground=ground_of(graded) or "",
             official=graded.official,
             reward=turn.reward,
             base_reward=turn.base_reward,

@@ -24,6 +24,7 @@ _QUICK_CHUNK_S = 1.0
 _GRADED_FIELDS = (
     "verdict",
     "failure",
+    "ground",
     "official",
     "reward",
     "base_reward",

@@ -27,6 +27,8 @@ class StepRecord:
     verdict: str | None
     """None if the step explored."""
     failure: Failure | None
+    ground: str
+    """For pages, and only where golds are public."""
     reward: float
     official: bool | None
     reward_breakdown: Mapping[str, float]
@@ -147,6 +149,7 @@ def record_of(step: Step, *, traced: bool = False) -> StepRecord:
         sql_query=step.sql,
         verdict=step.verdict or None,
         failure=Failure(step.failure) if step.failure else None,
+        ground=step.ground,
         reward=step.reward,
         official=step.official,
         reward_breakdown=details.breakdown,

@@ -25,7 +25,7 @@ _SECRET_NAME = re.compile(
 )
 _SECRET_TEXT = re.compile(
     r"\b(?:sk-|hf_|gsk_|xai-|tgp_|AIza)[\w-]{20,}|\bBearer [\w.~+/=-]{16,}"
-    r"|(?<=://)[^\s/@]{1,500}(?=@)|(?:(?<=key=)|(?<=token=))[^\s&]{8,}"
+    r"|(?<=://)[^\s/@]{1,500}(?=@)|(?<=[?&])[\w-]{0,30}(?:key|token)=[^\s&]+"
 )
 
 
@@ -128,7 +128,7 @@ def without_keys(settings: Any, depth: int = 0) -> Any:
     match settings:
         case Mapping():
             return {
-                name: REMOVED if _names_a_secret(name) and value else without_keys(value, depth + 1)
+                name: REMOVED if _is_secret(name, value) else without_keys(value, depth + 1)
                 for name, value in settings.items()
             }
         case list():
@@ -138,6 +138,9 @@ def without_keys(settings: Any, depth: int = 0) -> Any:
     return settings
 
 
-def _names_a_secret(name: str) -> bool:
+def _is_secret(name: str, value: object) -> bool:
+    """A tool's parameter may be named `key` too. Its description has a type."""
+    if not value or (isinstance(value, Mapping) and "type" in value):
+        return False
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
     return bool(_SECRET_NAME.search(words))

@@ -1,11 +1,11 @@
-"""Why an answer failed, as one kind. It says no more than the answer's feedback does."""
+"""Why an answer failed, as one kind. A kind says no more than the answer's feedback does."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
 from enum import StrEnum
 
-from referee.types import Fit, Graded, Verdict
+from referee.types import Fit, Graded, Ground, Verdict
 
 _UNKNOWN_NAME = re.compile(
     r"no such |ambiguous column name|table .* has no column named"
@@ -64,6 +64,11 @@ def failure_of(graded: Graded) -> Failure | None:
             return _of_error(graded.shown.error or "")
     # A wrong answer has no fit if it only reads, in a task that asks for a change.
     return _of_fit(graded.fit, graded.form.writes) if graded.fit else Failure.NO_QUERY
+
+
+def ground_of(graded: Graded) -> Ground | None:
+    """Why it fails on other data. That tells of the gold, so only public golds show it."""
+    return graded.ground if failure_of(graded) == Failure.OTHER_DATA else None
 
 
 def count_failures(failures: Iterable[str | None]) -> dict[Failure, int]:

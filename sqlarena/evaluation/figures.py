@@ -11,6 +11,7 @@ from referee.rules.failures import Failure, count_failures
 from referee.rules.statistics import Clusters, gold_key, paired_test, pass_at_k, wilson
 from referee.spec import Difficulty, TaskSpec
 from referee.standards import standard_of
+from referee.types import Ground
 from sqlarena.evaluation.grading import GradedAnswer, GradedTask
 from sqlarena.evaluation.inputs import Benchmark, System
 
@@ -59,6 +60,8 @@ class FileFigures(Figures, frozen=True):
     exact_golds: int
     failures: dict[Failure, int]
     """Failed answers by kind. Each sample counts."""
+    grounds: dict[Ground, int]
+    """Those that fail on other data, by why."""
     by_difficulty: dict[str, Figures]
     by_database: dict[str, Figures]
     comparisons: list[Comparison]
@@ -82,6 +85,7 @@ def summarise(
         def figures(tasks: Sequence[GradedTask]) -> Figures:
             return _figures([task.answers[index] for task in tasks], _clusters(tasks), metrics)
 
+        answers = [answer for task in graded for answer in task.answers[index]]
         return FileFigures(
             **structs.asdict(figures(graded)),
             file=system.file,
@@ -92,7 +96,8 @@ def summarise(
             without_gold=sum(not task.task.golds for task in graded),
             standard=standard_of(exact_golds, len(graded)),
             exact_golds=exact_golds,
-            failures=count_failures(a.failure for task in graded for a in task.answers[index]),
+            failures=count_failures(answer.failure for answer in answers),
+            grounds=dict(Counter(answer.ground for answer in answers if answer.ground)),
             by_difficulty={level: figures(tasks) for level, tasks in levels.items()},
             by_database={name: figures(tasks) for name, tasks in databases.items()},
             comparisons=[

@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from referee.audit.evidence import outcomes
 from referee.errors import InputError
 from referee.grading.benchmark_scripts import ScriptScores, script_scores
-from referee.rules.failures import Failure, failure_of
+from referee.rules.failures import Failure, failure_of, ground_of
 from referee.sandbox import Sandbox
 from referee.spec import Skipped, TaskSpec
 from referee.tasks.grader import Grader, Grades
-from referee.types import Counterexample, Difference, Graded, Intent, Verdict
+from referee.types import Counterexample, Difference, Graded, Ground, Intent, Verdict
 from sqlarena.evaluation.inputs import Benchmark, System
 
 _MOST_AT_ONCE = 32
@@ -35,6 +35,7 @@ class GradedAnswer:
     official: bool = False
     """By the task's own benchmark rule, as a server records it."""
     failure: Failure | None = Failure.NO_QUERY
+    ground: Ground | None = None
 
     def score(self, metric: str) -> float:
         return self.official if metric == "spider2_ex" else getattr(self.scripts, metric)
@@ -100,6 +101,7 @@ class TaskGrader:
                 score,
                 official=bool(graded.official),
                 failure=failure_of(graded),
+                ground=ground_of(graded),
             )
             for (sql, graded), score in zip(verdicts.items(), scores, strict=True)
         }

@@ -250,3 +250,9 @@ def test_no_command_imports_openai_before_it_calls_a_model():
         "sys.exit('openai' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_eval_takes_the_samples_of_a_file_that_is_not_finished(run_here, command, traces):
+    run_here("--samples", 2, "--limit", 1)
+    [figures] = json.loads(command("eval", traces, "--benchmark", HARBOUR, "--json").stdout)
+    assert (figures["samples"], figures["solved"], figures["failures"]["no_query"]) == (2, 1, 4)

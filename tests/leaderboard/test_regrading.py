@@ -70,7 +70,7 @@ def test_a_replay_keeps_explorations_tokens_and_samples_and_ends_at_the_first_so
 ):
     run = declare(ada, ranked=True, samples=2, hints=False)
     catalogue = "SELECT sql FROM sqlite_master"
-    tokens = {"prompt_tokens": 7}
+    tokens = {"prompt_tokens": 7, "trace": [{"role": "assistant", "content": "Here."}]}
     play(ada, run, "fleet_size", catalogue, WRONG, PORTS, WRONG, sample=1, metadata=tokens)
     finish(ada, run)
     [new] = regrade(correct(harbour, "fleet_size", golds=[PORTS]))
@@ -78,6 +78,7 @@ def test_a_replay_keeps_explorations_tokens_and_samples_and_ends_at_the_first_so
     shown = read(ada, new).json()
     assert [step["verdict"] for step in episode["steps"]] == [None, "wrong", "correct"]
     assert (episode["sample"], shown["score"]["prompt_tokens"]) == (1, 21)
+    assert episode["steps"][-1]["messages"] == tokens["trace"]
     assert (shown["regraded_from"], shown["mode"]) == (run["id"], run["mode"])
 
 

@@ -66,12 +66,15 @@ def test_a_step_keeps_its_trace_and_figures_and_the_score_its_cost(harbour, ada)
 def test_stored_settings_hold_no_key(harbour, ada):
     settings = {
         "max_tokens": 9,
+        "parameters": {"key": {"type": "string"}},
+        "prompt": "SELECT 1 FROM t WHERE key=something",
         "headers": {"Authorization": "Basic abc", "x-api-key": "abc"},
         "url": "https://me:abc@example.com/v1?key=abcabcabc",
         "note": ["sk-" + "abc" * 10],
     }
     stored = declare(ada, settings=settings)["settings"]
-    assert (stored["max_tokens"], "abc" in json.dumps(stored)) == (9, False)
+    assert "abc" not in json.dumps(stored)
+    assert all(stored[name] == settings[name] for name in ("max_tokens", "parameters", "prompt"))
 
 
 def test_settings_past_the_limit_declare_no_run(harbour, ada):

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tests.conftest import HARBOUR
 from tests.leaderboard.conftest import BROKEN, GOLDS, declare, finish, play
 from tests.pages.conftest import fits_a_phone, link, log_in, logged_in, seen, table
 
@@ -115,3 +116,20 @@ def test_the_pages_fit_a_phone(two, ada, tab):
         tab.goto(address)
         tab.evaluate("() => document.querySelectorAll('details').forEach(d => d.open = true)")
         assert fits_a_phone(tab), address
+
+
+@pytest.mark.parametrize("public_golds", [True, False])
+def test_a_ground_is_named_only_where_golds_are_public_and_never_to_an_agent(
+    publish, ada, client, public_golds
+):
+    publish(HARBOUR, public_golds=public_golds)
+    lucky = GOLDS["big_crews"].replace("> 5", "> 4")
+    episode = agent(ada, "m", {"big_crews": lucky})["last_episode"]
+    for address in (
+        f"/episodes/{episode}",
+        f"/compare/episodes?episode={episode}&episode={episode}",
+    ):
+        page = seen(client.get(address))
+        assert ("Other data" in page, "on the ground “result”" in page) == (True, public_golds)
+    [step] = ada.get(f"/api/v1/episodes/{episode}").json()["steps"]
+    assert (step["failure"], "ground" in step) == ("other_data", False)

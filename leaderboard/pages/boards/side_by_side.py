@@ -35,6 +35,7 @@ def side_by_side(request: HttpRequest) -> HttpResponse:
         "task": first.task,
         "version": first.suite_version,
         "share": share,
+        "public_golds": all(access.may_see_golds(user, one.suite_version) for one in episodes),
         "runs": runs,
         "names": names,
         "sides": list(zip(names, played, strict=True)),

@@ -211,6 +211,7 @@ class EntryReader:
                 id=_record_id(row, id_names) if is_keyed else None,
                 number=_text(_first(row, number_names)),
                 number_name=number_name,
+                is_sample=row.has("sample") and row.has("messages"),
                 question=_text(self._field(row, "question"))
                 or ("" if is_keyed or has_ids else self._logged_question(row)),
             )

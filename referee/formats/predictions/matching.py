@@ -41,6 +41,8 @@ class Entry:
     number_name: str = ""
     question: str = ""
     database: str = ""
+    is_sample: bool = False
+    """It says that it is one of its task's samples, as a line of a trace file does."""
 
 
 class Matcher:

@@ -70,14 +70,14 @@ def read_answers(
 
 
 def _by_task(entries: Sequence[Entry], ids: Sequence[str | None]) -> dict[str, list[Entry]]:
-    """Repeated entries are samples if every task has as many, and otherwise a mistake."""
+    """Repeated entries are samples if every task has as many, or if they say so."""
     grouped: dict[str, list[Entry]] = {}
     for entry, id in zip(entries, ids, strict=True):
         if id is not None:
             grouped.setdefault(id, []).append(entry)
     if len(grouped) == 1 or len({len(group) for group in grouped.values()}) > 1:
         id, group = max(grouped.items(), key=lambda pair: len(pair[1]))
-        if len(group) > 1:
+        if len(group) > 1 and not all(entry.is_sample for entry in entries):
             raise InputError(
                 f"{group[1].place}: task {id!r} is already answered at {group[0].place}. "
                 "Keep one answer, or give every task the same number."
