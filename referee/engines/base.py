@@ -90,6 +90,10 @@ class Database(ABC):
     def tables_read(self, sql: str) -> frozenset[str]:
         """The tables, in lower case, that a statement reads, through views too."""
 
+    def program(self, sql: str) -> str | None:
+        """Equal for statements that do the same on any rows. None if the engine cannot tell."""
+        return None
+
     def reads_a_table(self, sql: str) -> bool:
         """Whether `sql`, the latest statement, reads any table but the catalogue."""
         return bool(self.tables_read(sql))

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from referee.engines import Database, QueryFailed, Result
 from referee.engines.pool import Pool
 from referee.grading.attempt import Attempt, Golds
+from referee.grading.forms import Form
 from referee.grading.listing import lists_its_result
 from referee.hidden.edits.rows import Rows
 from referee.hidden.edits.running import Loader
@@ -68,6 +69,7 @@ class Searcher:
         self._loaders = _Latest[Loader](_MOST_DATABASES)
         self._real_rows = _Latest["RealRows"](_MOST_DATABASES)
         self._tasks = _Latest["Task"](_MOST_TASKS)
+        self._programs = _Latest[str | None](_MOST_TASKS)
         self._outcomes = _Latest[tuple[Search, Miss | None]](_MOST_OUTCOMES)
 
     def search(
@@ -92,8 +94,15 @@ class Searcher:
                 miss = Miss(miss.index, miss.golds, miss.ground, "")
             return search, miss
 
-        text = f"{attempt.digest}{attempt.sql}".encode("utf-8", "surrogatepass")
-        return self._outcomes.get(hashlib.sha256(text).digest(), outcome)
+        if not attempt.key.wording:
+            return self._outcomes.get(_digest(attempt.digest, attempt.sql), outcome)
+        visible = self._visible(attempt.key.databases[0])
+        with timer.running_the_answer():
+            if (form := Form.of(attempt.sql, visible)).program and any(
+                form.program == self._program(attempt, gold, visible) for gold in golds
+            ):
+                return Search.NONE, None
+        return self._outcomes.get(_digest(attempt.digest, form.without_names), outcome)
 
     def listing(self, attempt: Attempt, result: Result) -> Callable[[SearchTimer], bool]:
         """A function that says whether the answer lists its visible result."""
@@ -167,8 +176,16 @@ class Searcher:
         )
         return finding.search, miss
 
+    def _program(self, attempt: Attempt, gold: int, visible: Database) -> str | None:
+        sql = attempt.key.golds[gold].sql
+        return self._programs.get((attempt.digest, gold), lambda: visible.program(sql))
+
     def _visible(self, digest: str) -> Database:
         return self._pool.find(digest) or self._pool.open(digest)
 
     def _loader(self, digest: str) -> Loader:
         return self._loaders.get(digest, lambda: Loader(self._visible(digest)))
+
+
+def _digest(key: str, answer: str) -> bytes:
+    return hashlib.sha256(f"{key}{answer}".encode("utf-8", "surrogatepass")).digest()

@@ -1,5 +1,6 @@
 """A read-only database that runs one untrusted statement at a time, within limits."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
@@ -28,13 +29,15 @@ from referee.engines.sqlite.connection import REPEATABLE, allow_heap, connect
 from referee.engines.sqlite.guard import Guard
 from referee.engines.sqlite.schema import read_schema
 from referee.engines.sqlite.writing import write_copy
-from referee.engines.tokens import is_blank, quote
+from referee.engines.tokens import is_blank, quote, words
 from referee.errors import PlatformError
 from referee.limits import Limits
 from referee.spec import DEFAULT_CLOCK
 from referee.types import Verdict
 
 _STEPS_BETWEEN_CHECKS = 4000
+_ABRIDGED = frozenset({"Blob", "Real"})
+_NUMBER_OR_BLOB = re.compile(r"\.?\d|x'")
 _OPENS_TABLE = ("OpenRead", "ReopenIdx")
 _ROOT_PAGES = "SELECT rootpage, tbl_name FROM sqlite_master WHERE type IN ('table', 'index')"
 
@@ -233,6 +236,14 @@ class Database(base.Database):
             refuse_unless_text(sql)
             return bool(self._program(sql))
         return False
+
+    def program(self, sql: str) -> str | None:
+        if not (steps := self._program(sql)) or self._virtual:
+            return None
+        # The listing abridges a blob, and may round a real number.
+        is_abridged = not _ABRIDGED.isdisjoint(step[1] for step in steps)
+        constants = [w for w in words(sql) if _NUMBER_OR_BLOB.match(w)] if is_abridged else []
+        return repr((steps, constants))
 
     def _program(self, sql: str) -> list[Any]:
         self._guard.reset()
