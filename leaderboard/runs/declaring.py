@@ -90,7 +90,15 @@ def unsaved_run(owner: User, declaration: Declaration) -> Run:
     )
     if run.held_out and not run.ranked:
         raise Forbidden(f"{version.suite.slug} is held out, and takes only ranked runs.")
+    if run.ranked and version.is_outdated:
+        raise Forbidden(_outdated(version))
     return run
+
+
+def _outdated(version: SuiteVersion) -> str:
+    is_newest = version.suite.current_id == version.pk
+    remedy = "It is being rebuilt: try again later" if is_newest else f"Enter {version.suite.slug}"
+    return f"An earlier release built {version}, so it takes no new ranked run. {remedy}."
 
 
 def lock_owner(owner: User) -> None:

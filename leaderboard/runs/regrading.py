@@ -7,7 +7,6 @@ may have lost steps, or whole tasks, that count again in this version.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.models import User
@@ -28,13 +27,10 @@ from referee.types import Intent
 from tasks_app import files
 from tasks_app.jobs import runner
 from tasks_app.jobs.registry import JobKind, Outcome
-from tasks_app.models import Job, Suite, SuiteVersion
+from tasks_app.models import Job, SuiteVersion
 from tasks_app.progress import Report, unreported
-from tasks_app.publishing import builtin_suites
 from tasks_app.snapshots import snapshot_of
 
-MOST_RUNS_AT_START = 20
-"""More than these are regraded by a job, so that the server does not start late."""
 _COPIED = (
     *("owner_id", "model", "organisation", "url", "notes", "held_out", "baseline"),
     *("samples", "predictions", "explore", "hints", "split", "limit"),
@@ -66,10 +62,9 @@ def plan(version: SuiteVersion, only: Run | None = None, *, ranked: bool = False
     return RegradePlan(version, tuple(runs), complete)
 
 
-def start(version: SuiteVersion, by: User | None = None, *, ranked: bool = False) -> Job:
+def start(version: SuiteVersion, by: User | None = None) -> Job:
     """Regrade in the background. The job's result is {"runs": n, "incomplete": n}."""
-    arguments = {"version": version.pk, "ranked": ranked}
-    return runner.start(JOB.name, f"Regrade onto {version}", arguments, by)
+    return runner.start(JOB.name, f"Regrade onto {version}", {"version": version.pk}, by)
 
 
 def job_under_way(version: SuiteVersion) -> Job | None:
@@ -89,17 +84,6 @@ def regrade(planned: RegradePlan, report: Report = unreported) -> list[Run]:
     for run in runs:
         wait_for_embargo(run)
     return runs
-
-
-def regrade_builtin_suites(**_: Any) -> None:
-    """After an upgrade has published a built-in suite anew, bring its ranked runs along."""
-    newest = Suite.objects.filter(slug__in=builtin_suites.SLUGS).values("current")
-    for version in SuiteVersion.objects.filter(pk__in=newest, number__gt=1, published_by=None):
-        planned = plan(version, ranked=True)
-        if len(planned.runs) <= MOST_RUNS_AT_START:
-            regrade(planned)
-        elif not job_under_way(version):
-            start(version, ranked=True)
 
 
 def _report_runs(report: Report, done: int, total: int, *_: int) -> None:

@@ -55,6 +55,11 @@ def start(kind: str, title: str, arguments: dict[str, Any], by: User | None = No
     return job
 
 
+def run_here(kind: str, title: str, arguments: dict[str, Any]) -> None:
+    """As `start`, but its first turn is in this thread. Its failure is the job's alone."""
+    run(Job.objects.create(kind=kind, title=title[:300], arguments=arguments).pk)
+
+
 def retry(job: Job) -> None:
     failed = Job.objects.filter(pk=job.pk, status=Job.Status.FAILED)
     if failed.update(status=Job.Status.QUEUED, error="", tries=0, seen_at=Now()):

@@ -9,6 +9,7 @@ from django.db.models import Q
 from referee.rules.rubrics import RUBRICS
 from referee.spec import ENGINE_NAMES
 from referee.standards import Standard, standard_note, standard_of
+from referee.version import GENERATOR_VERSION
 from tasks_app.models.published import Published
 from tasks_app.models.task import ATTEMPTS, BENCHMARKS, Task, TaskVersion
 from tasks_app.roles import Visitor, is_curator
@@ -136,6 +137,9 @@ class SuiteVersion(ScoringSettings, Published):
     )
     tasks_without_exact_gold = models.PositiveIntegerField(default=0)
     postgres_tasks = models.PositiveIntegerField(default=0)
+    generator = models.PositiveSmallIntegerField(
+        default=2, help_text="The newest generator when it was published. 2 also stands for 1."
+    )
 
     class Meta:
         constraints = [
@@ -157,6 +161,10 @@ class SuiteVersion(ScoringSettings, Published):
     @property
     def engine_name(self) -> str:
         return ENGINE_NAMES.get(self.dialect, "SQLite or PostgreSQL")
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.generator < GENERATOR_VERSION
 
     @property
     def exact_golds(self) -> int:

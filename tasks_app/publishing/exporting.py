@@ -18,7 +18,7 @@ def exportable(version: SuiteVersion) -> SuiteSpec:
     suite = version.suite
     if suite.held_out:
         raise InputError(f"{suite.slug} is held out, so it cannot be exported.")
-    tasks = tuple(_specs_of(version))
+    tasks = tuple(specs_of(version))
     for digest in {db.sha256 for task in tasks for db in (task.database, *task.hidden_databases)}:
         files.fetch(digest)
     return SuiteSpec(
@@ -48,7 +48,7 @@ def as_a_sheet(suite: SuiteSpec) -> SuiteSpec:
     return replace(suite, tasks=tuple(tasks))
 
 
-def _specs_of(version: SuiteVersion) -> Iterator[TaskSpec]:
+def specs_of(version: SuiteVersion) -> Iterator[TaskSpec]:
     """Tasks on one database share its description, which is most of a task's size."""
     last: dict[str, DatabaseSpec] = {}
     for spec in (task.spec for task in snapshot_of(version.pk).tasks):

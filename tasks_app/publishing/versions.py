@@ -13,7 +13,7 @@ from referee.spec import Skipped, TaskSpec
 from referee.version import GENERATOR_VERSION
 from tasks_app import files
 from tasks_app.models import Suite, SuiteEntry, SuiteVersion, Task, TaskVersion
-from tasks_app.models.suite import SCORING_SETTINGS
+from tasks_app.models.suite import SCORING_SETTINGS, ScoringSettings
 from tasks_app.progress import Report, unreported
 from tasks_app.publishing import sharing
 from tasks_app.publishing.build_queue import BuildQueue
@@ -113,27 +113,31 @@ def record_suite_version(
     fingerprint = fingerprint_of(suite, [task.content_hash for task in built])
     version = suite.current
     if version is None or version.fingerprint != fingerprint:
-        version = _new_suite_version(suite, task_versions, built, fingerprint, by)
+        specs = [task.spec for task in built]
+        version = add_suite_version(suite, task_versions, specs, scoring=suite, by=by)
     sharing.check_last(suite)
     return version
 
 
-def _new_suite_version(
+def add_suite_version(
     suite: Suite,
     tasks: Sequence[TaskVersion],
-    built: Sequence[Built],
-    fingerprint: str,
+    specs: Sequence[TaskSpec],
+    *,
+    scoring: ScoringSettings,
     by: User | None,
 ) -> SuiteVersion:
+    """`specs` are those of the tasks. The caller holds the suite's lock."""
     version = suite.versions.create(
         number=suite.current.number + 1 if suite.current else 1,
-        fingerprint=fingerprint,
+        fingerprint=fingerprint_of(scoring, [task.content_hash for task in tasks]),
+        generator=GENERATOR_VERSION,
         task_count=len(tasks),
-        tasks_without_gold=sum(not task.spec.golds for task in built),
-        postgres_tasks=sum(task.spec.database.dialect == "postgres" for task in built),
-        tasks_without_exact_gold=sum(not task.spec.exact_gold for task in built),
+        tasks_without_gold=sum(not spec.golds for spec in specs),
+        postgres_tasks=sum(spec.database.dialect == "postgres" for spec in specs),
+        tasks_without_exact_gold=sum(not spec.exact_gold for spec in specs),
         published_by=by,
-        **_scoring(suite),
+        **_scoring(scoring),
     )
     for batch in in_batches(enumerate(tasks)):
         SuiteEntry.objects.bulk_create(
@@ -146,11 +150,11 @@ def _new_suite_version(
     return version
 
 
-def fingerprint_of(suite: Suite, content_hashes: Sequence[str]) -> str:
+def fingerprint_of(suite: ScoringSettings, content_hashes: Sequence[str]) -> str:
     return _digest([_scoring(suite), content_hashes])
 
 
-def _scoring(suite: Suite) -> dict[str, object]:
+def _scoring(suite: ScoringSettings) -> dict[str, object]:
     return {name: getattr(suite, name) for name in SCORING_SETTINGS}
 
 
@@ -169,7 +173,7 @@ def _new_version(task: Task, built: Built, number: int, by: User | None) -> Task
         question=spec.question,
         difficulty=spec.difficulty,
         split=spec.split,
-        database=task.database,
+        database_id=task.database_id,
         strength=built.result.strength,
         doubtful=bool(built.result.warnings),
     )

@@ -5,7 +5,7 @@ from django.core.management import CommandError, call_command
 
 from episodes.models import Run
 from leaderboard.models import Mark
-from leaderboard.runs import regrading
+from leaderboard.runs import regrading, upgrading
 from leaderboard.runs.moderating import moderate
 from tasks_app.curation import typos
 from tasks_app.models import Task
@@ -185,7 +185,7 @@ def test_a_rewording_that_is_marked_as_a_typo_does_not_unrank(harbour, ada):
 def test_a_start_regrades_the_ranked_runs_of_a_built_in_suite_that_was_published_anew(
     publish, ada, finish_jobs, monkeypatch, at_start
 ):
-    monkeypatch.setattr(regrading, "MOST_RUNS_AT_START", at_start)
+    monkeypatch.setattr(upgrading, "EPISODES_AT_START", at_start)
     suite = publish(HARBOUR, "sql-env")
     suites_loaded.send(None)
     played(ada, GOLDS, suite="sql-env")

@@ -1,8 +1,10 @@
-"""A data folder that the first release filled, taken over by today's code.
+"""A data folder that each release filled in turn, taken over by today's code.
 
-The release's code comes out of the repository's history, and runs as a real server.
+Their code comes out of the repository's history. The first runs as a real server. The second only
+runs a script, since a server would build the built-in suites and take the jobs that were left.
 """
 
+import json
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +14,7 @@ import pytest
 from tests import processes
 from tests.processes import CHECKOUT, Site
 
-RELEASE = "f718140"
+FIRST, SECOND = "f718140", "23e2040"
 GOLD = "SELECT name FROM boat WHERE crew > 5 ORDER BY crew DESC"
 FAILS_ON_HIDDEN_DATA = GOLD.replace("> 5", ">= 5")
 # Generator 1 built no database against a condition that an answer adds.
@@ -34,6 +36,7 @@ class Stored:
     replies: dict
     exported: Path
     waiting_run: str = ""
+    second: dict | None = None
 
 
 def grades(http):
@@ -51,31 +54,41 @@ def get(http, route):
 
 
 @pytest.fixture(scope="package")
-def release(tmp_path_factory):
+def releases(tmp_path_factory):
+    return {commit: _unpacked(commit, tmp_path_factory) for commit in (FIRST, SECOND)}
+
+
+def _unpacked(commit, tmp_path_factory):
     if not (CHECKOUT / ".git").exists():
         pytest.skip("not a git checkout")
     folder = tmp_path_factory.mktemp("release")
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=CHECKOUT, capture_output=True)
-    assert archive.returncode == 0, f"{RELEASE} is not in this clone: git fetch --unshallow"
+    archive = subprocess.run(["git", "archive", commit], cwd=CHECKOUT, capture_output=True)
+    assert archive.returncode == 0, f"{commit} is not in this clone: git fetch --unshallow"
     subprocess.run(["tar", "-x"], cwd=folder, input=archive.stdout, check=True)
     return folder
 
 
 @pytest.fixture(scope="package")
-def upgraded(release, tmp_path_factory):
-    """Today's server on the release's data, as `upgraded.http`, and `upgraded.stored`."""
+def upgraded(releases, tmp_path_factory):
+    """Today's server on the releases' data, as `upgraded.http`, and `upgraded.stored`."""
     folder = tmp_path_factory.mktemp("upgraded")
     with processes.services() as services:
         # Whether a worker graded makes no difference to what is stored.
-        settings = {**services, "CELERY_BROKER_URL": "", "PYTHONPATH": str(release)}
+        settings = {**services, "CELERY_BROKER_URL": "", "PYTHONPATH": str(releases[FIRST])}
         with Site(folder, **settings) as old:
-            stored = _fill(old, release / "tests" / "harbour")
-        script = Path(__file__).with_name("leave_jobs.py")
-        code = f"import runpy; runpy.run_path({str(script)!r}, run_name='__main__')"
-        stored.waiting_run = old.command("shell", "-v0", "-c", code).stdout.strip()
+            stored = _fill(old, releases[FIRST] / "tests" / "harbour")
+        stored.waiting_run = _run(old, "leave_jobs.py", releases[FIRST])
+        stored.second = json.loads(_run(old, "second_release.py", releases[SECOND]))
         with Site(folder, port=old.port, **services) as site, site.client(stored.token) as http:
             site.stored, site.http = stored, http
             yield site
+
+
+def _run(site, script, release):
+    """The last line that a script prints in a release's shell."""
+    path = str(Path(__file__).with_name(script))
+    code = f"import runpy; runpy.run_path({path!r}, run_name='__main__')"
+    return site.command("shell", "-v0", "-c", code, PYTHONPATH=str(release)).stdout.splitlines()[-1]
 
 
 def _fill(site, harbour):

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from tests.upgrade import signatures
+from tests.upgrade.conftest import FIRST
 
 VARIADIC = ("VAR_POSITIONAL", "VAR_KEYWORD")
 REMOVED = {"sqlarena.client.training.verl_batch_reward"}
@@ -38,7 +39,8 @@ def test_a_lost_moved_or_newly_required_parameter_is_noticed(new):
     assert not accepts_the_old_calls([["a", "POSITIONAL_OR_KEYWORD", True]], new)
 
 
-def test_every_released_name_still_takes_the_calls_that_it_took(release):
+def test_every_released_name_still_takes_the_calls_that_it_took(releases):
+    release = releases[FIRST]
     environment = {**os.environ, "PYTHONPATH": str(release)}
     printed = subprocess.check_output([sys.executable, "-P", signatures.__file__], env=environment)
     old, new = json.loads(printed), signatures.signatures()
