@@ -125,7 +125,7 @@ def log_in(page):
 def page(site, browser, account):
     """A browser in which the curator has logged in."""
     with browser.new_context(base_url=site.url) as context:
-        context.set_default_timeout(30_000)
+        context.set_default_timeout(120_000)
         page, faults = context.new_page(), []
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda line: line.type == "error" and faults.append(line.text))

@@ -31,7 +31,7 @@ def press(page, name):
         page.get_by_role("button", name=name).click()
 
 
-def upload(page, slug, name, content, *, database=None, private=False):
+def preview(page, slug, name, content, *, database=None, private=False):
     page.goto(f"{TASKS}/suite/import/")
     for field, file, text in (("file", name, content), ("database_file", "pets.sql", database)):
         if text:
@@ -41,6 +41,10 @@ def upload(page, slug, name, content, *, database=None, private=False):
     page.locator("#id_slug").fill(slug)
     page.locator("#id_private").set_checked(private)
     page.locator("#content .submit-row .default").click()
+
+
+def upload(page, slug, *file, **options):
+    preview(page, slug, *file, **options)
     press(page, "Import and publish")
     sees(page, f" {slug}@")
 
@@ -232,6 +236,9 @@ def test_a_private_task_is_labelled_and_joins_a_public_suite_only_when_confirmed
     page.get_by_label("Yes, show them").check()
     press(page, "Add to the suite")
     sees(page, "Tasks added: 1.")
+
+    preview(page, "copied", "copy.csv", sheet(secret, ROWS), database=PETS.format(secret))
+    sees(page, f"of the private suite {secret}")
 
 
 def test_namesakes_can_be_told_apart_and_a_report_shows_on_the_first_page(page, pets):
