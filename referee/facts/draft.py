@@ -1,0 +1,81 @@
+"""A database's rows while facts are mending them."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from random import Random
+
+from referee.engines import ColumnRef, Value
+from referee.facts.profile.sampling import Record
+
+Rows = dict[str, list[Record]]
+"""By table, parents before their children."""
+
+
+class Weight(IntEnum):
+    """How much a value matters to the gold. Of two that disagree, the lighter gives way."""
+
+    COPIED = 0
+    DRAWN = 1
+    TESTED = 2
+    """Drawn for one of the gold's conditions."""
+    FIXED = 3
+    """A constant that picks out its row."""
+
+
+@dataclass
+class Draft:
+    rows: Rows
+    rng: Random
+    make_row: Callable[[str, Record], Record | None] | None = None
+    """Makes a new row with the given values, if it can. None while a database is being shrunk."""
+    weights: Mapping[ColumnRef, int] = field(default_factory=dict)
+    read: Collection[str] = ()
+    """The tables that the gold reads."""
+    only_removes: bool = False
+    """Set when changing values has not settled: a row that needs a change is then removed."""
+    changed: set[ColumnRef] = field(default_factory=set)
+    """What has changed of late. A table that gained or lost rows has an empty column name."""
+    _cells: dict[tuple[int, str], tuple[int, Record]] = field(default_factory=dict)
+    """Each cell's own weight. The row is held so that no other can take its id."""
+    _removed: dict[str, set[int]] = field(default_factory=dict)
+
+    def weight(self, table: str, row: Record, column: str) -> int:
+        cell = self._cells.get((id(row), column))
+        return cell[0] if cell else self.weights.get(ColumnRef(table, column), Weight.COPIED)
+
+    def weigh(self, row: Record, column: str, weight: int) -> None:
+        self._cells[id(row), column] = weight, row
+
+    def was_set(self, row: Record, column: str) -> bool:
+        """Whether the value was chosen for this very row, and not just drawn."""
+        return (id(row), column) in self._cells
+
+    def set(self, table: str, row: Record, column: str, value: Value, weight: int = 0) -> None:
+        """`weight` is that of the value which this one follows."""
+        if row[column] == value:
+            return
+        if self.only_removes:
+            self.remove(table, row)
+        else:
+            row[column] = value
+            self.weigh(row, column, weight)
+            self.changed.add(ColumnRef(table, column))
+
+    def add(self, table: str, values: Record) -> Record | None:
+        """A new row with these values, and the rest drawn, unless none can be had."""
+        if self.only_removes or not self.make_row or not (row := self.make_row(table, values)):
+            return None
+        self.rows[table].append(row)
+        self.changed.add(ColumnRef(table, ""))
+        return row
+
+    def remove(self, table: str, row: Record) -> None:
+        """It stays in `rows` until `sweep`, so that a loop over them can go on."""
+        self._removed.setdefault(table, set()).add(id(row))
+        self.changed.add(ColumnRef(table, ""))
+
+    def sweep(self) -> None:
+        while self._removed:
+            table, ids = self._removed.popitem()
+            self.rows[table] = [row for row in self.rows[table] if id(row) not in ids]

@@ -1,0 +1,55 @@
+"""A flag has no third value, and ratings from 1 to 5 have no 6."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from referee.engines import ColumnRef, Value
+from referee.facts.draft import Draft
+from referee.facts.evidence import Evidence, Given
+from referee.facts.fact import Fact, RowFact
+from referee.facts.profile.sampling import Record
+from referee.facts.profile.visible import Visible
+
+LONGEST_SCALE = 12
+ROWS_A_STEP = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Choices(RowFact):
+    values: tuple[Value, ...]
+
+    @property
+    def broken(self) -> str:
+        return f"NOT ({self.visible.among(self.names[0], self.values)})"
+
+    def holds(self, row: Record) -> bool:
+        return row[self.names[0]] is None or row[self.names[0]] in self.values
+
+    def allows(self, ref: ColumnRef, value: Value) -> bool:
+        return value is None or value in self.values
+
+    def repair(self, row: Record, draft: Draft) -> None:
+        draft.set(self.table, row, self.names[0], draft.rng.choice(self.values))
+
+
+def find(visible: Visible) -> Iterator[Fact]:
+    referring = {child for fk in visible.foreign_keys for child, _ in fk.pairs}
+    for table, profile in visible.tables.items():
+        for declared in profile.table.columns:
+            name, column = declared.name, profile.columns[declared.name]
+            fmt, values = column.format, column.format.examples
+            if declared.choices:
+                yield Choices(visible, table, (name,), declared.choices, basis=Given.DECLARED)
+            if declared.generated or column.unique or ColumnRef(table, name) in referring:
+                continue
+            if {*values} == {0, 1}:
+                yield Choices(visible, table, (name,), values)
+                continue
+            known = sum(row[name] is not None for row in profile.rows)
+            is_small = fmt.kind.is_number and not fmt.decimals and 0 <= fmt.low < fmt.high
+            if is_small and fmt.high <= LONGEST_SCALE and known >= ROWS_A_STEP * len(values) > 8:
+                steps = map(fmt.number, range(int(fmt.low), int(fmt.high) + 1))
+                values = tuple(dict.fromkeys([*values, *steps]))
+            elif len(column.sample_rows) != 2:
+                continue
+            yield Choices(visible, table, (name,), values, basis=Evidence.of_count(known))

@@ -1,0 +1,59 @@
+"""A column repeats one of its parent's, as an invoice's city does its customer's."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+from referee.engines import ColumnRef, ForeignKey
+from referee.engines.tokens import quote
+from referee.facts.draft import Draft
+from referee.facts.evidence import Evidence, nearly_all
+from referee.facts.fact import Fact
+from referee.facts.joins import join_parent, parents_in, sampled_parents, simple_keys
+from referee.facts.profile.visible import Visible
+
+
+@dataclass(frozen=True, eq=False)
+class Copy(Fact):
+    foreign_key: ForeignKey
+    copy: str
+    original: str
+
+    @cached_property
+    def violations(self) -> str:
+        join = join_parent(self.visible, self.foreign_key, "p")
+        differ = f"c.{quote(self.copy)} IS DISTINCT FROM p.{quote(self.original)}"
+        return f"SELECT 1 FROM {self.source} AS c {join} WHERE {differ}"
+
+    @cached_property
+    def subject(self) -> frozenset[ColumnRef]:
+        return self.refs(self.copy) | {ColumnRef(self.foreign_key.parent, self.original)}
+
+    @cached_property
+    def columns(self) -> frozenset[ColumnRef]:
+        return self.subject | self.refs(*self.foreign_key.columns)
+
+    def mend(self, draft: Draft) -> None:
+        fk, parents = self.foreign_key, parents_in(draft, self.foreign_key)
+        for row in sorted(draft.rows[fk.child], key=lambda r: -draft.weight(fk.child, r, self.copy)):
+            if parent := parents.get(row[fk.columns[0]]):
+                own = draft.weight(fk.child, row, self.copy)
+                theirs = draft.weight(fk.parent, parent, self.original)
+                if own > theirs:
+                    draft.set(fk.parent, parent, self.original, row[self.copy], own)
+                    draft.weigh(parent, self.original, own)
+                else:
+                    draft.set(fk.child, row, self.copy, parent[self.original], theirs)
+
+
+def find(visible: Visible) -> Iterator[Fact]:
+    for fk in simple_keys(visible):
+        child, parents = visible.tables[fk.child], sampled_parents(visible, fk)
+        joined = [(row, of) for row in child.spread if (of := parents.get(row[fk.columns[0]]))]
+        own = [n for n in child.table.stored if n not in fk.columns and (n,) not in child.table.keys]
+        theirs = [name for name in visible.tables[fk.parent].table.stored if name not in fk.keys]
+        for copy, original in product(own, theirs) if joined else ():
+            if nearly_all((row[copy] == of[original] for row, of in joined), len(joined)):
+                evidence = Evidence.of_matches([row[copy] for row, _ in joined])
+                yield Copy(visible, fk.child, fk, copy, original, basis=evidence)

@@ -1,0 +1,164 @@
+"""One column says whether another is NULL, or which form it has.
+
+A pending order has no date of shipping. A lap's time and speed are NULL together. Only the winner
+has a time like '1:31:18.555'.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+from referee.engines import Value
+from referee.engines.tokens import quote
+from referee.facts.draft import Draft
+from referee.facts.fact import FEWEST_ROWS, Fact, RowFact
+from referee.facts.profile.likeness import Likeness, punctuation
+from referee.facts.profile.sampling import Record
+from referee.facts.profile.tables import TableProfile
+from referee.facts.profile.values import Kind
+from referee.facts.profile.visible import Visible
+from referee.facts.templates.choices import Choices
+
+MOST_FORMS = 6
+MOST_LISTED = 8
+MOST_CHOICES = 12
+MOST_VALUES = 80
+ROWS_A_LISTED_VALUE = 3
+MOST_FOR_ONE_WAY = 8
+"""With more columns that can be NULL, only those that are NULL together are of use."""
+
+
+@dataclass(frozen=True)
+class Test:
+    """A condition on one column, which is never NULL itself."""
+
+    column: str
+    sql: str
+    passes: Callable[[Value], bool]
+
+    def __invert__(self) -> "Test":
+        return Test(self.column, f"NOT ({self.sql})", lambda value: not self.passes(value))
+
+
+@dataclass(frozen=True, eq=False)
+class Implication(RowFact):
+    when: Test
+    then: Test
+    both_ways: bool
+
+    @property
+    def broken(self) -> str:
+        joint = "<>" if self.both_ways else "AND NOT"
+        return f"({self.when.sql}) {joint} ({self.then.sql})"
+
+    def holds(self, row: Record) -> bool:
+        when, then = self.when.passes(row[self.when.column]), self.then.passes(row[self.names[0]])
+        return when == then or (then and not self.both_ways)
+
+    def repair(self, row: Record, draft: Draft) -> None:
+        name, weight = self.weakest(row, draft)
+        other = self.when if name == self.then.column else self.then
+        if values := self._examples[name, other.passes(row[other.column])]:
+            draft.set(self.table, row, name, draft.rng.choice(values), weight)
+
+    @cached_property
+    def _examples(self) -> dict[tuple[str, bool], list[Value]]:
+        """For each column, visible values that pass its test, and that fail it."""
+        found = defaultdict(list)
+        for row in self.profile.spread:
+            for test in (self.when, self.then):
+                found[test.column, test.passes(row[test.column])].append(row[test.column])
+        return found
+
+
+def find(visible: Visible) -> Iterator[Fact]:
+    for table, profile in visible.tables.items():
+        nulls = _telling(profile, [_is_null(name) for name in profile.table.stored])
+        yield from _between_nulls(visible, table, nulls)
+        tests = [*nulls, *_telling(profile, list(_forms(profile)))]
+        for name in profile.table.stored if tests else ():
+            rows: dict[Value, int] = defaultdict(int)
+            for place, row in enumerate(profile.spread):
+                rows[row[name]] |= 1 << place
+            for test, passing in tests if 1 < len(rows) <= MOST_VALUES else ():
+                if test.column != name:
+                    yield from _by_value(visible, table, name, rows, test, passing)
+
+
+def _implication(
+    visible: Visible, table: str, when: Test, then: Test, *, both_ways: bool
+) -> list[Implication]:
+    names = then.column, when.column
+    return list(Implication(visible, table, names, when, then, both_ways).if_seen())
+
+
+def _between_nulls(visible: Visible, table: str, nulls: list[tuple[Test, int]]) -> Iterator[Fact]:
+    followers = set()
+    for (one, _), (other, _) in combinations(nulls, 2):
+        if followers.isdisjoint((one.column, other.column)):
+            found = _implication(visible, table, one, other, both_ways=True)
+            found = found or _implication(visible, table, ~one, other, both_ways=True)
+            if found:
+                followers.add(other.column)
+            elif len(nulls) <= MOST_FOR_ONE_WAY:
+                for when, then in ((one, other), (other, one), (~one, other)):
+                    found += _implication(visible, table, when, then, both_ways=False)
+            yield from found
+
+
+def _by_value(
+    visible: Visible, table: str, name: str, rows: dict[Value, int], test: Test, passing: int
+) -> Iterator[Fact]:
+    """`rows` has a bit for each sampled row with a value, and `passing` for each that passes."""
+    sides = [
+        ([v for v, own in rows.items() if (own & bits).bit_count() * 2 > own.bit_count()], then)
+        for bits, then in ((passing, test), (~passing, ~test))
+    ]
+
+    def proposed(values: Sequence[Value], then: Test, *, both_ways: bool) -> list[Implication]:
+        # The values were picked to fit, so each must have been seen several times.
+        seen = sum(rows[value].bit_count() for value in values)
+        if None in values or not 0 < len(values) <= min(MOST_LISTED, seen / ROWS_A_LISTED_VALUE):
+            return []
+        listed = Test(name, f"({visible.among(name, values)}) IS TRUE", values.__contains__)
+        return _implication(visible, table, listed, then, both_ways=both_ways)
+
+    is_few = len(rows) <= MOST_CHOICES
+    for values, then in sorted(sides, key=lambda side: len(side[0])):
+        for fact in proposed(values, then, both_ways=True):
+            yield fact
+            if is_few and visible.tables[table].columns[name].format.kind is Kind.TEXT:
+                # Nothing says on which side a new status would be.
+                seen = tuple(visible.tables[table].columns[name].sample_rows)
+                yield Choices(visible, table, (name,), seen, basis=fact.basis)
+            return
+    for (values, then), bits in zip(sides, (passing, ~passing), strict=True) if is_few else ():
+        for value in values:
+            if not rows[value] & ~bits:
+                yield from proposed([value], then, both_ways=False)
+
+
+def _is_null(name: str) -> Test:
+    return Test(name, f"{quote(name)} IS NULL", lambda value: value is None)
+
+
+def _forms(profile: TableProfile) -> Iterator[Test]:
+    """For a column of figures that are written in a few ways: one test for each."""
+    for name in profile.table.stored:
+        fmt = profile.columns[name].format
+        if fmt.kind is Kind.TEXT and fmt.shapes:
+            forms = sorted({punctuation(str(value)) for value in fmt.examples} - {""})
+            for form in (Likeness("", marks) for marks in forms if len(forms) <= MOST_FORMS):
+                yield Test(name, f"({form.sql(name)}) IS TRUE", form.fits)
+
+
+def _telling(profile: TableProfile, tests: list[Test]) -> list[tuple[Test, int]]:
+    """The tests that some rows pass and some fail, each with a bit for each row that passes."""
+    rows, found = profile.spread, []
+    for test in tests:
+        bits = sum(1 << place for place, row in enumerate(rows) if test.passes(row[test.column]))
+        if FEWEST_ROWS <= bits.bit_count() <= len(rows) - FEWEST_ROWS:
+            found.append((test, bits))
+    return found
