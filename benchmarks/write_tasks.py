@@ -22,13 +22,13 @@ from referee.answer_key import AnswerKey
 from referee.engines import QueryFailed
 from referee.engines.sqlite import Database
 from referee.engines.tokens import literal, quote
+from referee.facts.profile.visible import Visible, open_visible
 from referee.formats import read_suite
+from referee.hidden.analysis.kept_facts import Relaxation
 from referee.hidden.analysis.syntax import Node, render
 from referee.hidden.generate.candidates import CandidateBuilder
-from referee.hidden.generate.plan import Relaxation
 from referee.hidden.generate.planning import make_plan
 from referee.hidden.generate.recipes import make_recipe
-from referee.hidden.profile.visible import Visible, open_visible
 from referee.hidden.writes.statements import parse_statements
 from referee.limits import Limits
 from referee.sandbox import Sandbox

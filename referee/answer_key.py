@@ -61,8 +61,8 @@ class Examination(Struct, frozen=True):
     """The two columns of each foreign key to or from a table that a gold reads."""
     keys: tuple[str, ...]
     """The columns of those tables' primary keys."""
-    spares: bytes = b""
-    """See `referee.hidden.examine.spares`."""
+    generator: int = 2
+    """Answers are searched only with a key that today's generator built."""
 
 
 class Wording(Struct, frozen=True):

@@ -9,11 +9,10 @@ from random import Random
 
 from sqlglot import exp
 
-from referee.engines import Row
+from referee.engines import Row, Table
 from referee.engines.tokens import literal, quote
 from referee.hidden.analysis.syntax import Node, aggregates, raw, render, sources
 from referee.hidden.analysis.task import TaskAnalysis
-from referee.hidden.profile.schema import Table
 
 SHARE_OF_DISTINCT_NAMES = 0.98
 
@@ -36,7 +35,7 @@ class _Gold:
     rng: Random
 
     def rows(self, sql: str) -> list[Row]:
-        return list(self.analysis.visible.connection.execute(sql))
+        return self.analysis.visible.database.run(sql).rows
 
     def holds(self, table: Table, condition: str) -> bool:
         """Whether the table has rows, and every one meets the condition."""
@@ -56,7 +55,7 @@ class _Gold:
         guards = [
             f"{alias}.{column} {test}"
             for alias, table in self.tables()
-            for column in map(quote, table.types)
+            for column in map(quote, table.names)
             if self.holds(table, f"{column} {test} AND {storage.format(column)}")
         ]
         if guards and isinstance(self.tree, exp.Select):
@@ -117,7 +116,7 @@ def tie_breaker(gold: _Gold) -> None:
     tree, order = gold.tree, gold.tree.args.get("order")
     if order and not (aggregates(tree) or tree.args.get("group") or tree.args.get("distinct")):
         for alias, table in list(gold.tables())[:1]:
-            order.append("expressions", raw(f"{alias}.{quote(next(iter(table.types)))} DESC"))
+            order.append("expressions", raw(f"{alias}.{quote(table.names[0])} DESC"))
 
 
 CHANGES: tuple[Callable[[_Gold], None], ...] = (

@@ -86,7 +86,7 @@ def _changes(node: Node, analysis: TaskAnalysis, rng: Random) -> Iterator[Change
 def _of_column(column: exp.Column, analysis: TaskAnalysis, rng: Random) -> Iterator[Change]:
     source = analysis.names.source(column)
     if source and (table := analysis.names.table(source)):
-        other = exp.column(rng.choice(list(table.types)), source.alias_or_name, quoted=True)
+        other = exp.column(rng.choice(list(table.names)), source.alias_or_name, quoted=True)
         yield "any other column", column, render(other)
         if isinstance(column.parent, exp.Ordered | exp.Group):
             yield "sort or group by a prefix", column, f"substr({render(column)}, 1, 2)"
@@ -112,7 +112,7 @@ def _of_select(select: exp.Select, analysis: TaskAnalysis, rng: Random) -> Itera
         yield "a LIMIT that fits the visible answer", select, f"{render(select)} LIMIT {rows}"
     for source in sources(select):
         if table := analysis.names.table(source):
-            name = rng.choice(list(table.types))
+            name = rng.choice(list(table.names))
             profiled = analysis.visible.tables[table.name].columns[name]
             column = render(exp.column(name, source.alias_or_name, quoted=True))
             value = rng.choice(profiled.format.examples)

@@ -34,7 +34,9 @@ def count_violations(
     """Counted up to `most`. None if that is unknown."""
     listed = f"SELECT 1 FROM ({fact.violations}) AS violations LIMIT {most}"
     try:
-        rows = database.run(f"SELECT count(*) FROM ({listed}) AS few", clock=clock, steps=steps).rows
+        rows = database.run(
+            f"SELECT count(*) FROM ({listed}) AS few", clock=clock, steps=steps
+        ).rows
     except QueryFailed:
         return None
     return int(str(rows[0][0]))

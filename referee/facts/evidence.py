@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import filterfalse, islice
 from random import Random
 from typing import Self
 
@@ -73,7 +74,4 @@ def chance_of_a_match(values: Iterable[object]) -> float:
 def nearly_all(outcomes: Iterable[bool], cases: int) -> bool:
     """Whether a sample leaves a fact worth a look at the whole table. It stops when not."""
     spare = int(cases * SHARE_OF_SAMPLED_EXCEPTIONS)
-    for holds in outcomes:
-        if not holds and (spare := spare - 1) < 0:
-            return False
-    return True
+    return next(islice(filterfalse(None, outcomes), spare, None), True)

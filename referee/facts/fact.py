@@ -27,6 +27,8 @@ class Fact(ABC):
 
     steps: ClassVar[int] = STEPS_IN_A_TABLE
     """What looking for exceptions in the visible database may take."""
+    mends_more: ClassVar[bool] = False
+    """Whether `mend` keeps more than `violations` can list, and so is of use on any new values."""
 
     @property
     @abstractmethod
@@ -50,6 +52,10 @@ class Fact(ABC):
     def allows(self, ref: ColumnRef, value: Value) -> bool:
         """False if this value in one of its columns breaks it, whatever the other values are."""
         return True
+
+    @property
+    def limits_values(self) -> bool:
+        return type(self).allows is not Fact.allows
 
     def mend(self, draft: Draft) -> None:  # noqa: B027
         """Make the draft's rows keep it. If this does nothing, rows are deleted by trial."""

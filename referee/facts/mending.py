@@ -5,7 +5,7 @@ Random rows nearly always break some fact, so discarding alone would leave nothi
 
 from collections.abc import Iterable, Sequence
 
-from referee.engines import ColumnRef
+from referee.engines import ColumnRef, QueryFailed
 from referee.engines.staging import Staging
 from referee.facts.check import broken, count_violations
 from referee.facts.draft import Draft
@@ -26,8 +26,17 @@ def mend(
     `staging` must hold the draft's rows already, but for the tables in `draft.changed`.
     `by_trial` allows the slow way to keep a fact that has no mending of its own.
     """
-    facts = [fact for fact in facts if fact.tables <= draft.rows.keys()]
+    try:
+        present = [fact for fact in facts if fact.tables <= draft.rows.keys()]
+        return _mend(draft, present, staging, clock, by_trial)
+    except QueryFailed:
+        return False
+
+
+def _mend(draft: Draft, facts: list[Fact], staging: Staging, clock: str, by_trial: bool) -> bool:
+    drawn = draft.weights.keys()
     stale = _take_changes(draft)
+    stale |= _apply(draft, [f for f in facts if f.mends_more and f.columns & drawn], facts)
     for number in range(ROUNDS_OF_CHANGES + ROUNDS_OF_REMOVALS):
         _store(draft, {ref.table for ref in stale}, staging)
         if not (unkept := broken(facts, staging, clock)):

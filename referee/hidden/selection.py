@@ -10,9 +10,10 @@ from msgspec.structs import replace
 from referee.compare import Expected, matches
 from referee.compare.gold import Runner
 from referee.engines import Column, QueryFailed, Result
+from referee.hidden.analysis.kept_facts import Relaxation
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.generate.candidates import Candidate, CandidateBuilder
-from referee.hidden.generate.plan import Plan, Relaxation
+from referee.hidden.generate.plan import Plan
 from referee.hidden.generate.planning import make_plan
 from referee.hidden.generate.recipes import Recipe, make_recipe
 
@@ -93,7 +94,8 @@ def select(
         search.run(plan)
     if Goal.LISTING_FAILS in search.wanted:
         return []
-    return _fewest(search.pool, targets - already_hit)
+    chosen = _fewest(search.pool, targets - already_hit)
+    return [Evaluated(c, each.hits) for each in chosen if (c := builder.packed(each.candidate))]
 
 
 @dataclass
@@ -106,7 +108,7 @@ class _Search:
     def plans(self) -> Iterator[Plan]:
         analysis = self.analysis
         for relaxation in Relaxation if analysis.requirements.tables else ():
-            if relaxation is Relaxation.CONSTANTS and not analysis.named_rows:
+            if relaxation is Relaxation.COLUMNS and not analysis.named_rows:
                 continue  # The next level keeps the same rules.
             vacuous = Goal.ANOTHER_ANSWER in self.wanted
             single_rows = Goal.MULTI_ROW_GROUPS in self.wanted and relaxation is Relaxation.GROUPS

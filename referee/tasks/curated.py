@@ -1,8 +1,15 @@
 """Checking what a curator wrote by hand: hidden databases and invariants."""
 
+from collections.abc import Iterator
+
 from referee.compare.shown import printable
 from referee.engines import Database, QueryFailed, open_database
 from referee.errors import InputError
+from referee.facts.check import broken
+from referee.facts.fact import Fact
+from referee.facts.invariants import invariant
+from referee.facts.profile.visible import open_visible
+from referee.facts.templates.references import Reference
 from referee.limits import Limits
 from referee.spec import DatabaseSpec, TaskSpec
 from referee.store import Store
@@ -18,13 +25,34 @@ def check_curated(task: TaskSpec, store: Store, limits: Limits) -> None:
                 f"hidden database {database.name} has another schema."
                 f" Give it the tables and columns of {task.database.name}"
             )
-    if not task.database.invariants:
-        return
-    # A hand-written hidden database is the curator's own word, and may break a rule on purpose.
-    with open_database(store.path(task.database.sha256), limits) as visible:
-        for number, sql in enumerate(task.database.invariants, 1):
-            if fault := _fault(visible, sql, task.clock):
-                raise InputError(f"invariant {number} of {task.database.name} {fault}")
+    if task.database.invariants:
+        with open_database(store.path(task.database.sha256), limits) as visible:
+            for number, sql in enumerate(task.database.invariants, 1):
+                if fault := _fault(visible, sql, task.clock):
+                    raise InputError(f"invariant {number} of {task.database.name} {fault}")
+    for database in task.hidden_databases:
+        with open_database(store.path(database.sha256), limits) as opened:
+            for fact, name in _declared(task, store):
+                if broken([fact], opened, task.clock):
+                    raise InputError(
+                        f"hidden database {database.name} breaks {name}, so it could fail a right"
+                        " answer. Mend its rows"
+                    )
+
+
+def _declared(task: TaskSpec, store: Store) -> Iterator[tuple[Fact, str]]:
+    """The invariants, and the declared foreign keys that the visible database keeps.
+
+    A hand-written database is the curator's own word, so it may break what was only observed.
+    """
+    visible = open_visible(store.path(task.database.sha256))
+    for number, sql in enumerate(task.database.invariants, 1):
+        yield invariant(visible, sql), f"invariant {number} of {task.database.name}"
+    for fk in visible.schema.foreign_keys:
+        fact = Reference(visible, fk.child, fk)
+        if not broken([fact], visible.database, task.clock):
+            child, parent = ", ".join(fk.columns), ", ".join(fk.keys)
+            yield fact, printable(f"the foreign key {fk.child}({child}) to {fk.parent}({parent})")
 
 
 def _fault(visible: Database, invariant: str, clock: str) -> str | None:

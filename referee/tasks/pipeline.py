@@ -23,7 +23,7 @@ from referee.limits import Limits
 from referee.spec import TaskSpec
 from referee.store import Store
 from referee.tasks.curated import check_curated
-from referee.tasks.hashing import seed_of
+from referee.tasks.hashing import essence, seed_of
 from referee.tasks.result import BuildResult, GoldWarning, Survivor
 from referee.tasks.warnings.golds import gold_warnings, weak_databases
 from referee.tasks.warnings.wording import wording_warnings
@@ -60,7 +60,7 @@ def _build(task: TaskSpec, store: Store, limits: Limits) -> tuple[BuildResult, T
     with CandidateBuilder(analysis, limits) as builder:
         chosen = select(analysis, builder, hits)
         key = _extended(key, chosen, store)
-        key = with_examination(key, analysis, builder, (each.candidate for each in chosen))
+        key = with_examination(key, analysis, essence(task), (each.candidate for each in chosen))
     hits = hits.union(*(evaluated.hits for evaluated in chosen))
     survivors = tuple(_survivors(analysis, hits, store, key.limits_within(limits)))
     mutants = len(analysis.mutants) + 1

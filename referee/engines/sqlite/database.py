@@ -168,9 +168,12 @@ class Database(base.Database):
     def scratch(self) -> base.Scratch:
         from referee.engines.sqlite.scratch import Scratch
 
+        return Scratch(self.schema, self.encoding, self._limits)
+
+    @cached_property
+    def encoding(self) -> str:
         with self._reading() as connection:
-            encoding = connection.pragma("encoding")
-        return Scratch(self.schema, encoding, self._limits)
+            return str(connection.pragma("encoding"))
 
     @contextmanager
     def _reading(self) -> Iterator[apsw.Connection]:

@@ -29,12 +29,13 @@ def sample(connection: apsw.Connection, table: Table, most: int) -> list[Row]:
 
 
 def dump(connection: apsw.Connection, schema: Schema) -> str:
-    """Triggers are left out, because they would change the rows as they are inserted."""
+    """Triggers come last, because they would change the rows as they are inserted."""
     lines = statements(connection, ("table", "index", "view"))
     for table in schema.tables.values():
         lines += _inserts(connection, table)
     indexes = (table.sql_name for table in schema.relations if table.role == "text index")
     lines += [f"INSERT INTO {index}({index}) VALUES ('rebuild');" for index in indexes]
+    lines += statements(connection, ("trigger",))
     return "\n".join(lines) + "\n"
 
 

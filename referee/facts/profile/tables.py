@@ -119,7 +119,7 @@ class TableProfile:
         column = self.columns[name]
         if (name,) in self.table.keys or self.is_called_a_name(name):
             return True
-        if column.format.kind is not Kind.TEXT or column.format.layout:
+        if column.format.kind is not Kind.TEXT or column.format.layout or column.format.is_json:
             return column.unique and bool(NUMBERING.search(name))
         counts = Counter(row[name] for row in self.rows if row[name] is not None)
         return sum(n == 1 for n in counts.values()) >= SHARE_OF_RARE_NAMES * len(counts)

@@ -1,5 +1,6 @@
 """New values for a column, in the type and format of those it already holds."""
 
+import os
 import re
 import string
 from collections.abc import Sequence
@@ -13,17 +14,21 @@ from random import Random
 
 from referee.engines import Value
 from referee.facts.profile.calendars import Layout, layout_of
+from referee.facts.profile.documents import is_document, recombined
 from referee.facts.profile.text_form import TextForm, text_form_of
 
 NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]{1,15})?")
 DATE = re.compile(r"([0-9]{4})([-/])([0-9]{2})\2([0-9]{2})(?![0-9])")
 YEAR_OR_MONTH = re.compile(r"([12][0-9]{3})(?:[-/]([0-9]{2}))?[-/]?")
-CLOCK = re.compile(r"([0-9]{2}):([0-9]{2})")
+CLOCK = re.compile(r"([0-9]{2}):([0-9]{2})(?::([0-9]{2}))?")
 DIGITS = re.compile(r"[0-9]{1,15}")
 LARGEST = 2**62
 MOST_DECIMALS = 6
 LOOK_ALIKES = 3
 CONVINCING_OUTLINES = 3
+MOST_SHAPES = 8
+EXAMPLES_READ = 12
+RUNS = re.compile("(9)9+|(a)a+")
 OUTLINE = str.maketrans(
     string.digits + string.ascii_uppercase + string.ascii_lowercase, "9" * 10 + "A" * 26 + "a" * 26
 )
@@ -65,6 +70,11 @@ def with_day(model: str, day: datetime) -> str:
 def outline(text: str) -> str:
     """Where a text has digits and letters: INV-2024 gives AAA-9999."""
     return text.translate(OUTLINE)
+
+
+def shape(text: str) -> str:
+    """The same, however long each number and word is: INV-2024 gives a-9."""
+    return RUNS.sub(r"\1\2", outline(text).lower())
 
 
 def normalized(value: Value) -> Value:
@@ -122,8 +132,41 @@ class Format:
         """Whether every value is a code with the same outline."""
         first = outline(str(self.examples[0]))
         is_code = self.kind is Kind.TEXT and ("9" in first or first.isupper())
-        is_shared = is_code and all(outline(str(example)) == first for example in self.examples)
+        is_shared = (
+            is_code
+            and not self.is_json
+            and all(outline(str(example)) == first for example in self.examples)
+        )
         return is_shared and len(self.examples) >= CONVINCING_OUTLINES
+
+    @cached_property
+    def shapes(self) -> frozenset[str]:
+        """Those of a text column of figures that are written in a few ways. Otherwise none."""
+        if self.kind is not Kind.TEXT or not DIGITS.search(str(self.examples[0])):
+            return frozenset()
+        found = frozenset(shape(str(example)) for example in self.examples)
+        is_few = len(found) <= min(MOST_SHAPES, len(self.examples) // CONVINCING_OUTLINES)
+        return found if is_few and not self.is_json else frozenset()
+
+    @cached_property
+    def prefix(self) -> str:
+        """What all the texts start with, up to a digit: 'TR' for 'TR001' and 'TR002'."""
+        if self.kind is not Kind.TEXT or len(self.examples) < CONVINCING_OUTLINES:
+            return ""
+        shared = DIGITS.split(os.path.commonprefix(list(map(str, self.examples))))[0]  # noqa: RUF071
+        return shared if len(shared) > 1 and shared not in self.examples else ""
+
+    @cached_property
+    def is_json(self) -> bool:
+        return self.kind is Kind.TEXT and all(map(is_document, self.examples))
+
+    @cached_property
+    def _shared_marks(self) -> dict[str, set[int]]:
+        """The punctuation that every text has, with how often: `gmail.com` is no e-mail address."""
+        examples = [str(example) for example in self.examples[:EXAMPLES_READ]]
+        marks = set(string.punctuation).intersection(examples[0]) if len(examples) > 2 else ()
+        counts = {mark: {example.count(mark) for example in examples} for mark in marks}
+        return {mark: seen for mark, seen in counts.items() if 0 not in seen}
 
     def look_alikes(self, text: str) -> list[Value]:
         """The first few other examples that hold a text, or start as it does."""
@@ -139,7 +182,16 @@ class Format:
             return bool(day_in(value)) and not (clock and (clock[1] > "23" or clock[2] > "59"))
         if self.layout:
             return bool(self.layout.read(value))
-        return not self.is_rigid or outline(str(value)) == outline(str(self.examples[0]))
+        if self.kind is not Kind.TEXT or value in self.spellings.get(normalized(value), ()):
+            return True
+        if self.is_json:
+            return is_document(value)
+        if self.is_rigid:
+            return outline(str(value)) == outline(str(self.examples[0]))
+        if self.shapes:
+            return shape(str(value)) in self.shapes
+        counts = ((str(value).count(mark), seen) for mark, seen in self._shared_marks.items())
+        return all(count and (len(seen) > 1 or count in seen) for count, seen in counts)
 
     def number(self, number: float) -> Value:
         if self.kind is Kind.NUMERAL:
@@ -169,7 +221,20 @@ class Format:
             return self.number(number + steps * self.step)
         if self.kind is Kind.DATE and (day := day_in(value)):
             with suppress(OverflowError):
-                return self.day(day + timedelta(days=steps), rng)
+                return with_day(str(value), day + timedelta(days=steps))
+        return value
+
+    def nudged(self, value: Value, steps: int, rng: Random) -> Value:
+        """As `shifted`, but a time of day moves by its finest part, a second or a minute."""
+        day, text = day_in(value), str(value)
+        if not (self.kind is Kind.DATE and day and (clock := CLOCK.match(text, 11))):
+            return self.shifted(value, steps, rng)
+        hours, minutes, seconds = (int(part or 0) for part in clock.groups())
+        seconds += steps * (1 if clock[3] else 60)
+        with suppress(OverflowError):
+            moment = day + timedelta(hours=hours, minutes=minutes, seconds=seconds)
+            time = f"{moment:%H:%M:%S}"[: len(clock[0])]
+            return with_day(text[:11], moment) + time + text[clock.end() :]
         return value
 
     def invent(self, rng: Random, room: int = 8) -> Value:
@@ -181,7 +246,10 @@ class Format:
         model = rng.choice(self.examples)
         if isinstance(model, bytes):
             return rng.randbytes(max(len(model), 2))
-        return respelt(str(model), rng, room)
+        if self.is_json:
+            models = list(map(str, rng.sample(self.examples, min(6, len(self.examples)))))
+            return recombined(models, rng, lambda text: respelt(text, rng, room))
+        return self.prefix + respelt(str(model)[len(self.prefix) :], rng, room)
 
     def values_for(self, constant: Value, rng: Random) -> list[Value]:
         """The values of this format that a constant stands for: a year gives its two ends."""

@@ -10,12 +10,13 @@ from referee.engines import ColumnRef, Database, Row, Value, open_database
 from referee.engines.tokens import quote
 from referee.facts.profile.foreign_keys import KeyGuesser
 from referee.facts.profile.sampling import SEARCH_STEPS, Record, find, rows_within, sample
-from referee.facts.profile.tables import Column, TableProfile
-from referee.facts.profile.values import normalized
+from referee.facts.profile.tables import NUMBERING, Column, TableProfile
+from referee.facts.profile.values import Kind, normalized
 from referee.limits import Limits
 from referee.spec import DEFAULT_CLOCK
 
 VALUES_LOOKED_UP = 200
+MOST_MEASURES = 12
 _LIMITS = Limits(value_bytes=1_000_000_000)
 
 
@@ -31,6 +32,7 @@ class Visible:
             if table.columns
         }
         self._shares: dict[tuple[ColumnRef, ColumnRef], float] = {}
+        self._sizes: dict[str, int] = {}
         self.guesser = KeyGuesser(self.tables, self.share_found)
         self.foreign_keys = tuple(self.guesser.with_guesses(self.schema.foreign_keys))
         """The declared ones, and the joins that always find a parent without being declared."""
@@ -50,6 +52,39 @@ class Visible:
     def source(self, table: str) -> str:
         """A table's name as a query writes it."""
         return self.schema.tables[table].sql_name
+
+    def of_kind(self, table: str, *kinds: Kind) -> list[str]:
+        """The table's stored columns that hold values of these kinds."""
+        profile = self.tables[table]
+        columns = ((name, profile.columns[name]) for name in profile.table.stored)
+        return [name for name, c in columns if c.sample_rows and c.format.kind in kinds]
+
+    def measures(self, table: str, *, constant_too: bool = False) -> list[str]:
+        """The table's first few numbers that are no keys or codes."""
+        profile = self.tables[table]
+        joining = {ref for fk in self.foreign_keys for pair in fk.pairs for ref in pair}
+        return [
+            name
+            for name in self.of_kind(table, Kind.INTEGER, Kind.REAL)
+            if name != profile.key and ColumnRef(table, name) not in joining
+            if not NUMBERING.search(name)
+            if constant_too or len(profile.columns[name].sample_rows) > 1
+        ][:MOST_MEASURES]
+
+    def size(self, table: str) -> int:
+        """How many rows a table has, or at least has if counting them is too slow."""
+        if table not in self._sizes:
+            profile = self.tables[table]
+            counted = not profile.whole and self.rows(f"SELECT count(*) FROM {self.source(table)}")
+            self._sizes[table] = int(str(counted[0][0])) if counted else len(profile.rows)
+        return self._sizes[table]
+
+    def typed(self, ref: ColumnRef, value: Value) -> str:
+        """A value as SQL, of the type that it would have in a column."""
+        column = self.schema.tables[ref.table].column(ref.column)
+        is_strict = self.database.engine.dialect != "sqlite"
+        text = self.literal(value)
+        return f"CAST({text} AS {column.type})" if column and is_strict else text
 
     def rows(self, sql: str, steps: float = SEARCH_STEPS) -> list[Row] | None:
         """All the rows of a query, or None if it fails or runs out of steps."""

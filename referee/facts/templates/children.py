@@ -79,7 +79,7 @@ class OneOfAKind(HasChild):
         return frozenset({fk.pairs[0][0], ColumnRef(fk.child, self.column)})
 
     def mend(self, draft: Draft) -> None:
-        """Of each parent's children, the first of the kind stays so, or else the first becomes it."""
+        """Of a parent's children, the first of the kind stays so, or else the first becomes it."""
         super().mend(draft)
         fk = self.foreign_key
         for children in grouped(draft.rows[fk.child], fk.columns[0]).values():

@@ -36,7 +36,9 @@ class Copy(Fact):
 
     def mend(self, draft: Draft) -> None:
         fk, parents = self.foreign_key, parents_in(draft, self.foreign_key)
-        for row in sorted(draft.rows[fk.child], key=lambda r: -draft.weight(fk.child, r, self.copy)):
+        for row in sorted(
+            draft.rows[fk.child], key=lambda r: -draft.weight(fk.child, r, self.copy)
+        ):
             if parent := parents.get(row[fk.columns[0]]):
                 own = draft.weight(fk.child, row, self.copy)
                 theirs = draft.weight(fk.parent, parent, self.original)
@@ -51,7 +53,9 @@ def find(visible: Visible) -> Iterator[Fact]:
     for fk in simple_keys(visible):
         child, parents = visible.tables[fk.child], sampled_parents(visible, fk)
         joined = [(row, of) for row in child.spread if (of := parents.get(row[fk.columns[0]]))]
-        own = [n for n in child.table.stored if n not in fk.columns and (n,) not in child.table.keys]
+        own = [
+            n for n in child.table.stored if n not in fk.columns and (n,) not in child.table.keys
+        ]
         theirs = [name for name in visible.tables[fk.parent].table.stored if name not in fk.keys]
         for copy, original in product(own, theirs) if joined else ():
             if nearly_all((row[copy] == of[original] for row, of in joined), len(joined)):

@@ -23,11 +23,14 @@ class Dependency(Fact):
     cause: str
     effect: str
 
+    mends_more = True
+
     @cached_property
     def violations(self) -> str:
         cause, effect = quote(self.cause), quote(self.effect)
         pairs = f"SELECT DISTINCT {cause}, {effect} FROM {self.source} WHERE {cause} IS NOT NULL"
-        return f"SELECT 1 FROM ({pairs}) AS pairs GROUP BY {cause} HAVING count(*) > 1"
+        split = f"SELECT {cause} FROM ({pairs}) AS pairs GROUP BY {cause} HAVING count(*) > 1"
+        return f"SELECT 1 FROM {self.source} WHERE {cause} IN ({split})"
 
     @cached_property
     def columns(self) -> frozenset[ColumnRef]:
@@ -52,7 +55,11 @@ class Dependency(Fact):
             if model[effect] == row[effect]:
                 continue
             own, theirs = draft.weight(table, row, effect), draft.weight(table, row, cause)
-            if is_free and own > theirs and (other := self._cause_of(row, first, draft)) is not None:
+            if (
+                is_free
+                and own > theirs
+                and (other := self._cause_of(row, first, draft)) is not None
+            ):
                 draft.set(table, row, cause, other, own)
                 first.setdefault(other, row)
             elif own < Weight.FIXED:
@@ -78,12 +85,14 @@ def find(visible: Visible) -> Iterator[Fact]:
         names = [name for name in names if columns[name].sample_rows][:MOST_COLUMNS]
         for cause in names:
             models = columns[cause].sample_rows
-            pairs = [(row, m) for row in profile.rows if (m := models.get(row[cause], row)) is not row]
+            pairs = [
+                (row, m) for row in profile.rows if (m := models.get(row[cause], row)) is not row
+            ]
             pairs = pairs[:: len(pairs) // MOST_REPEATS + 1]
             for effect in names:
                 agree = (row[effect] == model[effect] for row, model in pairs)
                 if effect != cause and pairs and nearly_all(agree, len(pairs)):
-                    # Agreeing on the commonest value, as a near-constant column does, shows nothing.
+                    # A near-constant column agrees on its commonest value anyway.
                     commonest = max(Counter(row[effect] for row, _ in pairs).values())
                     evidence = Evidence(len(pairs), len(pairs) - commonest)
                     yield Dependency(visible, table, cause, effect, basis=evidence)

@@ -65,4 +65,6 @@ def find(visible: Visible) -> Iterator[Fact]:
     for fk in visible.foreign_keys:
         is_kept = all(visible.share_found(*pair) == 1 for pair in fk.pairs)
         is_declared = is_kept and fk in visible.schema.foreign_keys
-        yield Reference(visible, fk.child, fk, basis=Given.DECLARED if is_declared else Given.ASSUMED)
+        yield Reference(
+            visible, fk.child, fk, basis=Given.DECLARED if is_declared else Given.ASSUMED
+        )

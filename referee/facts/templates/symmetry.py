@@ -1,7 +1,7 @@
 """A table holds each link in both directions, as one of friendships or borders may."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
@@ -57,11 +57,16 @@ class Symmetry(Fact):
                 for name in self.own
                 if row[name] is not None
             )
-            if is_taken or any(first[name] != value for name, value in values.items()):
+            reverse = values | {one: row[other], other: row[one]}
+            if (
+                is_taken
+                or any(first[name] != value for name, value in values.items())
+                or not (
+                    (row[other], row[one], *values.values()) in present
+                    or draft.add(self.table, reverse)
+                )
+            ):
                 draft.remove(self.table, row)
-            elif (row[other], row[one], *values.values()) not in present:
-                if not draft.add(self.table, values | {one: row[other], other: row[one]}):
-                    draft.remove(self.table, row)
 
 
 def find(visible: Visible) -> Iterator[Fact]:
@@ -69,7 +74,9 @@ def find(visible: Visible) -> Iterator[Fact]:
         if (a.child, a.parent, a.keys) != (b.child, b.parent, b.keys):
             continue
         profile, ends = visible.tables[a.child], (a.columns[0], b.columns[0])
-        same = tuple(n for n in profile.table.stored if n not in ends and not profile.columns[n].unique)
+        same = tuple(
+            n for n in profile.table.stored if n not in ends and not profile.columns[n].unique
+        )
         links = [frozenset(map(row.get, ends)) for row in profile.rows]
         evidence = Evidence.of_count(sum(len(link) == 2 for link in links))
         own = tuple(n for n in same if len(profile.columns[n].sample_rows) == len(set(links)))

@@ -47,7 +47,9 @@ class Total(Fact):
     @cached_property
     def columns(self) -> frozenset[ColumnRef]:
         fk = self.foreign_key
-        return self.refs(self.column) | {ColumnRef(fk.child, n) for n in (*fk.columns, *self.factors)}
+        return self.refs(self.column) | {
+            ColumnRef(fk.child, n) for n in (*fk.columns, *self.factors)
+        }
 
     def mend(self, draft: Draft) -> None:
         """A total follows its children, after they are steered to one that the gold tests."""
@@ -84,7 +86,9 @@ class Total(Fact):
     def _make_up(self, draft: Draft, children: list[Record], total: float) -> None:
         """Give the first child what the others lack: one unit, at that price."""
         table, first = self.foreign_key.child, children[0]
-        formats = {name: self.visible.column(ColumnRef(table, name)).format for name in self.factors}
+        formats = {
+            name: self.visible.column(ColumnRef(table, name)).format for name in self.factors
+        }
         price = max(formats, key=lambda name: (formats[name].decimals, formats[name].high))
         values = {name: fmt.number(1) for name, fmt in formats.items()}
         values[price] = formats[price].number(total - self._added(children[1:]))
@@ -110,7 +114,9 @@ def find(visible: Visible) -> Iterator[Fact]:
             known = [(p[column], sums.get(p[fk.keys[0]])) for p in parents if p[column] is not None]
             for place, factors in enumerate(terms):
                 pairs = ((total, added[place] if added else 0) for total, added in known)
-                if all(abs((number_in(a) or 0) - (number_in(b) or 0)) <= TOLERANCE for a, b in pairs):
+                if all(
+                    abs((number_in(a) or 0) - (number_in(b) or 0)) <= TOLERANCE for a, b in pairs
+                ):
                     evidence = Evidence.of_matches([total for total, _ in known])
                     yield Total(visible, fk.parent, fk, column, factors, basis=evidence)
                     break

@@ -57,7 +57,9 @@ def find(visible: Visible) -> Iterator[Fact]:
         found = dict.fromkeys(filter(profile.is_key, referred), Given.DECLARED)
         assumed = [*profile.name_pairs, *filter(profile.is_key, [profile.table.stored])]
         single = [
-            Unique(visible, table, (name,), basis=found.get((name,)) or _basis(visible, table, name))
+            Unique(
+                visible, table, (name,), basis=found.get((name,)) or _basis(visible, table, name)
+            )
             for name in profile.table.stored
             if (profile.columns[name].unique or (name,) in found) and (name,) not in declared
         ]
@@ -89,7 +91,9 @@ def _basis(visible: Visible, table: str, name: str) -> Evidence | Given:
         possible = (days[-1] - days[0]).days + 1 if len(str(fmt.examples[0])) == 10 else inf
     else:
         # A table of ids and texts lists its texts.
-        return Given.ASSUMED if profile.key and len(profile.columns) == 2 else Evidence.of_count(count)
+        return (
+            Given.ASSUMED if profile.key and len(profile.columns) == 2 else Evidence.of_count(count)
+        )
     different = count if possible > 1e12 else possible * (1 - (1 - 1 / max(possible, 1)) ** count)
     return Evidence(count, count - different)
 

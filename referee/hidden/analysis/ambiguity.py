@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-import apsw
 from sqlglot import exp
 
-from referee.engines import Row
+from referee.compare.gold import Runner
+from referee.engines import QueryFailed, Row
 from referee.hidden.analysis.syntax import (
     Node,
     aggregates,
@@ -26,7 +26,6 @@ from referee.hidden.analysis.syntax import (
     standalone,
     with_outputs,
 )
-from referee.hidden.budget import rows_within
 
 
 class Ambiguity(Enum):
@@ -56,10 +55,12 @@ class Probe:
     sql: str
     test: Callable[[list[Row]], bool] = bool
 
-    def fires(self, connection: apsw.Connection, steps: int) -> bool:
+    def fires(self, database: Runner, clock: str, steps: int) -> bool:
         """A probe of a correlated subquery cannot run on its own, and so never fires."""
-        rows = rows_within(connection, self.sql, steps=steps)
-        return rows is not None and self.test(rows)
+        try:
+            return self.test(database.run(self.sql, clock=clock, steps=steps).rows)
+        except QueryFailed:
+            return False
 
 
 def probes(gold: Node) -> list[Probe]:

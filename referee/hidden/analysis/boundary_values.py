@@ -2,16 +2,15 @@
 
 from random import Random
 
-from referee.engines import Value
+from referee.engines import ColumnRef, Value
 from referee.engines.tokens import quote
+from referee.facts.profile.documents import with_value
 from referee.facts.profile.values import Format, Kind, number_in
+from referee.facts.profile.visible import Visible
+from referee.hidden.analysis.formulas import Formula, turning_point
 from referee.hidden.analysis.patterns import WILDCARDS, around
-from referee.hidden.analysis.requirements import CONSTANT_STEPS, QueryRequirements
+from referee.hidden.analysis.requirements import QueryRequirements
 from referee.hidden.analysis.spellings import in_own_form, spellings
-from referee.hidden.budget import rows_within
-from referee.hidden.profile.sampling import find
-from referee.hidden.profile.schema import ColumnRef
-from referee.hidden.profile.visible import Visible
 
 MATCHES_KEPT = 4
 
@@ -39,12 +38,20 @@ def boundary_values(
     turns = [v for bound in requirements.bounds.get(ref, ()) for v in fmt.values_for(bound, rng)]
     found: list[Value] = []
     for formula in requirements.formulas.get(ref, ()):
-        turns += _turning_point(visible, ref, formula, rng)
-        if fmt.kind is Kind.TEXT or fmt.layout:
-            equality = ") = (".join(formula.rsplit(") >= (", 1))
-            found += _matches(visible, ref, equality) * 2
+        if point := turning_point(visible, formula):
+            value = point[1][formula.refs.index(ref)]
+            turns += [value] * (ref == point[0])
+            found += [fmt.nudged(value, step * (ref == point[0]), rng) for step in (0, 0, -1, 1)]
+        if fmt.is_json:
+            found += _documents(visible, formula, fmt, rng)
+        if (fmt.kind is Kind.TEXT or fmt.layout) and len(formula.refs) == 1:
+            column = f"SELECT {quote(ref.column)} AS v0 FROM {visible.source(ref.table)}"
+            equal = f"({formula.left}) = ({formula.right}) LIMIT {MATCHES_KEPT}"
+            rows = visible.rows(f"SELECT v0 FROM ({column}) AS own WHERE {equal}")
+            found += [value for (value,) in rows or ()] * 2
     for pattern in requirements.patterns.get(ref, ()):
-        found += _matches(visible, ref, f"{quote(ref.column)} LIKE ?", pattern)
+        like = f"{quote(ref.column)} LIKE {visible.literal(pattern)}"
+        found += [row[ref.column] for row in visible.find(ref.table, like, limit=MATCHES_KEPT)]
         values, edges = _of_pattern(pattern, fmt, rng)
         found += values
         turns += edges
@@ -78,30 +85,12 @@ def _keeps_sign(value: Value, fmt: Format, turns: list[Value]) -> bool:
     return (number_in(value) or 0) >= 0 or min([fmt.low, *numbers]) < 0
 
 
-def _matches(visible: Visible, ref: ColumnRef, condition: str, *bindings: Value) -> list[Value]:
-    table = visible.schema.tables[ref.table]
-    rows = find(visible.connection, table, condition, bindings, limit=MATCHES_KEPT)
-    return [row[ref.column] for row in rows]
-
-
-def _turning_point(visible: Visible, ref: ColumnRef, formula: str, rng: Random) -> list[Value]:
-    """Bisect for the value at which a condition on a function of the column changes its result."""
-    fmt = visible.column(ref).format
-    if not fmt.kind.is_number and fmt.kind is not Kind.DATE:
+def _documents(visible: Visible, formula: Formula, fmt: Format, rng: Random) -> list[Value]:
+    """Documents with the formula's constant, and the numbers beside it, where it looks."""
+    constant = formula.compared(visible, "", [None] * len(formula.refs))
+    if constant is None or not formula.path:
         return []
-    sql = f"SELECT {formula} FROM (SELECT ? AS {quote(ref.column)})"
-
-    def holds(steps: int) -> object:
-        value = fmt.shifted(fmt.examples[0], steps, rng)
-        return rows_within(visible.connection, sql, [value], steps=CONSTANT_STEPS)
-
-    reach = 40_000 if fmt.kind is Kind.DATE else round((abs(fmt.high) + 100) / fmt.step) * 4
-    if fmt.layout:
-        reach = 20_000 if "%d" in fmt.layout.pattern else 600
-    low, high = -reach, reach
-    if (at_low := holds(low)) == holds(high):
-        return []
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if holds(middle) == at_low else (low, middle)
-    return [fmt.shifted(fmt.examples[0], high, rng)]
+    is_amount = isinstance(constant, int | float) and constant not in (0, 1)
+    beside = [constant + step for step in (-1, 1, 4) if is_amount]  # type: ignore[operator]
+    values = (*[constant] * 4, *beside)
+    return [with_value(str(fmt.invent(rng)), formula.path, value) for value in values]

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
+from referee.engines import ColumnRef
 from referee.engines.tokens import quote
 from referee.facts.profile.values import Kind
+from referee.facts.profile.visible import Visible
 from referee.hidden.analysis.names import Names
 from referee.hidden.analysis.syntax import (
     Node,
@@ -18,10 +20,9 @@ from referee.hidden.analysis.syntax import (
     standalone,
     with_outputs,
 )
-from referee.hidden.profile.schema import ColumnRef
-from referee.hidden.profile.visible import Visible
 
 SHARE_OF_OWN_VALUES = 0.8
+ALL_ROWS = 2**31
 
 
 def repeats_by_joining(gold: Node, names: Names) -> Iterator[str]:
@@ -40,14 +41,14 @@ def repeats_by_joining(gold: Node, names: Names) -> Iterator[str]:
             key = ", ".join(f"{quote(alias)}.{quote(c)}" for c in table.primary_key or ("rowid",))
             nth = raw(f"row_number() OVER (PARTITION BY {key}) AS nth_of_its_row")
             rows = standalone(gold, with_outputs(gold, [nth], without=("order",)))
-            yield f"SELECT 1 FROM ({rows}) WHERE nth_of_its_row > 1"
+            yield f"SELECT 1 FROM ({rows}) AS listed WHERE nth_of_its_row > 1"
 
 
 def surplus_rows(gold: Node) -> Iterator[str]:
     """A query for the rows after the first of each subquery that stands for one value."""
     for select in gold.find_all(exp.Select):
         if is_scalar(select) and not (aggregates(select) or select.args.get("limit")):
-            yield f"SELECT 1 FROM (SELECT 1 FROM ({standalone(select)}) LIMIT -1 OFFSET 1)"
+            yield rows_beyond(select, 1)
 
 
 def rows_beyond(gold: Node, count: int) -> str:
@@ -55,7 +56,7 @@ def rows_beyond(gold: Node, count: int) -> str:
 
     Whoever asks to "name any five" is answered by five rows and by all of them.
     """
-    return f"SELECT 1 FROM (SELECT 1 FROM ({standalone(gold)}) LIMIT -1 OFFSET {count})"
+    return f"SELECT 1 FROM ({standalone(gold)}) AS listed LIMIT {ALL_ROWS} OFFSET {count}"
 
 
 def names_as_ids(gold: Node, names: Names, visible: Visible) -> Iterator[list[ColumnRef]]:
@@ -80,5 +81,5 @@ def _is_name(ref: ColumnRef, visible: Visible) -> bool:
     """Or a text that so seldom repeats that it stands for its row, as an airport's city does."""
     table, column = visible.tables[ref.table], visible.column(ref)
     is_varied = len(column.sample_rows) >= SHARE_OF_OWN_VALUES * len(table.rows)
-    seldom_repeats = column.format.kind is Kind.TEXT and is_varied and not column.unique
+    seldom_repeats = column.format.kind is Kind.TEXT and is_varied
     return seldom_repeats or table.is_called_a_name(ref.column)

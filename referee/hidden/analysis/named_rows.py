@@ -9,15 +9,14 @@ from dataclasses import dataclass
 from itertools import combinations, islice, product
 
 from referee.compare import Expected
-from referee.engines import Value
-from referee.engines.tokens import quote
+from referee.engines import ColumnRef, Value
+from referee.facts.profile.foreign_keys import lineage
+from referee.facts.profile.sampling import Record
+from referee.facts.profile.tables import NAMING
 from referee.facts.profile.values import normalized
+from referee.facts.profile.visible import Visible
 from referee.hidden.analysis.boundary_values import exact_values
 from referee.hidden.analysis.requirements import QueryRequirements
-from referee.hidden.profile.sampling import Record, find
-from referee.hidden.profile.schema import ColumnRef, lineage
-from referee.hidden.profile.tables import NAMING
-from referee.hidden.profile.visible import Visible
 
 MOST_PAIRS = 25
 
@@ -77,8 +76,8 @@ def outputs_key(visible: Visible, requirements: QueryRequirements, key: ColumnRe
 def rows_with(visible: Visible, table: str, values: Record) -> list[Record]:
     """Up to two visible rows with these values or, failing that, with other spellings of them."""
     profile = visible.tables[table]
-    condition = " AND ".join(f"{quote(column)} = ?" for column in values)
-    if rows := find(visible.connection, profile.table, condition, [*values.values()], limit=2):
+    condition = " AND ".join(visible.among(column, [value]) for column, value in values.items())
+    if rows := visible.find(table, condition, limit=2):
         return rows
     alike = {
         column: profile.columns[column].format.spellings.get(normalized(value), [])

@@ -4,13 +4,8 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from referee.engines import ColumnRef
-from referee.engines import Table as New
+from referee.engines import ColumnRef, Schema, Table
 from referee.hidden.analysis.syntax import Node, branches, enclosing, own, parse, selected, sources
-from referee.hidden.profile.schema import Schema
-from referee.hidden.profile.schema import Table as Old
-
-Table = Old | New
 
 DEEPEST_TRACE = 12
 DOUBLE_QUOTED = "double_quoted"
@@ -23,18 +18,20 @@ class Names:
 
     schema: Schema
     views: dict[str, Node]
+    dialect: str
+    """As sqlglot calls it."""
 
     @classmethod
-    def of(cls, schema: Schema) -> "Names":
-        parsed = {name: parse(getattr(sql, "sql", sql)) for name, sql in schema.views.items()}
-        return cls(schema, {name: tree for name, tree in parsed.items() if tree})
+    def of(cls, schema: Schema, dialect: str = "sqlite") -> "Names":
+        parsed = {name: parse(view.sql, dialect) for name, view in schema.views.items()}
+        return cls(schema, {name: tree for name, tree in parsed.items() if tree}, dialect)
 
     def read(self, sql: str) -> Node | None:
         """The query's tree, with its views as CTEs, and double-quoted strings told from names."""
-        if (tree := parse(sql)) is None:
+        if (tree := parse(sql, self.dialect)) is None:
             return None
         self._unfold_views(tree)
-        for column in list(tree.find_all(exp.Column)):
+        for column in list(tree.find_all(exp.Column)) if self.dialect == "sqlite" else ():
             quoted = not column.table and column.this.args.get("quoted")
             if quoted and not self.source(column) and not _is_alias(column):
                 column.replace(exp.Literal.string(column.name)).meta[DOUBLE_QUOTED] = True
@@ -73,7 +70,7 @@ class Names:
                 if cte.alias.lower() == name:
                     query: Node = cte.this
                     return query
-        return self.schema.table(name) or self.views.get(name)
+        return self.schema.table(name, source.db) or self.views.get(name)
 
     def table(self, source: Node | None) -> Table | None:
         behind = source and self.behind(source)
@@ -95,7 +92,7 @@ class Names:
         behind = self.behind(source)
         if isinstance(behind, Table):
             column = behind.column(name)
-            return [ColumnRef(behind.name, getattr(column, "name", column))] if column else []
+            return [ColumnRef(behind.name, column.name)] if column else []
         if behind is None or depth > DEEPEST_TRACE:
             return []
         renamed = [alias.lower() for alias in _column_list(behind)]

@@ -6,31 +6,30 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import product
 
-import apsw
 from sqlglot import exp
 
-from referee.engines import Value
+from referee.engines import ColumnRef, Value
 from referee.facts.profile.values import Kind, number_in
+from referee.facts.profile.visible import Visible
+from referee.hidden.analysis.formulas import CONSTANT_STEPS, Formula, formula_of
 from referee.hidden.analysis.names import Names
 from referee.hidden.analysis.syntax import (
     Node,
     aggregates,
     branches,
+    dialect_of,
     group_keys,
     is_scalar,
     keys_of_position,
     own,
     render,
+    selected,
     sources,
 )
-from referee.hidden.budget import rows_within
-from referee.hidden.profile.schema import ColumnRef
-from referee.hidden.profile.visible import Visible
 
 EQUALITIES = (exp.EQ, exp.NEQ, exp.Is, exp.NullSafeEQ, exp.NullSafeNEQ)
 INEQUALITIES = (exp.GT, exp.GTE, exp.LT, exp.LTE)
 LITERAL = re.compile(r"'((?:[^']|'')*)'|(?<![\w.])([0-9]+(?:\.[0-9]+)?)")
-CONSTANT_STEPS = 10_000
 RESPELLINGS = (exp.Lower, exp.Upper, exp.Trim, exp.Replace, exp.Collate, exp.Paren)
 TESTED = "tested"
 
@@ -54,8 +53,8 @@ class QueryRequirements:
     equals: dict[ColumnRef, list[Value]] = field(default_factory=lambda: defaultdict(list))
     bounds: dict[ColumnRef, list[Value]] = field(default_factory=lambda: defaultdict(list))
     patterns: dict[ColumnRef, list[str]] = field(default_factory=lambda: defaultdict(list))
-    formulas: dict[ColumnRef, list[str]] = field(default_factory=lambda: defaultdict(list))
-    """Conditions on a function of one column, as SQL that names the bare column."""
+    formulas: dict[ColumnRef, list[Formula]] = field(default_factory=lambda: defaultdict(list))
+    """The comparisons of a computed value, under each column that it is computed from."""
     text_tests: dict[ColumnRef, list[TextTest]] = field(default_factory=lambda: defaultdict(list))
     outputs: list[ColumnRef] = field(default_factory=list)
     """The columns whose values the result shows."""
@@ -63,12 +62,16 @@ class QueryRequirements:
     grouped: list[ColumnRef] = field(default_factory=list)
     window_keys: list[list[ColumnRef]] = field(default_factory=list)
     """The keys of windows that number their rows, where a tie would leave the order open."""
+    ranked: list[ColumnRef] = field(default_factory=list)
+    """The columns of which the gold takes the first few values, or the extreme one."""
     aggregated: list[ColumnRef] = field(default_factory=list)
     """The columns of tables whose rows the gold aggregates, so that several may match."""
     counts: list[int] = field(default_factory=list)
     """The numbers that a count of rows is compared with."""
     counted: list[str] = field(default_factory=list)
     """The tables whose rows a `count(*)` counts."""
+    writes: bool = False
+    """Whether the golds are writes, whose effect may turn on whether any row has children."""
     has_outer_join: bool = False
     seeks_absence: bool = False
     """Whether the gold has a NOT IN, a NOT EXISTS, an EXCEPT or a subquery that may count 0."""
@@ -82,7 +85,7 @@ class QueryRequirements:
         return ref in self.outputs or ref in self.grouped
 
     def is_constrained(self, ref: ColumnRef) -> bool:
-        return ref in self.equals or ref in self.bounds or ref in self.patterns
+        return any(ref in kind for kind in (self.equals, self.bounds, self.patterns, self.formulas))
 
 
 def read_requirements(
@@ -127,6 +130,7 @@ class _Reader:
                 else:
                     self._compare(node, left, right)
                     self._compare(node, right, left)
+                    self._formula(node, left, right)
 
     def read_outputs(self, tree: Node) -> None:
         for output in (output for select in branches(tree) for output in select.expressions):
@@ -142,7 +146,7 @@ class _Reader:
             number_in(number) if number else text.replace("''", "'")
             for text, number in LITERAL.findall(gold)
         ]
-        for used in columns_read(self.visible, gold):
+        for used in self.visible.columns_read(gold):
             self.found.tables.append(used.table)
             if used.column:
                 self.found.used.append(used)
@@ -167,23 +171,28 @@ class _Reader:
             if keys and all(keys):
                 self.found.window_keys.append(list(dict.fromkeys(filter(None, keys))))
         takes_top = bool(select.args.get("order") and select.args.get("limit"))
+        ranked = [selected(select, select.args["order"].expressions[0].this)] if takes_top else []
+        ranked += [f.this for f in own(select, exp.Min, exp.Max) if select.parent and f.this]
+        self.found.ranked += filter(None, map(self.names.column_ref, ranked))
         takes_share = any(div.expression.find(exp.Count) for div in own(select, exp.Div))
         self.found.weighs_rows |= takes_top or takes_share
         items = sources(select)
         tables = [table for item in items if (table := self.names.table(item))]
         if select.is_star:
-            self.found.used += [ColumnRef(t.name, column) for t in tables for column in t.types]
+            self.found.used += [ColumnRef(t.name, column) for t in tables for column in t.names]
         if any(isinstance(f, exp.Count) and not f.find(exp.Column) for f in aggregates(select)):
             self.found.counted += [table.name for table in tables]
         if aggregates(select) and len(items) == 1:
             self.found.aggregated += [
-                ColumnRef(t.name, column) for t in tables for column in t.types
+                ColumnRef(t.name, column) for t in tables for column in t.names
             ]
         for join in select.args.get("joins") or ():
             self.found.has_outer_join |= bool(join.side)
             for name in join.args.get("using") or ():
                 sides = [
-                    ColumnRef(t.name, column) for t in tables if (column := t.column(name.name))
+                    ColumnRef(t.name, column.name)
+                    for t in tables
+                    if (column := t.column(name.name))
                 ]
                 self.found.joins += [(sides[0], side) for side in sides[1:]]
 
@@ -213,7 +222,7 @@ class _Reader:
             exact = isinstance(node, (*EQUALITIES, exp.In, exp.Case))
             (self.found.equals if exact else self.found.bounds)[direct].append(constant)
         else:
-            self._derived(operand, other, refs, constant)
+            self._derived(operand, refs, constant)
 
     def _text_test(self, node: Node, operand: Node, other: Node, constant: Value) -> bool:
         """Record a condition on one text column, and say whether it asks for one value."""
@@ -233,8 +242,7 @@ class _Reader:
             core = core.this
         equals = constant if is_equality and isinstance(core, exp.Column) else None
         self.found.text_tests[refs[0]] += [
-            TextTest(f"({_with_column(origin, TESTED)}) {sign} ({render(other)})", equals)
-            for sign in signs
+            TextTest(f"({_as_tested(origin)}) {sign} ({render(other)})", equals) for sign in signs
         ]
         return equals is not None
 
@@ -253,7 +261,7 @@ class _Reader:
                 return True
         return False
 
-    def _derived(self, operand: Node, other: Node, refs: list[ColumnRef], constant: Value) -> None:
+    def _derived(self, operand: Node, refs: list[ColumnRef], constant: Value) -> None:
         origin = next((o for o in self.names.origins(operand) if isinstance(o, Node)), operand)
         aggregated = bool(aggregates(origin))
         for used in refs:
@@ -261,10 +269,12 @@ class _Reader:
                 self.found.bounds[used].append(constant)
             else:
                 self._bound_if_plausible(used, constant)
-        if self._is_function_of_one_column(origin, refs):
-            formula = _with_column(origin, refs[0].column)
-            self.found.formulas[refs[0]].append(f"({formula}) >= ({render(other)})")
-            self.found.bounds.setdefault(refs[0], [])
+
+    def _formula(self, node: Node, left: Node, right: Node) -> None:
+        is_pattern = isinstance(node, exp.Like | exp.Glob | exp.SetOperation)
+        formula = None if is_pattern else formula_of(left, right, self.names)
+        for ref in formula.refs if formula else ():
+            self.found.formulas[ref] += filter(None, [formula])
 
     def _bound_if_plausible(self, used: ColumnRef, constant: Value) -> None:
         fmt, number = self.visible.column(used).format, number_in(constant)
@@ -278,7 +288,7 @@ class _Reader:
     def _evaluate(self, node: Node) -> Value:
         if node.is_string:
             return node.name
-        rows = rows_within(self.visible.connection, f"SELECT {render(node)}", steps=CONSTANT_STEPS)
+        rows = self.visible.rows(f"SELECT {render(node)}", CONSTANT_STEPS)
         return rows[0][0] if rows else None
 
 
@@ -289,11 +299,11 @@ def _seeks_absence(node: Node) -> bool:
     return is_negation or isinstance(node, exp.Except)
 
 
-def _with_column(node: Node, name: str) -> str:
-    """The SQL of an expression, with this bare name for every column in it."""
-    bare = exp.column(name, quoted=True)
+def _as_tested(node: Node) -> str:
+    """The SQL of an expression, with `TESTED` for every column in it."""
+    bare = exp.column(TESTED, quoted=True)
     renamed = node.transform(lambda part: bare.copy() if isinstance(part, exp.Column) else part)
-    return render(renamed, spent=True)
+    return render(renamed, spent=True, dialect=dialect_of(node))
 
 
 def _operands(node: Node) -> list[tuple[Node, Node]]:
@@ -317,21 +327,3 @@ def _values(node: Node) -> list[Node]:
     """An expression, or the first output of each branch of a query."""
     selects = branches(node) if isinstance(node, exp.Query) else []
     return [select.expressions[0].unalias() for select in selects] or [node]
-
-
-def columns_read(visible: Visible, sql: str) -> list[ColumnRef]:
-    """As SQLite reports them. A table read for its rows alone has an empty column name."""
-    reads: list[ColumnRef] = []
-    connection = visible.connection
-
-    def note(action: int, name: str | None, column: str | None, *_: str | None) -> int:
-        if action == apsw.SQLITE_READ and (table := visible.schema.table(name or "")):
-            reads.append(ColumnRef(table.name, table.column(column or "") or ""))
-        return apsw.SQLITE_OK
-
-    connection.authorizer = note
-    try:
-        connection.execute(sql, explain=1).fetchall()
-    finally:
-        connection.authorizer = None
-    return list(dict.fromkeys(reads))

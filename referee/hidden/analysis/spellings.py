@@ -6,14 +6,12 @@ answer that says `town = 'OBAN'` is right there too.
 
 from collections.abc import Sequence
 
-from referee.engines import Value
+from referee.engines import ColumnRef, Value
 from referee.engines.tokens import quote
 from referee.facts.profile.values import normalized
-from referee.hidden.analysis.requirements import CONSTANT_STEPS, TESTED, TextTest
-from referee.hidden.budget import rows_within
-from referee.hidden.profile.sampling import SEARCH_STEPS
-from referee.hidden.profile.schema import ColumnRef
-from referee.hidden.profile.visible import Visible
+from referee.facts.profile.visible import Visible
+from referee.hidden.analysis.formulas import CONSTANT_STEPS
+from referee.hidden.analysis.requirements import TESTED, TextTest
 
 ROWS_READ = 50
 MOST_SPELLINGS = 4
@@ -49,12 +47,12 @@ def spellings(
 
 
 def _passes(visible: Visible, test: TextTest, value: Value) -> bool:
-    sql = f"SELECT 1 FROM (SELECT CAST(? AS TEXT) AS {TESTED}) WHERE {test.sql}"
-    return bool(rows_within(visible.connection, sql, [value], steps=CONSTANT_STEPS))
+    row = f"SELECT CAST({visible.literal(value)} AS TEXT) AS {TESTED}"
+    return bool(visible.rows(f"SELECT 1 FROM ({row}) AS one WHERE {test.sql}", CONSTANT_STEPS))
 
 
 def _stored(visible: Visible, ref: ColumnRef, test: TextTest) -> list[Value]:
     """The table is asked for what the sample lacks, and it knows the column's collation."""
-    values = f"SELECT {quote(ref.column)} AS {TESTED} FROM {quote(ref.table)}"
-    sql = f"SELECT {TESTED} FROM ({values}) WHERE {test.sql} LIMIT {ROWS_READ}"
-    return [row[0] for row in rows_within(visible.connection, sql, steps=SEARCH_STEPS) or ()]
+    values = f"SELECT {quote(ref.column)} AS {TESTED} FROM {visible.source(ref.table)}"
+    sql = f"SELECT {TESTED} FROM ({values}) AS own WHERE {test.sql} LIMIT {ROWS_READ}"
+    return [row[0] for row in visible.rows(sql) or ()]

@@ -1,31 +1,48 @@
 """A gold as a tree, and the parts of its queries."""
 
 from collections.abc import Iterator
+from functools import cache
+from itertools import islice
 
 import sqlglot
 from sqlglot import exp
-from sqlglot.dialects.sqlite import SQLite
+from sqlglot.dialects import Dialect
 from sqlglot.errors import ErrorLevel, SqlglotError
+from sqlglot.generator import Generator
 
 Node = exp.Expr
 POSITIONAL = (exp.RowNumber, exp.Lag, exp.Lead, exp.Ntile, exp.NthValue)
 OTHER_AGGREGATES = ("total", "json_group_array", "json_group_object")
-_WRITER = SQLite().generator(comments=False, unsupported_level=ErrorLevel.IGNORE)
+_DIALECT = "dialect"
 
 
-def parse(sql: str) -> Node | None:
+def parse(sql: str, dialect: str = "sqlite") -> Node | None:
+    """The tree remembers its dialect, in which `render` writes it or any part of it."""
     try:
-        trees = sqlglot.parse(sql, read="sqlite")
+        trees = sqlglot.parse(sql, read=dialect)
     except (SqlglotError, RecursionError):
         return None
     tree = trees[0] if trees else None
+    for leaf in tree.find_all(exp.Identifier, exp.Literal) if tree and dialect != "sqlite" else ():
+        leaf.meta[_DIALECT] = dialect
     query = tree.expression if isinstance(tree, exp.Create) else tree
     return query if isinstance(query, exp.Query) else None
 
 
-def render(tree: Node, *, spent: bool = False) -> str:
+def render(tree: Node, *, spent: bool = False, dialect: str = "") -> str:
     """Rendering may alter a tree, so it is copied first unless it is of no more use."""
-    return _WRITER.generate(tree, copy=not spent)
+    return _writer(dialect or dialect_of(tree)).generate(tree, copy=not spent)
+
+
+def dialect_of(tree: Node) -> str:
+    leaves = islice(tree.find_all(exp.Identifier, exp.Literal, bfs=False), 3)
+    return next((leaf.meta[_DIALECT] for leaf in leaves if _DIALECT in leaf.meta), "sqlite")
+
+
+@cache
+def _writer(dialect: str) -> Generator:
+    found = Dialect.get_or_raise(dialect)
+    return found.generator(comments=False, unsupported_level=ErrorLevel.IGNORE)
 
 
 def own(select: Node, *kinds: type[Node]) -> list[Node]:

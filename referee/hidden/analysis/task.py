@@ -11,26 +11,29 @@ from referee.compare import Comparison, Expected, matches, most_rows
 from referee.compare.gold import Gold, Runner
 from referee.engines import QueryFailed
 from referee.engines.sqlite.changes import WriteRule
+from referee.facts.evidence import Given
+from referee.facts.fact import Fact
+from referee.facts.invariants import invariant
+from referee.facts.mining import facts_of
+from referee.facts.profile.sampling import SEARCH_STEPS
+from referee.facts.profile.visible import Visible
+from referee.facts.templates.unique import Unique
 from referee.hidden.analysis.ambiguity import Probe, group_size_probes, probes
-from referee.hidden.analysis.families import kept_families
+from referee.hidden.analysis.empty_columns import examples_for_empty_columns
 from referee.hidden.analysis.implicit_constraints import (
     names_as_ids,
     repeats_by_joining,
     rows_beyond,
     surplus_rows,
 )
+from referee.hidden.analysis.kept_facts import Relaxation, kept_facts
 from referee.hidden.analysis.named_rows import NamedRow, named_rows
 from referee.hidden.analysis.names import Names
-from referee.hidden.analysis.requirements import QueryRequirements, columns_read, read_requirements
+from referee.hidden.analysis.requirements import QueryRequirements, read_requirements
 from referee.hidden.analysis.syntax import Node
-from referee.hidden.budget import rows_within
 from referee.hidden.mutants import Mutant, mutants_of
 from referee.hidden.mutants.edits import Context
 from referee.hidden.mutants.equivalence import Equivalence
-from referee.hidden.profile.families import Family
-from referee.hidden.profile.sampling import SEARCH_STEPS
-from referee.hidden.profile.schema import ColumnRef, ForeignKey
-from referee.hidden.profile.visible import Visible
 from referee.spec import TaskSpec
 from referee.wording.cues import Cues
 
@@ -42,14 +45,20 @@ class TaskAnalysis:
     """`answers` holds each gold's result on the visible database."""
 
     task: TaskSpec
-    visible: Visible
+    shared: Visible
+    """The visible database as all of its tasks see it."""
     answers: list[Expected]
     seed: str
     cues: Cues
 
     @cached_property
     def names(self) -> Names:
-        return Names.of(self.visible.schema)
+        return Names.of(self.shared.schema, self.shared.database.engine.sqlglot_dialect)
+
+    @cached_property
+    def visible(self) -> Visible:
+        examples = examples_for_empty_columns(self.trees, self.shared, self.names)
+        return self.shared.for_task(self.task.clock, examples)
 
     @cached_property
     def golds(self) -> list[Gold]:
@@ -67,7 +76,7 @@ class TaskAnalysis:
 
     def reads(self, gold: str) -> list[tuple[str, str]]:
         """The tables and columns that a gold reads, in lower case."""
-        return [(ref.table.lower(), ref.column.lower()) for ref in columns_read(self.visible, gold)]
+        return [(ref.table.lower(), ref.column.lower()) for ref in self.shared.columns_read(gold)]
 
     @cached_property
     def parsed(self) -> list[Node | str]:
@@ -81,16 +90,22 @@ class TaskAnalysis:
     @cached_property
     def requirements(self) -> QueryRequirements:
         """What candidates are built to test."""
-        return read_requirements(self.parsed, self.visible, self.names)
+        found = read_requirements(self.parsed, self.visible, self.names)
+        found.writes = bool(self.write)
+        return found
 
     @cached_property
     def named_rows(self) -> list[NamedRow]:
         return named_rows(self.visible, self.requirements, self.answers, self.cues.ids)
 
-    @cached_property
-    def families(self) -> dict[ForeignKey, Family]:
-        """None for a write, whose effect may turn on whether a row has children."""
-        return {} if self.write else kept_families(self.visible, self.requirements)
+    def facts(
+        self, relaxation: Relaxation, wanted: QueryRequirements, more: Sequence[Fact] = ()
+    ) -> list[Fact]:
+        """The facts that a candidate keeps: the database's, and those that keep the golds fair."""
+        every = [*facts_of(self.shared, self.task.database.invariants), *self._implicit_keys, *more]
+        kept = kept_facts(every, self.visible, wanted, self.named_rows, relaxation)
+        own = (invariant(self.shared, sql, Given.ASSUMED) for sql in self.implicit_constraints)
+        return [*kept, *(own if relaxation < Relaxation.ALL else ())]
 
     @cached_property
     def repeats_decide(self) -> bool:
@@ -105,11 +120,9 @@ class TaskAnalysis:
     @cached_property
     def enforced_probes(self) -> list[Probe]:
         """Those that no hidden database may fire."""
-        connection = self.visible.connection
+        visible = self.visible.database, self.task.clock, SEARCH_STEPS
         return [
-            probe
-            for probe in self.probes
-            if not (probe.ambiguity.is_fair_if_visible and probe.fires(connection, SEARCH_STEPS))
+            p for p in self.probes if not (p.ambiguity.is_fair_if_visible and p.fires(*visible))
         ]
 
     @cached_property
@@ -127,14 +140,19 @@ class TaskAnalysis:
         return list(filter(self._finds_nothing, found))
 
     def _finds_nothing(self, sql: str) -> bool:
-        return rows_within(self.visible.connection, f"{sql} LIMIT 1", steps=SEARCH_STEPS) == []
+        return self.visible.rows(f"SELECT 1 FROM ({sql}) AS found LIMIT 1") == []
 
     @cached_property
-    def implicit_keys(self) -> list[list[ColumnRef]]:
-        """Columns that are kept unique together, even if the visible rows repeat them."""
-        trees = () if self.cues.distinct else self.trees
+    def _implicit_keys(self) -> list[Fact]:
+        """Columns that are kept unique together, since a repeat would make a gold ambiguous."""
+        trees, wanted = () if self.cues.distinct else self.trees, self.requirements
         named = [key for tree in trees for key in names_as_ids(tree, self.names, self.visible)]
-        return [*named, *self.requirements.window_keys]
+        ranked = [[ref] for ref in wanted.ranked if self.visible.column(ref).unique]
+        return [
+            Unique(self.visible, key[0].table, tuple(ref.column for ref in key))
+            for key in (*named, *wanted.window_keys, *ranked)
+            if all(ref.table == key[0].table for ref in key)
+        ]
 
     @cached_property
     def group_size_probes(self) -> list[str]:
@@ -150,7 +168,7 @@ class TaskAnalysis:
         context = Context(
             self.visible,
             self.names,
-            Equivalence(self.visible, self.names, self.families),
+            Equivalence(self.visible, self.names, self.facts(Relaxation.NONE, self.requirements)),
             Random(self.seed),
             ordered=self.golds[0].ordered,
             visible_rows=len(self.answers[0].rows),

@@ -7,9 +7,8 @@ here recurses or fails, and the time is linear in the number of tokens.
 from collections.abc import Iterator, Set
 from dataclasses import dataclass, field
 
-import apsw
-
 from referee.engines import Value
+from referee.engines.sqlite.keywords import KEYWORDS
 from referee.engines.tokens import constant_in, name_in, quote
 
 SUBQUERY = "(subquery)"
@@ -18,7 +17,6 @@ COMPARISONS = frozenset(
     | {"isnull", "notnull", "when"}
 )
 
-_KEYWORDS = frozenset(keyword.lower() for keyword in apsw.keywords)
 _CALLABLE_KEYWORDS = frozenset({"cast", "filter", "glob", "if", "in", "like", "over", "replace"})
 _OPERATORS = frozenset(
     {"+", "-", "*", "/", "%", "||", "&", "|", "~", "<<", ">>", "->", "->>"}
@@ -144,7 +142,7 @@ def _section_after(query: _Query, before: str, token: str, columns: Set[str]) ->
 
 def _note_brackets(query: _Query, before: str, token: str) -> None:
     if token == "(":
-        query.open(before in _CALLABLE_KEYWORDS or (_is_name(before) and before not in _KEYWORDS))
+        query.open(before in _CALLABLE_KEYWORDS or (_is_name(before) and before not in KEYWORDS))
     elif token == "case":
         query.open(True)
     elif token == ")" or (token == "end" and query.brackets and before != "."):
@@ -184,4 +182,4 @@ def _is_name(token: str) -> bool:
 
 
 def _is_function(token: str) -> bool:
-    return token in ("cast", "if", "replace") or (_is_name(token) and token not in _KEYWORDS)
+    return token in ("cast", "if", "replace") or (_is_name(token) and token not in KEYWORDS)

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 
 from referee.answer_key import AnswerKey, Read
 from referee.engines.pool import Pool
-from referee.hidden.examine import spares
 from referee.hidden.examine.additions import Answer
 from referee.hidden.examine.timer import LARGE_DATABASE_BYTES, SearchTimer, TooSlow
 from referee.hidden.examine.trial import Finding, Trial
 from referee.types import Search
+from referee.version import GENERATOR_VERSION
 
 
 class Examiner:
@@ -28,23 +28,11 @@ class Examiner:
         `reads` are the columns that the answer names, and `golds` the places in the key of those
         that it has matched so far.
         """
-        if key.examination is None or not (answer := Answer.of(key, sql, reads, golds)).added:
+        if key.examination is None or key.examination.generator != GENERATOR_VERSION:
+            return Finding(Search.NONE, None)
+        if not (answer := Answer.of(key, sql, reads, golds)).added:
             return Finding(Search.NONE, None)
         trial = Trial(key, answer, self._pool.limits, timer)
-        if key.examination.spares and not answer.needs_own_databases:
-            self._try_spares(trial)
-        else:
-            self._generate(trial)
-        return trial.finding
-
-    def _try_spares(self, trial: Trial) -> None:
-        for database, answers in spares.opened(trial.key, self._pool):
-            if missed := trial.missed_on(database, answers, is_large=False):
-                trial.rule_out(missed, database.content, answers)
-            if trial.is_over:
-                return
-
-    def _generate(self, trial: Trial) -> None:
         visible = self._pool.store.path(trial.key.databases[0])
         if trial.timer.is_short and visible.stat().st_size > LARGE_DATABASE_BYTES:
             raise TooSlow
@@ -52,3 +40,4 @@ class Examiner:
         from referee.hidden.examine.search import search
 
         search(trial, visible)
+        return trial.finding

@@ -1,33 +1,14 @@
-"""The gold's plan with an answer's targets added. Its keys, named rows and invariants stay."""
+"""The gold's plan with an answer's targets added. Its keys, named rows and facts stay."""
 
 from dataclasses import replace
 from random import Random
 
-from referee.engines import Value
-from referee.facts.profile.values import normalized, number_in
+from referee.engines import ColumnRef, Value
+from referee.facts.profile.foreign_keys import lineage
+from referee.facts.profile.values import normalized
 from referee.hidden.examine.additions import Answer
 from referee.hidden.examine.targets import Targets
 from referee.hidden.generate.plan import FixedRow, Plan, TablePlan
-from referee.hidden.generate.recipes import Recipe, make_recipe
-from referee.hidden.profile.schema import ColumnRef, lineage
-
-SHAPES = (
-    (4, 0.7, 0.8),
-    (2, 0.7, 1.0),
-    (6, 0.55, 0.4),
-    (1, 0.85, 1.0),
-    (3, 0.5, 0.2),
-    (2, 0.9, 0.5),
-    (3, 0.8, 1.5),
-    (1, 0.6, 1.0),
-)
-"""A recipe's scale, bias and variety. In a small candidate, any one row is likely to matter."""
-
-
-def small_recipe(plan: Plan, seed: str, number: int) -> Recipe:
-    scale, bias, variety = SHAPES[number % len(SHAPES)]
-    recipe = make_recipe(plan, f"{seed} search", number)
-    return replace(recipe, scale=scale, bias=bias, variety=variety)
 
 
 def varying(plan: Plan, targets: Targets, answer: Answer) -> Plan:
@@ -53,24 +34,11 @@ def varying(plan: Plan, targets: Targets, answer: Answer) -> Plan:
         for member in _lineage(plan, ref):
             if not plan.requirements.is_constrained(member):
                 tables[member.table] = _release(tables[member.table], member.column, answer)
-    # A total is written last, over any value that was put in its column.
-    read = {table for table, _ in answer.usage.reads}
-    totals = tuple(
-        total
-        for total in plan.totals
-        if not targets.values.get(total.ref) or plan.invariants or total.fk.child.lower() in read
-    )
-    wanted, bounds = plan.requirements, dict(plan.requirements.bounds)
-    for total in totals:
-        if numbers := [n for n in map(number_in, targets.values.get(total.ref, ())) if n]:
-            bounds[total.ref] = [max(numbers), *bounds.get(total.ref, ())]
+    wanted = plan.requirements
     requirements = replace(
-        wanted,
-        used=[*wanted.used, *used],
-        compared=[*wanted.compared, *targets.compared],
-        bounds=bounds,
+        wanted, used=[*wanted.used, *used], compared=[*wanted.compared, *targets.compared]
     )
-    return replace(plan, tables=tables, requirements=requirements, totals=totals)
+    return replace(plan, tables=tables, requirements=requirements)
 
 
 def planting(plan: Plan, values: dict[ColumnRef, list[Value]], *, joined: bool) -> Plan:
@@ -120,7 +88,7 @@ def growing(plan: Plan, rows: int, rng: Random) -> Plan:
                 tables[fk.parent] = replace(tables[fk.parent], kept=False)
     for ref in dict.fromkeys([*requirements.outputs, *requirements.grouped]):
         table, fmt = tables[ref.table], plan.visible.column(ref).format
-        is_open = len(fmt.examples) > 2 and not table.profile.is_scale(ref.column)
+        is_open = len(fmt.examples) > 2 and not table.is_closed(ref.column)
         if is_open and not requirements.is_constrained(ref) and (ref.column,) not in table.keys:
             invented = [fmt.invent(rng, rows * 4) for _ in range(rows * 3)]
             values = {**table.boundary_values, ref.column: invented}

@@ -1,46 +1,57 @@
 """Which of many targets make a difference to an answer.
 
 A padded answer has more constants than the search can try one by one. So each is written into
-every row of a copy of a candidate. That copy breaks the rules and proves nothing, but it shows
+every row of a copy of a candidate. That copy breaks the facts and proves nothing, but it shows
 which values are worth a proper try.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 
-import apsw
+from referee.engines import ColumnRef, Value
+from referee.engines.staging import staging_for
+from referee.hidden.examine.clauses import Clause
+from referee.hidden.generate.candidates import Candidate
+from referee.limits import Limits
 
-from referee.engines import Value
-from referee.engines.sqlite.connection import connect
-from referee.engines.tokens import quote
-from referee.hidden.profile.schema import ColumnRef
+Target = tuple[ColumnRef, Value]
+
+MOST_ALIKE = 24
+
+
+def worth_screening(
+    values: dict[ColumnRef, list[Value]], clauses: Sequence[Clause]
+) -> list[Target]:
+    """Values that stand in the very same clauses, as those of one list do, need only a few tries.
+
+    Padding that changes nothing tends to have each of its constants twice, so that comes last.
+    """
+    places: dict[Value, list[int]] = defaultdict(list)
+    for place, clause in enumerate(clauses):
+        for constant in clause.constants:
+            places[constant].append(place)
+    alike: dict[tuple[ColumnRef, tuple[int, ...]], list[Value]] = defaultdict(list)
+    for ref, own in values.items():
+        for value in own:
+            alike[ref, tuple(places[value])].append(value)
+    found = []
+    for (ref, _), group in sorted(alike.items(), key=lambda item: len(item[0][1]) != 1):
+        group.sort(key=lambda value: (type(value).__name__, value))
+        spread = [*group[:: len(group) // MOST_ALIKE + 1], group[-1]]
+        found += [(ref, value) for value in dict.fromkeys(spread)]
+    return found
 
 
 def suspects(
-    content: bytes,
-    targets: Iterable[tuple[ColumnRef, Value]],
-    differs: Callable[[bytes], bool],
-    value_bytes: int,
-) -> Iterator[tuple[ColumnRef, Value]]:
-    """The targets with which the answer and the gold differ on the database in `content`."""
-    with closing(connect(":memory:", apsw.SQLITE_OPEN_READWRITE, value_bytes)) as connection:
-        connection.config(apsw.SQLITE_DBCONFIG_ENABLE_TRIGGER, 0)
-        connection.pragma("temp_store", "memory")
+    base: Candidate, targets: Sequence[Target], differs: Callable[[bytes], bool], limits: Limits
+) -> Iterator[Target]:
+    """The targets with which the answer and the gold differ on a copy of `base`."""
+    with staging_for(base.plan.visible.database, limits, constraints=False) as copy:
+        for table, rows in base.rows.items():
+            copy.fill(table, rows)
         for ref, value in targets:
-            table, column = quote(ref.table), quote(ref.column)
-            connection.deserialize("main", content)
-            try:
-                _drop_constraints(connection, table)
-                connection.execute(f"UPDATE {table} SET {column} = ?", (value,))
-            except apsw.Error:
-                continue
-            if differs(connection.serialize("main")):
+            rows = base.rows.get(ref.table, [])
+            copy.fill(ref.table, [row | {ref.column: value} for row in rows])
+            if differs(copy.content()):
                 yield ref, value
-
-
-def _drop_constraints(connection: apsw.Connection, table: str) -> None:
-    connection.execute(
-        "DROP TABLE IF EXISTS temp.copy;"
-        f" CREATE TEMP TABLE copy AS SELECT * FROM main.{table}; DROP TABLE main.{table};"
-        f" CREATE TABLE main.{table} AS SELECT * FROM temp.copy"
-    )
+            copy.fill(ref.table, rows)

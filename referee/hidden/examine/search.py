@@ -1,9 +1,8 @@
-"""The search for a database that keeps the gold's rules and tells an answer from the gold.
+"""The search for a database that keeps the task's facts and tells an answer from the gold.
 
 Every choice is seeded by the task, and all work is counted in candidates and in SQLite's steps.
 """
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -13,15 +12,15 @@ from random import Random
 from msgspec.structs import replace as replace_fields
 
 from referee.answer_key import AnswerKey
-from referee.engines import Value
-from referee.engines.sqlite import Database
-from referee.engines.sqlite.connection import REPEATABLE
+from referee.engines import ColumnRef, Value
+from referee.engines.staging import load
+from referee.hidden.analysis.kept_facts import Relaxation
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.examine import plans
-from referee.hidden.examine.screening import suspects
+from referee.hidden.examine.fairness import LONGEST_VALUE
+from referee.hidden.examine.screening import suspects, worth_screening
 from referee.hidden.examine.targets import (
     INEQUALITIES,
-    LONGEST_VALUE,
     NEGATIONS,
     UNKNOWN_LIMIT,
     TargetReader,
@@ -30,10 +29,15 @@ from referee.hidden.examine.targets import (
 from referee.hidden.examine.timer import TooSlow
 from referee.hidden.examine.trial import Trial
 from referee.hidden.generate.candidates import Candidate, CandidateBuilder
-from referee.hidden.generate.plan import Plan, Relaxation
+from referee.hidden.generate.plan import Plan
 from referee.hidden.generate.planning import make_plan
-from referee.hidden.generate.recipes import LARGEST_GROUP, MOST_EXTRA_ROWS, Recipe, sizes
-from referee.hidden.profile.schema import ColumnRef
+from referee.hidden.generate.recipes import (
+    LARGEST_GROUP,
+    MOST_EXTRA_ROWS,
+    Recipe,
+    sizes,
+    small_recipe,
+)
 from referee.hidden.writes.analysis import analysis_for
 
 PLAIN_CANDIDATES = 4
@@ -53,6 +57,8 @@ MOST_SUSPECTS = 4
 SCREENED_BYTES = 30_000_000
 """The length of the answer, times the number of values that are screened."""
 MOST_SCREENED = 2_000
+MOST_VALUES_AT_ONCE = 500
+LARGE_WITH_VALUES = 2
 LARGEST_ROW_COUNT = 5_000
 MOST_ROW_COUNTS = 3
 GROWTH = ((2, 0.9), (3, 0.5), (3, 0.1), (8, 0.9), (8, 0.3), (30, 0.6))
@@ -76,9 +82,11 @@ def search(trial: Trial, visible: Path) -> None:
     """Go on until the trial is over or the candidates are. Raises `TooSlow`."""
     key = trial.key
     analysis, gold_plans = _planned(key, visible)
-    small = replace_fields(trial.limits, value_bytes=2 * LONGEST_VALUE)
-    with Database.empty(small) as scratch, trial.timer.running_the_answer():
-        targets = TargetReader(analysis, gold_plans[-1], trial.answer, scratch).read()
+    targets, engine = Targets(is_harmless=False), analysis.shared.database.engine
+    if trial.answer.needs_own_databases:
+        small = replace_fields(trial.limits, value_bytes=2 * LONGEST_VALUE)
+        with engine.empty(small) as scratch, trial.timer.running_the_answer():
+            targets = TargetReader(analysis, gold_plans[-1], trial.answer, scratch).read()
     if targets.is_harmless and not trial.answer.has_new_tables:
         return
     bases = [plans.varying(plan, targets, trial.answer) for plan in gold_plans]
@@ -89,7 +97,6 @@ def search(trial: Trial, visible: Path) -> None:
 def _planned(key: AnswerKey, visible: Path) -> tuple[TaskAnalysis, list[Plan]]:
     """Kept for the latest few tasks, since a trainer sends many answers to one task together."""
     assert key.examination is not None
-    REPEATABLE.restart(key.clock)
     name = visible, key.examination.seed
     if name not in _PLANNED:
         analysis = analysis_of(key, visible)
@@ -127,13 +134,15 @@ class _Search:
                 whole = self.builder.finish(draft.plan, draft.recipe)
                 # An answer that has spent its steps on the draft has none left to run again.
                 missed = self._missed(whole) if whole and not trial.is_over else missed
-            if whole and missed and self._keeps_guards(whole):
-                trial.rule_out(missed, whole.content, whole.answers)
+            if whole and missed:
+                trial.rule_out(missed, self.builder.staging.content(), whole.answers)
             if trial.is_over:
                 return
 
     def _missed(self, candidate: Candidate) -> list[int]:
-        return self.trial.missed(candidate.content, candidate.answers, is_large=self._is_large)
+        """Of the latest candidate."""
+        content = self.builder.staging.content()
+        return self.trial.missed(content, candidate.answers, is_large=self._is_large)
 
     def _candidates(self) -> Iterator[Candidate]:
         """The likeliest first, since a costly answer may run out of steps."""
@@ -151,7 +160,8 @@ class _Search:
         if is_padded:
             for ref, value in islice(self._suspects(), MOST_SUSPECTS):
                 yield from self._small({ref: [value]}, PLANTED_CANDIDATES)
-            yield from self._large(max(map(len, self._values.values())), self._values)
+            most = min(max(map(len, self._values.values())), MOST_VALUES_AT_ONCE)
+            yield from islice(self._large(most, self._values), LARGE_WITH_VALUES)
         yield from small
         for count in counts if self.analysis.requirements.grouped else ():
             yield from self._grouped(count) if count <= LARGEST_GROUP else ()
@@ -219,23 +229,21 @@ class _Search:
         base = next((c for c in fair if all(answer.rows for answer in c.answers)), None)
         if base is None:
             return iter(())
-        pairs = [(ref, value) for ref, values in self._values.items() for value in values]
-        # Padding that changes nothing tends to have each of its constants twice.
-        counts = Counter(c for clause in self.trial.answer.added for c in clause.constants)
-        pairs.sort(key=lambda pair: counts[pair[1]] != 1)
-        screened = pairs[: min(MOST_SCREENED, SCREENED_BYTES // len(self.trial.answer.sql))]
-        return suspects(base.content, screened, self._differs, self.trial.limits.value_bytes)
+        answer = self.trial.answer
+        most = min(MOST_SCREENED, SCREENED_BYTES // len(answer.sql))
+        screened = worth_screening(self._values, answer.added)[:most]
+        return suspects(base, screened, self._differs, self.trial.limits)
 
     def _differs(self, content: bytes) -> bool:
         trial = self.trial
         trial.timer.check()
-        with Database.load(content, trial.limits) as database:
+        with load(content, trial.limits) as database:
             answers = self.analysis.solve(database)
         return bool(answers and not trial.is_over and trial.missed(content, answers, is_large=True))
 
     def _recipe(self, plan: Plan) -> Recipe:
         self._recipes += 1
-        return plans.small_recipe(plan, self.analysis.seed, self._recipes - 1)
+        return small_recipe(plan, self.analysis.seed, self._recipes - 1)
 
     def _build(self, plan: Plan, recipe: Recipe) -> Candidate | None:
         timer = self.trial.timer
@@ -245,22 +253,3 @@ class _Search:
             raise TooSlow
         build = self.builder.finish if self._needs_every_table else self.builder.draft
         return build(plan, recipe)
-
-    def _keeps_guards(self, candidate: Candidate) -> bool:
-        """Whether the columns that the answer guards hold nothing that a fair guard would drop."""
-        guarded = {
-            name
-            for clause in self.trial.answer.added
-            if {"null", "notnull"} & {*clause.tokens} or {0, 1, "", "0"} & {*clause.constants}
-            for name in clause.columns
-        }
-        visible = self.analysis.visible
-        refs = self.targets.guarded | {
-            r for r in self.targets.values if r.column.lower() in guarded
-        }
-        with Database.load(candidate.content, self.trial.limits) as database:
-            return all(
-                visible.column(ref).passes_guards(value)
-                for ref in refs
-                for value in database.values(ref.table, ref.column)
-            )

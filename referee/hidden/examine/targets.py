@@ -9,23 +9,21 @@ import string
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import permutations
+from itertools import islice, permutations, product
 from math import inf
 from random import Random
 
-from referee.engines import QueryFailed, Row, Value
-from referee.engines.sqlite import Database
+from referee.engines import ColumnRef, Database, QueryFailed, Row, Value
 from referee.engines.tokens import literal, quote
+from referee.facts.profile.documents import paths_in, with_value
 from referee.facts.profile.values import CLOCK, Format, Kind, normalized, number_in
 from referee.hidden.analysis.patterns import around
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.examine.additions import Answer
 from referee.hidden.examine.clauses import COMPARISONS, SUBQUERY, Clause
+from referee.hidden.examine.fairness import LONGEST_VALUE, Fairness
 from referee.hidden.generate.plan import Plan
-from referee.hidden.profile.schema import ColumnRef
-from referee.hidden.profile.tables import Column
 
-LONGEST_VALUE = 1_000
 MOST_EVALUATIONS = 300
 EVALUATION_STEPS = 200_000
 MOST_PAIRS = 20_000
@@ -52,8 +50,6 @@ class Targets:
     compared: list[tuple[ColumnRef, ColumnRef]] = field(default_factory=list)
     row_counts: list[int] = field(default_factory=list)
     """The numbers of rows that a result or a group should exceed."""
-    guarded: set[ColumnRef] = field(default_factory=set)
-    """The columns of the fair guards, which need no value."""
     narrowed: set[ColumnRef] = field(default_factory=set)
     """The columns that a clause bounds, or from which it excludes values."""
     is_harmless: bool = True
@@ -78,6 +74,7 @@ class TargetReader:
     ) -> None:
         self._plan, self._answer, self._scratch = plan, answer, scratch
         self._clock, self._parts = analysis.task.clock, analysis.cues.parts
+        self._fair = Fairness(plan, self._parts)
         self._rng = Random(0)
         self._evaluations = self._pairs = 0
         self._targets = Targets()
@@ -86,7 +83,11 @@ class TargetReader:
         for name, lowered in sorted(answer.usage.reads):
             table = plan.visible.schema.table(name)
             if table and lowered in named and (column := table.column(lowered)):
-                self._refs.setdefault(lowered, []).append(ColumnRef(table.name, column))
+                self._refs.setdefault(lowered, []).append(ColumnRef(table.name, column.name))
+        # A write may give a new row a key of its own choosing, which another database has in use.
+        for name in plan.requirements.tables if analysis.write else ():
+            for key in plan.visible.schema.tables[name].primary_key:
+                self._refs.setdefault("", []).append(ColumnRef(name, key))
 
     def read(self) -> Targets:
         clauses = {(clause.section, *clause.tokens): clause for clause in self._answer.added}
@@ -101,8 +102,7 @@ class TargetReader:
         targets = self._targets
         refs = [ref for name in dict.fromkeys(clause.columns) for ref in self._refs.get(name, ())]
         is_constant = not refs and clause.is_condition and not _holds_a_name(clause)
-        if refs and all(_is_fair_guard(self._plan.visible.column(ref), clause) for ref in refs):
-            targets.guarded.update(refs)
+        if refs and all(self._fair.is_guard(ref, clause) for ref in refs):
             return
         targets.is_harmless = False
         if is_constant and SUBQUERY not in clause.tokens:
@@ -146,8 +146,9 @@ class TargetReader:
         fmt, tokens = column.format, set(clause.tokens)
         # No fair answer excludes a whole value that is in no row, so that may have any form.
         is_whole = _KEEP_VALUE_WHOLE.issuperset(clause.operations)
-        is_excluded = fmt.kind is Kind.TEXT and not fmt.layout and is_whole and tokens & NEGATIONS
-        for constant in self._not_the_golds(ref, constants):
+        is_plain_text = fmt.kind is Kind.TEXT and not (fmt.layout or fmt.is_json)
+        is_excluded = is_plain_text and is_whole and tokens & NEGATIONS
+        for constant in self._fair.not_the_golds(ref, constants):
             if isinstance(constant, str) and tokens & _PATTERNS:
                 values = [*_matching(constant, fmt), *around(constant[:100], fmt, self._rng)]
             elif alike := fmt.spellings.get(normalized(constant)):
@@ -156,9 +157,8 @@ class TargetReader:
                 values = fmt.values_for(constant, self._rng)
             if tokens & INEQUALITIES:
                 values += [fmt.shifted(v, step, self._rng) for v in values for step in (1, -1)]
-                values = [] if self._ends_a_scale(ref, constant) else values
-            found += [value for value in values if is_excluded or _has_the_form(fmt, value)]
-        return [value for value in found if self._may_hold(ref, value)]
+            found += [value for value in values if is_excluded or fmt.admits(value)]
+        return [value for value in found if self._fair.may_hold(ref, value)]
 
     def _turning(self, ref: ColumnRef, clause: Clause, constants: list[Value]) -> list[Value]:
         """For a condition on a function of one column: values that give it its rarer result."""
@@ -169,7 +169,7 @@ class TargetReader:
             return []
         fmt = self._plan.visible.column(ref).format
         seen = [v for v in fmt.examples[:_EXAMPLES_TRIED] if len(str(v)) <= LONGEST_VALUE]
-        own = self._not_the_golds(ref, constants[:4])
+        own = self._fair.not_the_golds(ref, constants[:4])
         if self._parts and constants and not own:
             return []
         # No fair answer caps the length of a code, so one that is too long may have any form.
@@ -178,10 +178,10 @@ class TargetReader:
         tried = [
             value
             for value in dict.fromkeys(_variants(fmt, own, self._rng))
-            if _has_the_form(fmt, value) or len(str(value)) > longest
-            if self._may_hold(ref, value)
+            if fmt.admits(value) or len(str(value)) > longest
+            if self._fair.may_hold(ref, value)
         ]
-        if not tried or self._is_closed(ref):
+        if not tried:
             return []
         rows = ", ".join(f"({literal(value)})" for value in (*seen, *tried))
         condition, name = " ".join(_balanced(clause.tokens)), quote(clause.columns[0])
@@ -193,41 +193,6 @@ class TargetReader:
         pairs = zip(tried, results[len(seen) :], strict=True)
         return [value for value, result in pairs if result != usual][:_VALUES_EACH_SIDE]
 
-    def _not_the_golds(self, ref: ColumnRef, constants: list[Value]) -> list[Value]:
-        """The gold's plan has its own constants already, in the forms that are fair."""
-        requirements = self._plan.requirements
-        kinds = (requirements.equals, requirements.bounds, requirements.patterns)
-        known = {normalized(value) for kind in kinds for value in kind.get(ref, ())}
-        known |= {normalized(text.strip("%*")) for text in requirements.patterns.get(ref, ())}
-        return [constant for constant in constants if self._as_meant(constant) not in known]
-
-    def _as_meant(self, constant: Value) -> Value:
-        """Where a question says "contains 'ice'", '%ice%' is a way to write the gold's 'ice'."""
-        is_open = self._parts and isinstance(constant, str)
-        return normalized(str(constant).strip("%*") if is_open else constant)
-
-    def _may_hold(self, ref: ColumnRef, value: Value) -> bool:
-        """Not another spelling of a known value, and nothing that a fair guard would drop."""
-        column = self._plan.visible.column(ref)
-        if value in column.sample_rows:
-            return True
-        is_respelt = normalized(value) in column.format.spellings
-        if is_respelt or len(str(value)) > LONGEST_VALUE or not self._not_the_golds(ref, [value]):
-            return False
-        return column.passes_guards(value)
-
-    def _is_closed(self, ref: ColumnRef) -> bool:
-        """Whether the column is a flag or a scale, whose visible values are all that it has."""
-        profile = self._plan.visible.tables[ref.table]
-        fmt = profile.columns[ref.column].format
-        is_flag = fmt.kind.is_number and len(fmt.examples) <= 2 and fmt.high <= 2
-        return is_flag or profile.is_scale(ref.column)
-
-    def _ends_a_scale(self, ref: ColumnRef, constant: Value) -> bool:
-        """Ratings from 1 to 5 get no 6 for `<= 5`, as they get none for the gold's `>= 5`."""
-        fmt, number = self._plan.visible.column(ref).format, number_in(constant)
-        return number is not None and self._is_closed(ref) and fmt.low - 1 <= number <= fmt.high + 1
-
     def _can_evaluate(self) -> bool:
         self._targets.is_complete &= self._evaluations < MOST_EVALUATIONS
         return self._evaluations < MOST_EVALUATIONS
@@ -238,33 +203,6 @@ class TargetReader:
             with suppress(QueryFailed):
                 return self._scratch.run(sql, clock=self._clock, steps=EVALUATION_STEPS).rows
         return []
-
-
-def _is_fair_guard(column: Column, clause: Clause) -> bool:
-    """Whether a clause is `IS NOT NULL`, `<> ''` or a test of sign that every seen value passes."""
-    fmt, tokens = column.format, [token for token in clause.tokens if token not in ("(", ")")]
-    test = " ".join("x" if token[0] == '"' else token for token in tokens).replace("!=", "<>")
-    is_number = fmt.kind.is_number
-    passed = {
-        "x is not null": True,
-        "not x is null": True,
-        "x <> ''": "" not in column.sample_rows,
-        "x > 0": is_number and fmt.low > 0,
-        "x >= 0": is_number and fmt.low >= 0,
-        "x >= 1": is_number and fmt.low >= 1 and fmt.step == 1,
-    }
-    return passed.get(test, False) and not column.nullable
-
-
-def _has_the_form(fmt: Format, value: Value) -> bool:
-    """With any punctuation that the visible values share: `gmail.com` is no e-mail address."""
-    if fmt.kind is Kind.TEXT and len(fmt.examples) > 2:
-        examples = [str(example) for example in fmt.examples[:_EXAMPLES_TRIED]]
-        for mark in set(string.punctuation).intersection(examples[0]):
-            counts, count = {example.count(mark) for example in examples}, str(value).count(mark)
-            if 0 not in counts and (not count or (len(counts) == 1 and count not in counts)):
-                return False
-    return fmt.admits(value)
 
 
 def _holds_a_name(clause: Clause) -> bool:
@@ -329,6 +267,11 @@ def _variants(fmt: Format, constants: list[Value], rng: Random) -> Iterator[Valu
         near = (number + step for number in numbers for step in (0, 1, -1))
         wide = (*range(1, 130), *(3**power for power in range(5, 26)))
         yield from (fmt.number(number) for number in (*near, *wide) if abs(number) < 2**53)
+    elif fmt.is_json:
+        beside = [number + step for number in numbers for step in (1, -1)]
+        for text in map(str, fmt.examples[:_VALUES_EACH_SIDE]):
+            for path, value in product(islice(paths_in(text), 30), [*constants, *beside, None]):
+                yield with_value(text, path, value)
     elif fmt.kind is Kind.TEXT and isinstance(model, str):
         model = model[:40] or "a"
         for text in (constant for constant in constants if isinstance(constant, str)):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from referee.answer_key import AnswerKey
 from referee.compare import Expected, matches, most_rows
 from referee.engines import QueryFailed
-from referee.engines.sqlite import Database
+from referee.engines.staging import load
 from referee.hidden.examine.additions import Answer
 from referee.hidden.examine.timer import SearchTimer
 from referee.limits import Limits
@@ -50,19 +50,13 @@ class Trial:
         return Finding(Search.FULL if self.is_full else Search.FALLBACK, self._witness)
 
     def missed(self, content: bytes, answers: Sequence[Expected], *, is_large: bool) -> list[int]:
-        """As `missed_on`, for a serialized database."""
-        with Database.load(content, self.limits) as database:
-            return self.missed_on(database, answers, is_large=is_large)
-
-    def missed_on(
-        self, database: Database, answers: Sequence[Expected], *, is_large: bool
-    ) -> list[int]:
         """The golds that the answer does not match on a database. Raises `TooSlow`.
 
         Running out of steps or of room is no fault on a large database, where a fair answer may.
         On a small one it is, unless earlier databases had used up most of the steps.
         """
         most, steps = most_rows(answers[gold] for gold in self.golds), self._steps_left
+        database = load(content, self.limits)
         try:
             with self.timer.running_the_answer():
                 result = database.run(
@@ -82,6 +76,7 @@ class Trial:
             return [] if lacks_room and is_large else self.golds
         finally:
             self._steps_left = database.steps_left
+            database.close()
         comparison = self.key.comparison
         return [gold for gold in self.golds if not matches(answers[gold], result, comparison)]
 

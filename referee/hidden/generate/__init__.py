@@ -1,6 +1,6 @@
-"""Stage 4: candidate databases.
+"""Stage 3: candidate databases.
 
-Start at `candidates.CandidateBuilder`. `planning` makes a `Plan`, the rules that all of a task's
-candidates keep, and `recipes` a `Recipe`, the size and seed of one. `filling` makes each table's
-rows with `rows` and `value_pool`, and `repair` mends those that break a rule.
+Start at `candidates.CandidateBuilder`. `planning` makes a `Plan`, which all of a task's candidates
+follow, and `recipes` a `Recipe`, the size and seed of one. `filling` draws each table's rows with
+`rows` and `value_pool`, and has the facts mend them.
 """

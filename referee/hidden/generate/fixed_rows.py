@@ -2,15 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice, product
 
-from referee.engines import Value
+from referee.engines import ColumnRef, Value
+from referee.facts.profile.sampling import Record
 from referee.facts.profile.values import Kind
-from referee.hidden.analysis.named_rows import NamedRow, key_columns, outputs_key, rows_with
+from referee.facts.profile.visible import Visible
+from referee.hidden.analysis.kept_facts import Relaxation
+from referee.hidden.analysis.named_rows import (
+    MOST_PAIRS,
+    NamedRow,
+    key_columns,
+    outputs_key,
+    rows_with,
+)
 from referee.hidden.analysis.requirements import QueryRequirements
-from referee.hidden.generate.plan import FixedRow, Lookup, Relaxation
-from referee.hidden.profile.sampling import Record
-from referee.hidden.profile.schema import ColumnRef
-from referee.hidden.profile.visible import Visible
+from referee.hidden.generate.plan import FixedRow, Lookup
 
 CONVINCING_ROWS = 20
 
@@ -26,17 +33,23 @@ class RowFixer:
     table: str
 
     def rows(
-        self, exact: dict[str, list[Value]], keys: Sequence[tuple[str, ...]]
+        self, exact: dict[str, list[Value]], inherited: set[str], keys: Sequence[tuple[str, ...]]
     ) -> tuple[FixedRow, ...]:
         rows: list[FixedRow] = []
-        for column, values in exact.items():
-            for value in values:
+        for column, constants in exact.items():
+            for value in constants if column not in inherited else ():
                 found = rows_with(self.visible, self.table, {column: value})
                 if (column,) in keys or (len(found) == 1 and self._stays_single(column, value)):
                     row = self._row_for(rows, found[0] if found else None, {column: value})
                     row.exclusive.append((column,))
         for row in rows:
             self._combine(row)
+        for key in (key for key in keys if len(key) > 1 and {*key} <= exact.keys()):
+            # `year = 2008 AND name = 'Monaco'` is one race.
+            for both in islice(product(*(exact[column] for column in key)), MOST_PAIRS):
+                values = dict(zip(key, both, strict=True))
+                if len(found := rows_with(self.visible, self.table, values)) == 1:
+                    self._row_for(rows, found[0], values)
         for named in self.named:
             self._keep_key(rows, named)
         return tuple(rows)
@@ -58,13 +71,12 @@ class RowFixer:
             return None
         name, key = ColumnRef(self.table, others[0]), ColumnRef(self.table, keys[0])
         kinds = [visible.column(ref).format.kind for ref in (name, key)]
+        searches = requirements.patterns, requirements.bounds, requirements.formulas
         is_list = kinds == [Kind.TEXT, Kind.INTEGER] and visible.column(name).unique
         if (
             not is_list
             or any(fk.child == self.table for fk in visible.foreign_keys)
-            or any(
-                ref in requirements.patterns or ref in requirements.bounds for ref in (name, key)
-            )
+            or any(ref in kind for kind in searches for ref in (name, key))
             or outputs_key(visible, requirements, key)
         ):
             return None
@@ -74,7 +86,7 @@ class RowFixer:
         if ColumnRef(self.table, column) in self.requirements.aggregated:
             return False
         is_name = any(n.table == self.table and n.name == {column: value} for n in self.named)
-        return is_name or self.relaxation < Relaxation.CONSTANTS
+        return is_name or self.relaxation < Relaxation.COLUMNS
 
     def _row_for(self, rows: list[FixedRow], template: Record | None, values: Record) -> FixedRow:
         """Constants that pick out the same visible row still do."""

@@ -3,44 +3,37 @@
 from dataclasses import replace
 from typing import TypeVar
 
+from referee.engines import ColumnRef, ForeignKey
+from referee.facts.fact import Fact
+from referee.facts.profile.foreign_keys import lineage
 from referee.facts.profile.values import Kind
+from referee.facts.profile.visible import Visible
+from referee.facts.templates.references import Reference
+from referee.facts.templates.unique import Unique
 from referee.hidden.analysis.boundary_values import exact_values
 from referee.hidden.analysis.requirements import QueryRequirements
-from referee.hidden.generate.plan import Relaxation
-from referee.hidden.profile.schema import ColumnRef, ForeignKey, lineage
-from referee.hidden.profile.visible import Visible
 
 T = TypeVar("T")
 
 
-def foreign_keys_of(
-    visible: Visible, requirements: QueryRequirements, relaxation: Relaxation
-) -> list[ForeignKey]:
-    """The database's foreign keys, and one for each join of the gold that they do not explain."""
-    foreign_keys = [
-        replace(fk, respelt=True) if _is_respelt(visible, requirements, fk) else fk
-        for fk in visible.foreign_keys
-    ]
+def joins_of_gold(
+    visible: Visible, requirements: QueryRequirements
+) -> tuple[list[ForeignKey], list[Fact]]:
+    """The database's foreign keys, and one for each join of the gold that they do not explain.
+
+    Beside them, a fact for each of those joins that always finds exactly one parent.
+    """
+    foreign_keys, facts = list(visible.foreign_keys), list[Fact]()
     for one, other in requirements.joins:
-        roots = [lineage(ref, foreign_keys) for ref in (one, other)]
-        if set(roots[0]) & set(roots[1]):
-            continue
-        ends = [roots[0][-1], roots[1][-1]]
-        child, parent = sorted(ends, key=lambda end: _parent_rank(visible, end, ends))
-        numeric = [visible.column(end).format.kind.is_number for end in ends]
-        if numeric[0] == numeric[1] and child in (one, other):
-            always = visible.column(parent).unique and visible.share_found(child, parent) == 1
-            foreign_keys.append(
-                ForeignKey(
-                    child.table, (child.column,), parent.table, (parent.column,), always=always
-                )
-            )
-    if relaxation < Relaxation.ANSWER:
-        return foreign_keys
-    return [replace(fk, always=_is_enforced(visible, fk)) for fk in foreign_keys]
+        if fk := visible.guesser.for_join(one, other, foreign_keys):
+            foreign_keys.append(fk)
+            child, parent = fk.pairs[0]
+            if visible.column(parent).unique and visible.share_found(child, parent) == 1:
+                facts += [Reference(visible, fk.child, fk), Unique(visible, fk.parent, fk.keys)]
+    return foreign_keys, facts
 
 
-def _is_respelt(visible: Visible, requirements: QueryRequirements, fk: ForeignKey) -> bool:
+def is_respelt(visible: Visible, requirements: QueryRequirements, fk: ForeignKey) -> bool:
     """Whether the child keeps its own spelling of the key, as ' OBN' for 'OBN'.
 
     It cannot if the gold overlooks the difference, since the gold would then never find a row.
@@ -60,17 +53,8 @@ def _is_respelt(visible: Visible, requirements: QueryRequirements, fk: ForeignKe
     )
 
 
-def _is_enforced(visible: Visible, fk: ForeignKey) -> bool:
-    return fk.declared and all(visible.share_found(*pair) == 1 for pair in fk.pairs)
-
-
-def _parent_rank(visible: Visible, end: ColumnRef, ends: list[ColumnRef]) -> tuple[bool, float]:
-    other = ends[0] if end == ends[1] else ends[1]
-    return visible.column(end).unique, visible.share_found(other, end)
-
-
 def with_parents_constants(
-    requirements: QueryRequirements, foreign_keys: list[ForeignKey]
+    requirements: QueryRequirements, foreign_keys: list[ForeignKey], respelt: list[ForeignKey]
 ) -> QueryRequirements:
     """A foreign key can only take a value that its parent holds."""
 
@@ -84,7 +68,7 @@ def with_parents_constants(
         return result
 
     # A test of a respelt child says nothing of how its parent spells the key.
-    as_written = [fk for fk in foreign_keys if not fk.respelt]
+    as_written = [fk for fk in foreign_keys if fk not in respelt]
     return replace(
         requirements,
         text_tests=lifted(requirements.text_tests, as_written),
@@ -92,6 +76,12 @@ def with_parents_constants(
         equals=lifted(requirements.equals),
         bounds=lifted(requirements.bounds),
         patterns=lifted(requirements.patterns),
+        formulas={
+            member: [replace(f, refs=(member,)) if len(f.refs) == 1 else f for f in formulas]
+            for ref, formulas in requirements.formulas.items()
+            for member in lineage(ref, foreign_keys)
+            if member == ref or all(len(f.refs) == 1 for f in formulas)
+        },
     )
 
 

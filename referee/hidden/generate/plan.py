@@ -1,33 +1,17 @@
-"""The rules that one task's candidates keep, and how far they may be relaxed."""
+"""How one task's candidates are drawn, and the facts that they must keep."""
 
 from dataclasses import dataclass, field
-from enum import IntEnum
 from functools import cached_property
 
-from referee.engines import Value
+from referee.engines import ColumnRef, ForeignKey, Value
+from referee.facts.fact import Fact
+from referee.facts.profile.sampling import Record
+from referee.facts.profile.tables import TableProfile
+from referee.facts.profile.visible import Visible
+from referee.facts.templates.choices import Choices
+from referee.facts.templates.references import Reference
+from referee.hidden.analysis.kept_facts import Relaxation
 from referee.hidden.analysis.requirements import QueryRequirements
-from referee.hidden.profile.chronology import Chronology
-from referee.hidden.profile.families import Family
-from referee.hidden.profile.sampling import Record
-from referee.hidden.profile.schema import ForeignKey
-from referee.hidden.profile.symmetry import Symmetry
-from referee.hidden.profile.tables import TableProfile
-from referee.hidden.profile.totals import Total
-from referee.hidden.profile.visible import Visible
-
-
-class Relaxation(IntEnum):
-    """Each level is tried only if those before it leave the question vacuous."""
-
-    NONE = 0
-    GROUPS = 1
-    """A column that the gold groups or joins by may repeat, unless it is declared unique."""
-    CONSTANTS = 2
-    """So may any that it reads, but a row's name. A column that is tested for NULL may hold one."""
-    NAMES = 3
-    """A name may match several rows, and a named row may get another key."""
-    ANSWER = 4
-    """A join that is not declared may miss, and an aggregate may see no rows."""
 
 
 @dataclass(frozen=True)
@@ -55,8 +39,11 @@ class Lookup:
 class TablePlan:
     profile: TableProfile
     read: bool
-    foreign_keys: tuple[ForeignKey, ...]
+    foreign_keys: dict[ForeignKey, Reference | None]
+    """Each with the fact that it always finds a parent, if that is kept."""
     keys: tuple[tuple[str, ...], ...]
+    limits: dict[str, list[Fact]]
+    """The facts about each column alone."""
     nullable: tuple[str, ...]
     varied: tuple[str, ...]
     """The columns that are drawn anew. The rest come from one visible row."""
@@ -64,11 +51,6 @@ class TablePlan:
     boundary_values: dict[str, list[Value]]
     fixed_rows: tuple[FixedRow, ...]
     lookup: Lookup | None
-    one_to_one: tuple[ForeignKey, ...]
-    """Foreign keys that give each parent exactly one child."""
-    families: dict[ForeignKey, Family]
-    chronology: Chronology
-    symmetry: Symmetry | None
     kept: bool = False
     """Whether the visible rows are copied as they are."""
 
@@ -78,7 +60,18 @@ class TablePlan:
 
     @cached_property
     def inherited(self) -> list[str]:
-        return [column for fk in self.foreign_keys for column, _ in fk.carried]
+        return [column for fk in self.foreign_keys for column in fk.columns]
+
+    def allowed(self, column: str, values: list[Value]) -> list[Value]:
+        """Those of these values that the facts allow in a column."""
+        ref, seen = ColumnRef(self.name, column), self.profile.columns[column].sample_rows
+        for fact in self.limits.get(column, ()):
+            values = [value for value in values if value in seen or fact.allows(ref, value)]
+        return values
+
+    def is_closed(self, column: str) -> bool:
+        """Whether the column is a flag or a scale, which gets no new value."""
+        return any(isinstance(fact, Choices) for fact in self.limits.get(column, ()))
 
     def is_bounded_by(self, fk: ForeignKey) -> bool:
         """Whether more rows need more of these parents, as a table of pairs does."""
@@ -93,20 +86,5 @@ class Plan:
     tables: dict[str, TablePlan]
     """Parents come before their children, unless they form a cycle."""
     needed: tuple[str, ...]
-    """The tables that the gold reads, and their ancestors."""
-    totals: tuple[Total, ...]
-    invariants: tuple[str, ...]
-    """Queries that must return no rows: a curator's, and those that keep the gold fair."""
-
-    def complete(self, table: TablePlan) -> list[ForeignKey]:
-        """The table's foreign keys that leave no parent without a child.
-
-        A parent that is copied as it is may have more rows than a small candidate can serve.
-        """
-        families = table.families.items()
-        return [fk for fk, f in families if f.is_complete and not self.tables[fk.parent].kept]
-
-    def needs_of_parents(self, table: TablePlan) -> list[ForeignKey]:
-        """Foreign keys from parents to the children that they must have in this table."""
-        flags = {fk: table.families[fk].one_child for fk in self.complete(table)}
-        return [fk.reversed(flag.sql) if flag else fk.reversed() for fk, flag in flags.items()]
+    """The tables that the gold's result depends on, and their ancestors. They come first."""
+    facts: list[Fact]

@@ -1,17 +1,15 @@
 """The shapes of candidate that are tried: how many rows, and how many hold the gold's constants."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isqrt
 from random import Random
 
-from referee.facts.profile.values import number_in
+from referee.engines import ColumnRef
 from referee.hidden.generate.chance import QuickRandom
 from referee.hidden.generate.plan import Plan, TablePlan
-from referee.hidden.profile.schema import ColumnRef, ForeignKey
 
 MOST_ROWS = 50
 MOST_BROAD_ROWS = 100
-LARGEST_FAMILY = 300
 LARGEST_GROUP = 1_000
 LARGEST_LIMIT = 250
 MOST_EXTRA_ROWS = 12_000
@@ -66,6 +64,18 @@ SHAPES = (
     (1, 0.8, 1.0),
 )
 
+# In a small candidate, any one row is likely to matter.
+SMALL_SHAPES = (
+    (4, 0.7, 0.8),
+    (2, 0.7, 1.0),
+    (6, 0.55, 0.4),
+    (1, 0.85, 1.0),
+    (3, 0.5, 0.2),
+    (2, 0.9, 0.5),
+    (3, 0.8, 1.5),
+    (1, 0.6, 1.0),
+)
+
 
 def make_recipe(plan: Plan, seed: str, number: int) -> Recipe:
     scale, bias, variety = SHAPES[number % len(SHAPES)]
@@ -78,6 +88,12 @@ def make_recipe(plan: Plan, seed: str, number: int) -> Recipe:
     )
 
 
+def small_recipe(plan: Plan, seed: str, number: int, least: int = 1) -> Recipe:
+    scale, bias, variety = SMALL_SHAPES[number % len(SMALL_SHAPES)]
+    recipe = make_recipe(plan, f"{seed} small", number)
+    return replace(recipe, scale=max(scale, least), bias=bias, variety=variety)
+
+
 def sizes(plan: Plan, recipe: Recipe, *, whole: bool = False) -> dict[str, int]:
     """Of the tables that the gold needs, which come first, or of them all."""
     rng = QuickRandom(recipe.seed)
@@ -85,57 +101,18 @@ def sizes(plan: Plan, recipe: Recipe, *, whole: bool = False) -> dict[str, int]:
     wanted: dict[str, int] = {}
     for table in tables:
         wanted[table.name] = _size(plan, table, recipe, wanted, rng)
-        for total in plan.totals:
-            if total.fk.child == table.name:
-                wanted[table.name] = max(wanted[table.name], wanted.get(total.fk.parent, 0) * 2)
-                wanted[table.name] += sum(family_sizes(plan, total.fk))
     for table in (table for table in reversed(tables) if table.name in plan.needed):
-        families = {fk: family_sizes(plan, fk) for fk in table.foreign_keys if plan.totals}
         for fk in table.foreign_keys:
-            # The lines of one large bill need as many different products.
-            others = [size for other in families if other != fk for size in families[other]]
-            wanted[fk.parent] = max(wanted[fk.parent], 3 * max(others, default=0))
             if fk.columns in table.keys:
                 childless = 1 + recipe.scale // 3 + recipe.extra_rows * recipe.is_sparse
-                spare = 0 if fk in table.one_to_one else childless
-                wanted[fk.parent] = max(wanted[fk.parent], wanted[table.name] + spare)
+                wanted[fk.parent] = max(wanted[fk.parent], wanted[table.name] + childless)
             elif (
                 recipe.group_size and grouping_columns(plan, table) and len(table.foreign_keys) > 1
             ):
                 wanted[fk.parent] = max(wanted[fk.parent], recipe.group_size + 3)
             if recipe.extra_rows and table.is_bounded_by(fk):
                 wanted[fk.parent] = max(wanted[fk.parent], 2 * isqrt(wanted[table.name]))
-    for table in tables:
-        _make_room_for_children(plan, table, wanted)
     return wanted
-
-
-def _make_room_for_children(plan: Plan, table: TablePlan, wanted: dict[str, int]) -> None:
-    """Enough rows for each parent to have one, and some two."""
-    parents = [wanted[fk.parent] for fk in plan.complete(table) if fk.columns not in table.keys]
-    if (size := max(parents, default=0) * 4 // 3 + 1) > wanted[table.name]:
-        wanted[table.name] = size
-        for fk in (fk for fk in table.foreign_keys if fk.columns in table.keys):
-            # A table that the gold needs has the same size with and without the others.
-            if table.name in plan.needed or fk.parent not in plan.needed:
-                wanted[fk.parent] = max(wanted[fk.parent], size)
-
-
-def family_sizes(plan: Plan, fk: ForeignKey) -> list[int]:
-    """How many children take a parent's total to each side of the gold's constants.
-
-    For `total > 20` over lines of about 1 each: 19, 20 and 25.
-    """
-    found: list[int] = []
-    for total in (total for total in plan.totals if total.fk == fk and total.mean_term > 0):
-        constants = [
-            *plan.requirements.bounds.get(total.ref, ()),
-            *plan.requirements.equals.get(total.ref, ()),
-        ]
-        for constant in constants[:2]:
-            size = round((number_in(constant) or 0) / total.mean_term)
-            found += [size - 1, size, size + size // 5 + 1] if 1 < size <= LARGEST_FAMILY else []
-    return found
 
 
 def grouping_columns(plan: Plan, table: TablePlan) -> list[str]:
@@ -162,7 +139,13 @@ def _size(plan: Plan, table: TablePlan, recipe: Recipe, above: dict[str, int], r
         floor = UNREAD_ROWS + constants
         if recipe.extra_rows and _is_shown_by_a_child(plan, table):
             floor += recipe.extra_rows
-        return max(floor, recipe.scale + 1) if table.name in plan.needed else floor
+        # A table that is needed below one that is read holds the terms of its totals.
+        read = [above.get(fk.parent, 0) for fk in table.foreign_keys if plan.tables[fk.parent].read]
+        return (
+            max(floor, recipe.scale + 1, *(size * 3 // 2 for size in read))
+            if table.name in plan.needed
+            else floor
+        )
     others = [other for other in plan.tables.values() if other.read and other is not table]
     has_children = any(
         fk.parent == table.name and fk.columns not in other.keys

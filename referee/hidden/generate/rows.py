@@ -2,22 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, count
 from operator import itemgetter
 from random import Random
 from typing import Any, TypeVar
 
-from referee.engines import Value
-from referee.facts.profile.values import Kind, normalized
+from referee.engines import ForeignKey, Value
+from referee.facts.draft import Draft, Weight
+from referee.facts.profile.sampling import Record
+from referee.facts.profile.values import normalized
 from referee.hidden.generate.chance import QuickRandom
 from referee.hidden.generate.plan import FixedRow, Lookup, Plan, TablePlan
-from referee.hidden.generate.recipes import Recipe, family_sizes, grouping_columns
+from referee.hidden.generate.recipes import Recipe, grouping_columns
 from referee.hidden.generate.value_pool import ValuePool
-from referee.hidden.profile.families import Flag
-from referee.hidden.profile.sampling import Record
-from referee.hidden.profile.schema import ColumnRef, ForeignKey
-from referee.hidden.profile.symmetry import Symmetry
 
 T = TypeVar("T")
 Draw = Callable[[Record], None]
@@ -29,26 +27,14 @@ REDRAWS = 8
 
 
 @dataclass
-class GeneratedRows:
-    rows: list[Record]
-    matching: list[Record]
-    """The rows that the gold's conditions look for, which their children should often join."""
-
-    def having(self, flag: Flag) -> "GeneratedRows":
-        """Only the rows with the flag, if there are any."""
-        rows, matching = (
-            [row for row in each if row[flag.column] == flag.value]
-            for each in (self.rows, self.matching)
-        )
-        return GeneratedRows(rows, matching) if rows else self
-
-
-@dataclass
 class RowGenerator:
     plan: Plan
     table: TablePlan
     recipe: Recipe
-    parents: dict[str, GeneratedRows]
+    draft: Draft
+    """It holds the tables that were made before this one."""
+    sought: dict[str, list[Record]]
+    """Their rows that the gold's conditions look for."""
     size: int
     _unseen: dict[str, Iterator[Value]] = field(default_factory=dict)
 
@@ -57,21 +43,23 @@ class RowGenerator:
         """Seeding takes as long as a few rows, and a table that is kept draws nothing."""
         return QuickRandom(f"{self.recipe.seed} {self.table.name!r}")
 
+    @cached_property
+    def _draws(self) -> dict[str, Draw]:
+        return {column: self._column_draw(column) for column in self.table.varied}
+
     def generate(self) -> list[Record]:
         if self.table.kept:
             return [dict(row) for row in self.table.profile.rows]
-        draws = {column: self._column_draw(column) for column in self.table.varied}
+        draws = dict(self._draws)
         for fk in self.table.foreign_keys:
-            if fk.parent in self.parents:
-                draws |= dict.fromkeys(
-                    dict(fk.carried), self.foreign_key_draw(fk, self.parents[fk.parent])
-                )
+            if fk.parent in self.draft.rows:
+                draws |= dict.fromkeys(fk.columns, self.foreign_key_draw(fk))
         planned: list[FixedRow | None] = [*self.table.fixed_rows]
         planned += [None] * (self.size - len(planned))
         unread = self._unread_keys(draws)
         taken: Taken = [(k, itemgetter(*k), set()) for k in self.table.keys if k not in unread]
         every_draw = list(dict.fromkeys(draws.values()))
-        is_free = not (taken or self.table.fixed_rows or self.table.chronology)
+        is_free = not (taken or self.table.fixed_rows)
         rows = []
         for own, template in zip(planned, self._templates(len(planned)), strict=True):
             if own:
@@ -85,36 +73,42 @@ class RowGenerator:
         for (column,) in unread:
             rows = self._without_repeats(rows, column)
         if self.table.lookup:
-            self._restore_ids(rows, self.table.lookup)
-        for fk, family in self.table.families.items():
-            if family.one_child:
-                self._flag_one_child(rows, fk.columns[0], family.one_child)
-        if self.table.symmetry:
-            rows = self._both_ways(rows, self.table.symmetry)
+            self._restore_ids(rows, self.table.lookup, set())
         self.rng.shuffle(rows)
         return rows
 
-    def _flag_one_child(self, rows: list[Record], column: str, flag: Flag) -> None:
-        """Of each parent's children, the first with the flag keeps it, or else the first."""
-        parents: set[Value] = set()
-        for row in sorted(rows, key=lambda row: row[flag.column] != flag.value):
-            if row[column] not in parents:
-                row[flag.column] = flag.value
-            elif row[flag.column] == flag.value:
-                row[flag.column] = flag.other
-            parents.add(row[column])
+    def one_more(self, values: Record) -> Record | None:
+        """A further row with these values, which a fact asks for. A visible key brings its row."""
+        table, columns = self.table, self.table.profile.columns
+        models = (columns[c].sample_rows.get(v) for c, v in values.items() if (c,) in table.keys)
+        model = next(filter(None, models), None)
+        row = dict(model or self.rng.choice(table.profile.templates))
+        draws = {} if model and table.lookup else dict(self._draws)
+        for fk in table.foreign_keys:
+            draws |= dict.fromkeys(fk.columns, partial(self._to_any_parent, fk))
+        for draw in dict.fromkeys(d for column, d in draws.items() if column not in values):
+            draw(row)
+        row |= values
+        taken = [each for each in self._taken if not {*each[0]} <= values.keys()]
+        if not self._make_unique(row, values, draws, taken):
+            return None
+        if table.lookup and table.lookup.key not in values:
+            ids = {other[table.lookup.key] for other in self.draft.rows[table.name]}
+            self._restore_ids([row], table.lookup, ids)
+        for key, read, seen in self._taken:
+            if {*key} <= values.keys():
+                seen.add(read(row))
+        return row
 
-    def _both_ways(self, rows: list[Record], symmetry: Symmetry) -> list[Record]:
-        """Each row with its reverse, unless one of the two would repeat a key."""
-        kept: list[Record] = []
-        seen: set[object] = set()
-        for row in rows:
-            both = [row] if (reverse := symmetry.reversed(row)) == row else [row, reverse]
-            values = {(key, _key(each, key)) for key in self.table.keys for each in both}
-            if seen.isdisjoint(values):
-                seen.update(values)
-                kept += both
-        return kept
+    @cached_property
+    def _taken(self) -> Taken:
+        rows, reads = self.draft.rows[self.table.name], {k: itemgetter(*k) for k in self.table.keys}
+        return [(key, read, set(map(read, rows)) - {None}) for key, read in reads.items()]
+
+    def _to_any_parent(self, fk: ForeignKey, row: Record) -> None:
+        parents = self.draft.rows.get(fk.parent)
+        parent = self.rng.choice(parents) if parents else dict.fromkeys(fk.keys)
+        row.update({child.column: self._spelt(fk, parent[key.column]) for child, key in fk.pairs})
 
     def _fixed_row(self, own: FixedRow, template: Record, draws: dict[str, Draw]) -> Record:
         row = dict(own.template or template)
@@ -124,18 +118,16 @@ class RowGenerator:
             for _ in range(REDRAWS):
                 if row[column] is None and column in draws:
                     draws[column](row)
-        return row | own.fixed
+        row |= own.fixed
+        for column in own.fixed:
+            self.draft.weigh(row, column, Weight.FIXED)
+        return row
 
     def _unread_keys(self, draws: dict[str, Draw]) -> list[tuple[str, ...]]:
         """The unique columns whose values are not drawn, and bear on no other column."""
         table = self.table
         held = {*draws, *table.inherited, *(c for row in table.fixed_rows for c in row.fixed)}
-        return [
-            key
-            for key in table.keys
-            if len(key) == 1 and key[0] not in held
-            if table.profile.columns[key[0]].format.kind is not Kind.DATE
-        ]
+        return [key for key in table.keys if len(key) == 1 and key[0] not in held]
 
     def _without_repeats(self, rows: list[Record], column: str) -> list[Record]:
         """A repeated value is replaced by a new one. If there is none, its row is dropped."""
@@ -151,11 +143,11 @@ class RowGenerator:
                 seen.add(row[column])
         return kept
 
-    def _restore_ids(self, rows: list[Record], lookup: Lookup) -> None:
+    def _restore_ids(self, rows: list[Record], lookup: Lookup, used: set[Value]) -> None:
         """Give each visible name its visible id, and each new name an id that is new."""
         columns = self.table.profile.columns
-        used = {row.fixed[lookup.key] for row in self.table.fixed_rows if lookup.key in row.fixed}
-        free = [row for row in rows if row[lookup.key] not in used]
+        free = [row for row in rows if not self.draft.was_set(row, lookup.key)]
+        used |= {row.fixed[lookup.key] for row in self.table.fixed_rows if lookup.key in row.fixed}
         new_ids = count(int(columns[lookup.key].format.high) + 1)
         for row in free:
             seen = columns[lookup.name].sample_rows.get(row[lookup.name])
@@ -163,84 +155,51 @@ class RowGenerator:
             row[lookup.key] = next(key for key in ids if key not in used)
             used.add(row[lookup.key])
 
-    def foreign_key_draw(self, fk: ForeignKey, parent: GeneratedRows) -> Draw:
-        rng, table = self.rng, self.table
-        if fk in table.families and (flag := table.families[fk].every_parent):
-            parent = parent.having(flag)
-        rows = parent.rows
-        for key in fk.keys:
-            rows = [row for row in rows if row[key] is not None]
+    def foreign_key_draw(self, fk: ForeignKey) -> Draw:
+        rng, table, key = self.rng, self.table, fk.keys[0]
+        rows = [row for row in self.draft.rows[fk.parent] if None not in map(row.get, fk.keys)]
         rng.shuffle(rows)
         wanted = table.exact.get(fk.columns[0], ())
-        matching = [row for row in rows if wanted and self._spelt(fk, row[fk.keys[0]]) in wanted]
-        if matching or not self._may_fail_guards(fk):
-            matching = matching or parent.matching
-        else:
-            passes = self.plan.visible.column(fk.pairs[0][0]).passes_guards
-            rows = [row for row in rows if passes(row[fk.keys[0]])]
-            matching = [row for row in parent.matching if passes(row[fk.keys[0]])]
+        matching = [row for row in rows if wanted and self._spelt(fk, row[key]) in wanted]
+        matching = matching or self.sought[fk.parent]
         if self.plan.requirements.has_outer_join and self.recipe.is_sparse and matching:
             # An outer join shows only on a row that the gold looks for and that has no child.
             rows, matching = [row for row in rows if row is not matching[0]] or rows, matching[1:]
         left_alone = self._left_alone(fk, rows)
         if self.plan.tables[fk.parent].kept and fk.columns not in table.keys:
             rows = rows[: max(self.recipe.scale + 1, self.recipe.group_size + 3)]
-        childless: dict[int, Record] = {}
         if fk.columns in table.keys:
             liked = set(map(id, matching))
             queue = sorted(rows, key=lambda row: rng.random() - 0.4 * (id(row) in liked))[::-1]
             matching = []
         else:
             queue = self._sized_groups(fk.columns[0], matching[:1] + rows)
-            sizes = family_sizes(self.plan, fk)
-            queue += [row for row, size in zip(rows, sizes, strict=False) for _ in range(size)]
-            if any(total.fk == fk and total.covers for total in self.plan.totals):
-                queue = [*queue, *rows]
-            elif fk in self.plan.complete(table):
-                childless = {id(row): row for row in rows}
-            elif not self.recipe.group_size:
+            if not self.recipe.group_size:
                 rows = rows[: len(rows) - rng.randint(len(rows) > 2, min(len(rows) // 3, 3))]
-        nullable = fk.columns[0] in table.nullable and fk not in table.one_to_one
-        twins = [o.columns for o in table.foreign_keys if o.parent == fk.parent and o != fk]
-        apart = [columns for columns in twins if self._never_equal(columns, fk.columns)]
-        rows_left = count(self.size, -1)
+        nullable, reference = fk.columns[0] in table.nullable, table.foreign_keys[fk]
+        pairs = list(zip(fk.columns, fk.keys, strict=True))
 
         def draw(row: Record) -> None:
-            # Only the last rows go to the childless, so that other families still differ in size.
-            if childless and next(rows_left) <= len(childless) and not queue:
-                queue.append(childless.popitem()[1])
             if left_alone and left_alone(row):
                 return
             if not rows or (nullable and rng.random() < NULL_CHANCE):
                 row.update(dict.fromkeys(fk.columns))
-            elif not fk.always and rng.random() < NULL_CHANCE * 2:
+            elif not reference and rng.random() < NULL_CHANCE * 2:
                 row.update({column: self._invent(column) for column in fk.columns})
             else:
                 lean = matching and rng.random() < self.recipe.bias * 0.8
                 chosen = queue.pop() if queue else rng.choice(matching if lean else rows)
-                if apart and any(_key(row, columns) == _key(chosen, fk.keys) for columns in apart):
-                    others = [other for other in parent.rows if other is not chosen] or rows
-                    chosen = rng.choice(others)
-                childless.pop(id(chosen), None)
-                for column, source in fk.carried:
+                for column, source in pairs:
                     row[column] = chosen[source]
-                if fk.respelt:
-                    row[fk.columns[0]] = self._spelt(fk, chosen[fk.keys[0]])
+                if reference and reference.respelt:
+                    row[fk.columns[0]] = self._spelt(fk, chosen[key])
 
         return draw
 
-    def _may_fail_guards(self, fk: ForeignKey) -> bool:
-        """Whether a parent may have a key, such as 0 or '', to which no visible child refers."""
-        child, parent = map(self.plan.visible.column, fk.pairs[0])
-        has_zero = parent.format.kind.is_number and parent.format.low <= 0
-        named = (row.fixed.get(fk.keys[0], 1) for row in self.plan.tables[fk.parent].fixed_rows)
-        is_odd = has_zero or "" in parent.sample_rows
-        # A row that the gold names needs its children, whatever its key.
-        return bool(child.sample_rows) and is_odd and all(map(child.passes_guards, named))
-
     def _spelt(self, fk: ForeignKey, key: Value) -> Value:
         """A parent's key as this table writes it."""
-        if not (fk.respelt and isinstance(key, str)):
+        reference = self.table.foreign_keys[fk]
+        if not (reference and reference.respelt and isinstance(key, str)):
             return key
         return self.table.profile.columns[fk.columns[0]].format.text_form.applied(key)
 
@@ -251,7 +210,7 @@ class RowGenerator:
             *self.plan.requirements.used,
             *(end for pair in self.plan.requirements.joins for end in pair),
         ]
-        if not self.plan.tables[fk.parent].kept or ref in watched or fk.copies:
+        if not self.plan.tables[fk.parent].kept or ref in watched:
             return None
         held = {_key(parent, fk.keys) for parent in parents}
         last: list[Record] = [{}]
@@ -262,23 +221,13 @@ class RowGenerator:
 
         return is_left_alone
 
-    def _never_equal(self, one: tuple[str, ...], other: tuple[str, ...]) -> bool:
-        """Nobody is their own friend, and no flight lands where it left."""
-        pair = ColumnRef(self.table.name, one[0]), ColumnRef(self.table.name, other[0])
-        asked = pair in self.plan.requirements.joins or pair[::-1] in self.plan.requirements.joins
-        return not asked and self.table.profile.always_differ(one[0], other[0])
-
     def _templates(self, size: int) -> list[Record]:
         rows = self.table.profile.templates
-        if self.recipe.is_tight and any(t.fk.child == self.table.name for t in self.plan.totals):
-            # Equal terms let totals tie.
-            return [self.rng.choice(rows)] * size
         templates = self.rng.sample(rows, min(size, len(rows)))
         return templates + self.rng.choices(rows, k=size - len(templates))
 
     def _column_draw(self, column: str) -> Draw:
         rng, table = self.rng, self.table
-        profiled = table.profile.columns[column]
         pool = ValuePool(self.plan, table, column, self.recipe, self.size, rng)
         sought, others = pool.sought(), pool.others()
         if (column,) in table.keys:
@@ -287,8 +236,7 @@ class RowGenerator:
             queue = self._sized_groups(column, [v for v in pool.exact if v in sought][:1] + others)
         queue = pool.balanced() or queue or pool.covering(sought, others)
         rng.shuffle(queue)
-        nullable, held = column in table.nullable, {*table.inherited, *table.exact}
-        companions = [other for other in table.profile.companions[column] if other not in held]
+        nullable = column in table.nullable
         random, bias = rng.random, self.recipe.bias
 
         def draw(row: Record) -> None:
@@ -298,8 +246,6 @@ class RowGenerator:
                 values = sought if sought and random() < bias else others
                 value = values[int(random() * len(values))]
             row[column] = None if nullable and random() < NULL_CHANCE else value
-            if companions and (sample_row := profiled.sample_rows.get(row[column])):
-                row.update({other: sample_row[other] for other in companions})
 
         return draw
 
@@ -324,11 +270,6 @@ class RowGenerator:
         """Redraw until the row repeats no key and no reserved value; say whether that worked."""
         table = self.table
         for attempt in range(REDRAWS):
-            if table.chronology:
-                held = [*fixed, *table.inherited]
-                table.chronology.restore(
-                    row, [*table.exact, *table.boundary_values], held, self.rng
-                )
             clashes = []
             for key, read, seen in taken:
                 if read(row) in seen:
@@ -367,9 +308,7 @@ class RowGenerator:
     @cached_property
     def _sized(self) -> list[str]:
         """The columns whose repeats were counted out, and so are the last to be redrawn."""
-        grouping = grouping_columns(self.plan, self.table) if self.recipe.group_size else []
-        summed = [fk.columns[0] for fk in self.table.foreign_keys if family_sizes(self.plan, fk)]
-        return grouping + summed
+        return grouping_columns(self.plan, self.table) if self.recipe.group_size else []
 
     def _redraw(
         self, row: Record, columns: list[str], draws: dict[str, Draw], attempt: int
@@ -380,12 +319,12 @@ class RowGenerator:
         column = self.rng.choice(columns)
         is_inherited = column in self.table.inherited
         examples = self.table.profile.columns[column].format.examples
-        is_closed = len(examples) == 2 or self.table.profile.is_scale(column)
+        is_closed = len(examples) == 2 or self.table.is_closed(column)
         if column in draws and (is_inherited or attempt < 2):
             draws[column](row)
         elif (len(columns) > 1 and attempt < 4) or (is_closed and (column,) not in self.table.keys):
             row[column] = self.rng.choice(examples)
-        elif self.recipe.extra_rows and attempt > 3:
+        elif attempt > 3 and (self.recipe.extra_rows or attempt > 5):
             unseen = self._unseen.setdefault(
                 column, self.table.profile.columns[column].unseen_values()
             )

@@ -4,12 +4,11 @@ import string
 from dataclasses import dataclass, field
 from random import Random
 
-from referee.engines import Value
-from referee.facts.profile.values import Format, Kind, normalized, number_in, respelt
-from referee.hidden.generate.fixed_rows import CONVINCING_ROWS
-from referee.hidden.generate.plan import Plan, Relaxation, TablePlan
+from referee.engines import ColumnRef, Value
+from referee.facts.profile.values import Format, Kind, normalized, respelt
+from referee.hidden.analysis.kept_facts import Relaxation
+from referee.hidden.generate.plan import Plan, TablePlan
 from referee.hidden.generate.recipes import Recipe
-from referee.hidden.profile.schema import ColumnRef
 
 EVEN_SPACING_CHANCE = 0.3
 ALPHABETS = (string.ascii_lowercase, string.ascii_uppercase, string.digits)
@@ -40,7 +39,7 @@ class ValuePool:
             if (self.column,) in row.exclusive
         ]
         exact = [value for value in self.exact if value not in reserved]
-        return exact * 4 + self._in_scale(
+        return exact * 4 + self._allowed(
             self.table.boundary_values.get(self.column, []) + self._shared()
         )
 
@@ -64,17 +63,15 @@ class ValuePool:
         near = self._near_misses()
         rng.shuffle(near)
         twins = {normalized(value) for value in self.exact}
-        values = self._in_scale(near[: (count + 1) // 2] + seen + values)
+        values = self._allowed(near[: (count + 1) // 2] + seen + values)
         taken = dict.fromkeys(values)
         values = [v for v in taken if normalized(v) not in twins] if twins else list(taken)
-        if not values and self._is_flag():
-            return list(fmt.examples)
         fewest = count if self.is_unique else 1 if self.exact else 2
         spare = fmt.examples[:count] if len(values) < fewest and not self.is_unique else ()
         unused = [value for value in spare if value not in taken and normalized(value) not in twins]
-        while len(values) < fewest:
-            values.append(unused.pop() if unused else fmt.invent(rng, self.size * 2))
-        return values[:count]
+        for _ in range(fewest - len(values)):
+            values += self._allowed([unused.pop() if unused else fmt.invent(rng, self.size * 2)])
+        return values[:count] or list(fmt.examples)
 
     def balanced(self) -> list[Value]:
         """Values whose average is one of them, if the gold compares the two."""
@@ -85,7 +82,7 @@ class ValuePool:
         steps = range(1, pairs + 1) if self.is_unique else self.rng.choices((1, 2, 3), k=pairs)
         centre = fmt.shifted(self.rng.choice(fmt.examples), max(steps, default=0), self.rng)
         offsets = [0] * (self.size - 2 * pairs) + [sign * s for s in steps for sign in (-1, 1)]
-        return self._in_scale([fmt.shifted(centre, offset, self.rng) for offset in offsets])
+        return self._allowed([fmt.shifted(centre, offset, self.rng) for offset in offsets])
 
     def covering(self, sought: list[Value], others: list[Value]) -> list[Value]:
         """Values for a broad candidate, of which none is left out by chance."""
@@ -99,17 +96,12 @@ class ValuePool:
     def _count(self) -> int:
         if self.is_unique:
             return self.size
-        if self.recipe.is_broad:
+        if self.recipe.is_broad and not self.fmt.is_json:
             return min(len(self.fmt.examples) * 3 // 2 + 2, self.size)
         count, rows = max(2, round(self.size * self.recipe.variety)), self.plan.requirements.rows
         return (
             max(count, 4, min(rows + 2, self.size)) if self.recipe.group_size or rows > 2 else count
         )
-
-    def _is_flag(self) -> bool:
-        """Whether many rows show only two values. It gets no third, even if both are asked for."""
-        is_sure = len(self.table.profile.rows) >= CONVINCING_ROWS and not self.plan.relaxation
-        return is_sure and len(self.fmt.examples) == 2 and not self.is_unique
 
     def _must_grow(self) -> bool:
         """The visible values may be too few to give the gold another answer."""
@@ -117,7 +109,8 @@ class ValuePool:
         is_open = len(self.fmt.examples) > 2 and (
             (grouped and self.recipe.is_broad) or self.rng.random() < EVEN_SPACING_CHANCE
         )
-        return (is_open or self.plan.relaxation >= Relaxation.GROUPS) and not self.exact
+        is_open |= self.fmt.is_json or self.plan.relaxation >= Relaxation.GROUPS
+        return is_open and not self.exact
 
     def _near_misses(self) -> list[Value]:
         """A flag gets none: with two values, `<> 'F'` is a fair way to say `= 'M'`."""
@@ -132,32 +125,8 @@ class ValuePool:
             near += _neighbours(text) or [respelt(text, rng, self.size, letters=1)]
         return near
 
-    def _in_scale(self, values: list[Value]) -> list[Value]:
-        """Ratings from 1 to 5 get no 6, so `= 5` stays a fair way to say `>= 5`."""
-        fmt = self.fmt
-        if not (values and fmt.kind.is_number) or self.plan.relaxation >= Relaxation.CONSTANTS:
-            return values
-        if self.table.profile.is_scale(self.column):
-            return [v for v in values if fmt.low <= (number_in(v) or 0) <= fmt.high]
-        return self._with_visible_sign(values)
-
-    def _with_visible_sign(self, values: list[Value]) -> list[Value]:
-        """Prices that are all above 0 stay so, unless the gold itself tests for another sign."""
-        here = ColumnRef(self.table.name, self.column)
-        bounds = [number_in(bound) for bound in self.plan.requirements.bounds.get(here, ())]
-        if 0 in bounds:
-            return values
-        constants = [n for n in (*bounds, *map(number_in, self.exact)) if n is not None]
-        ends = [self.fmt.low, self.fmt.high, *constants]
-        low, high = min(ends), max(ends)
-        # A number beyond the two ends is kept if it has the sign of the end that it passes.
-        return [
-            value
-            for value in values
-            if (number := number_in(value)) is None
-            or low <= number <= high
-            or number * (low if number < low else high) > 0
-        ]
+    def _allowed(self, values: list[Value]) -> list[Value]:
+        return self.table.allowed(self.column, values)
 
     def _shared(self) -> list[Value]:
         """A few values in common with each column that the gold compares this one with."""

@@ -1,4 +1,4 @@
-"""Stage 3: mutants, which are queries one plausible mistake away from a gold.
+"""Stage 2: mutants, which are queries one plausible mistake away from a gold.
 
 Start at `mutants_of`. `conditions`, `expressions`, `clauses` and `shortcuts` each yield one family
 of edits, and use `equivalence` to leave out those that cannot change the result.
@@ -38,9 +38,9 @@ def mutants_of(gold: Node, context: Context) -> list[Mutant]:
     for edit in _capped(edits, context):
         with _standing_in(twins[id(edit.node)]) as copy:
             edit.change(copy)
-            sql = render(holder.this, spent=True)
+            sql = render(holder.this, spent=True, dialect=context.names.dialect)
         found.setdefault(sql, Mutant(edit.kind, sql))
-    found.pop(render(holder.this, spent=True), None)
+    found.pop(render(holder.this, spent=True, dialect=context.names.dialect), None)
     return list(found.values())
 
 

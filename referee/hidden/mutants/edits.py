@@ -6,11 +6,11 @@ from random import Random
 
 from sqlglot import exp
 
+from referee.facts.profile.visible import Visible
 from referee.hidden.analysis.named_rows import NamedRow
 from referee.hidden.analysis.names import Names
 from referee.hidden.analysis.syntax import Node
 from referee.hidden.mutants.equivalence import Equivalence
-from referee.hidden.profile.visible import Visible
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,11 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from referee.engines.tokens import quote
+from referee.engines import ColumnRef
+from referee.facts.fact import Fact
+from referee.facts.profile.visible import Visible
+from referee.facts.templates.children import HasChild
+from referee.facts.templates.unique import Unique
 from referee.hidden.analysis.names import Names
 from referee.hidden.analysis.syntax import (
     Node,
@@ -15,10 +19,6 @@ from referee.hidden.analysis.syntax import (
     own,
     sources,
 )
-from referee.hidden.profile.families import Family
-from referee.hidden.profile.sampling import find
-from referee.hidden.profile.schema import ColumnRef, ForeignKey
-from referee.hidden.profile.visible import Visible
 
 # A column of one FROM item: the item's alias and the column's name, in lower case.
 SourceColumn = tuple[str, str]
@@ -28,7 +28,7 @@ SourceColumn = tuple[str, str]
 class Equivalence:
     visible: Visible
     names: Names
-    families: dict[ForeignKey, Family]
+    facts: list[Fact]
 
     def source_column(self, node: Node) -> SourceColumn | None:
         source = self.names.source(node) if isinstance(node, exp.Column) else None
@@ -70,14 +70,8 @@ class Equivalence:
             if isinstance(part, exp.EQ) and part.right.is_string:
                 source_column, ref = self.source_column(part.left), self.names.column_ref(part.left)
                 if source_column and ref and not aggregates(select):
-                    table, equal = (
-                        self.visible.schema.tables[ref.table],
-                        f"{quote(ref.column)} = ?",
-                    )
-                    if (
-                        len(find(self.visible.connection, table, equal, [part.right.name], limit=2))
-                        == 1
-                    ):
+                    equal = self.visible.among(ref.column, [part.right.name])
+                    if len(self.visible.find(ref.table, equal, limit=2)) == 1:
                         picked.add(source_column[0])
         return picked
 
@@ -90,8 +84,8 @@ class Equivalence:
             return [tuple(names[key] for key in keys)] if is_keyed else [], list(names.values())
         if not (table := self.names.table(source)):
             return [], []
-        seen = self.visible.observed_keys(table.name) if observed else []
-        return [*table.keys, *seen], list(table.types)
+        own = (fact for fact in self.facts if observed and fact.table == table.name)
+        return [*table.keys, *(f.names for f in own if isinstance(f, Unique))], list(table.names)
 
     def identify_rows(self, select: Node, known: list[Node], *, observed: bool = True) -> bool:
         """Whether no two joined rows can agree on these expressions."""
@@ -142,16 +136,12 @@ class Equivalence:
         return self.is_foreign_key(self.names.column_ref(child), self.names.column_ref(parent))
 
     def is_foreign_key(self, child: ColumnRef | None, parent: ColumnRef | None) -> bool:
-        foreign_keys = self.visible.foreign_keys
         if child is None or parent is None or self.visible.column(child).nullable:
             return False
-        if any((child, parent) in fk.pairs for fk in foreign_keys):
-            return True
-        if any((parent, child) in fk.pairs and f.is_complete for fk, f in self.families.items()):
-            return True
-        is_reversed = any((parent, child) in fk.pairs for fk in foreign_keys)
-        unique = self.visible.column(parent).unique
-        return is_reversed and unique and self.visible.share_found(child, parent) == 1
+        complete = (fact.foreign_key for fact in self.facts if isinstance(fact, HasChild))
+        return any((child, parent) in fk.pairs for fk in self.visible.foreign_keys) or any(
+            (parent, child) in fk.pairs for fk in complete
+        )
 
 
 def is_set_valued(query: Node) -> bool:

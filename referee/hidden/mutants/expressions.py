@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
+from referee.engines import ColumnRef
 from referee.hidden.analysis.syntax import Node, group_keys, own, render, sources
 from referee.hidden.mutants.edits import Context, Edit, replacing, retyping, setting, verbatim
-from referee.hidden.profile.schema import ColumnRef
 
 AGGREGATES: dict[type[Node], tuple[type[Node], ...]] = {
     exp.Sum: (exp.Avg, exp.Max, exp.Count),

@@ -5,9 +5,10 @@ from functools import partial
 
 from sqlglot import exp
 
-from referee.engines import Row
+from referee.engines import ColumnRef, Row
 from referee.engines.tokens import literal, quote
 from referee.facts.profile.values import Kind
+from referee.facts.templates.choices import Choices
 from referee.hidden.analysis.syntax import (
     Node,
     aggregates,
@@ -20,10 +21,7 @@ from referee.hidden.analysis.syntax import (
     sources,
     standalone,
 )
-from referee.hidden.budget import rows_within
 from referee.hidden.mutants.edits import Context, Edit, setting, verbatim
-from referee.hidden.profile.sampling import SEARCH_STEPS, find
-from referee.hidden.profile.schema import ColumnRef
 
 LONGEST_LIST = 50
 LONGEST_FITTED_LIMIT = 20
@@ -40,8 +38,8 @@ def listing(rows: list[Row], width: int) -> str:
 def shortcut_edits(node: Node, context: Context) -> Iterator[Edit]:
     if isinstance(node, exp.Query) and node.parent and node.find(exp.Table):
         if is_scalar(node) or node.parent.arg_key == "query":
-            sql = f"SELECT DISTINCT * FROM ({standalone(node)}) LIMIT {LONGEST_LIST + 1}"
-            rows = rows_within(context.visible.connection, sql, steps=SEARCH_STEPS)
+            sql = f"SELECT DISTINCT * FROM ({standalone(node)}) AS own LIMIT {LONGEST_LIST + 1}"
+            rows = context.visible.rows(sql)
             if rows and len(rows) <= LONGEST_LIST and not _looks_up_named(node, rows, context):
                 yield verbatim("hard-code a subquery", node, listing(rows, len(rows[0])))
     elif isinstance(node, exp.EQ) and node.expression.is_string:
@@ -79,9 +77,8 @@ def _fitted_limit(select: exp.Select, context: Context) -> Iterator[Edit]:
 def _is_open(key: Node, context: Context) -> bool:
     """Whether other data may well make more groups: a flag or a rating gets no new value."""
     ref = context.names.column_ref(key)
-    if ref is None or context.visible.tables[ref.table].is_scale(ref.column):
-        return False
-    return len(context.visible.column(ref).sample_rows) > 2
+    closed = (fact.columns for fact in context.equivalence.facts if isinstance(fact, Choices))
+    return bool(ref and {ref} not in closed and len(context.visible.column(ref).sample_rows) > 2)
 
 
 def _overlooked_rows(select: exp.Select, context: Context) -> Iterator[Edit]:
@@ -134,7 +131,7 @@ def _ids(equality: exp.EQ, context: Context) -> Iterator[Edit]:
     if not (source and table and len(table.primary_key) == 1):
         return
     key, condition = table.primary_key[0], f"{quote(column.name)} = {render(equality.expression)}"
-    ids = [row[key] for row in find(context.visible.connection, table, condition, limit=4)]
+    ids = [row[key] for row in context.visible.find(table.name, condition, limit=4)]
     if len(ids) == 1 and any(
         named.table == table.name and named.key.get(key) == ids[0] for named in context.named_rows
     ):

@@ -8,14 +8,12 @@ from pathlib import Path
 from referee.answer_key import AnswerKey
 from referee.compare import Comparison
 from referee.compare.gold import Gold
-from referee.engines.sqlite import Database
 from referee.engines.sqlite.changes import WriteRule
-from referee.engines.sqlite.connection import REPEATABLE
+from referee.facts.profile.visible import open_visible
 from referee.hidden.analysis.named_rows import NamedRow, named_rows
 from referee.hidden.analysis.syntax import Node, parse, render
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.mutants import MOST_MUTANTS, Mutant
-from referee.hidden.profile.visible import open_visible
 from referee.hidden.writes.constants import Constants, sharing_the_name
 from referee.hidden.writes.mutants import statement_mutants
 from referee.hidden.writes.statements import (
@@ -55,7 +53,7 @@ class WriteAnalysis(TaskAnalysis):
         found += map(conflict_query, self._statements)
         texts = [render(query) for query in found if query]
         texts += [sql for constants in self._constants for sql in constants.queries()]
-        return list(filter(self.visible.compiles, dict.fromkeys(texts)))
+        return list(filter(self.shared.compiles, dict.fromkeys(texts)))
 
     @cached_property
     def implicit_constraints(self) -> list[str]:
@@ -72,13 +70,13 @@ class WriteAnalysis(TaskAnalysis):
 
     @cached_property
     def _constants(self) -> list[Constants]:
-        return list(filter(None, (Constants.of(each, self.visible) for each in self._statements)))
+        return list(filter(None, (Constants.of(each, self.shared) for each in self._statements)))
 
     def reads(self, gold: str) -> list[tuple[str, str]]:
         """It is run, since one statement may need what another makes."""
-        with Database.load(self.visible.connection.serialize("main"), Limits().ceilings) as copy:
-            copy.run(gold, clock=self.task.clock, write=self.write)
-            return sorted(copy.reads)
+        database = self.shared.database
+        database.run(gold, clock=self.task.clock, limits=Limits().ceilings, write=self.write)
+        return sorted(database.reads)
 
     @cached_property
     def named_rows(self) -> list[NamedRow]:
@@ -115,13 +113,12 @@ class WriteAnalysis(TaskAnalysis):
     def _query(self, statement: Node) -> Node | None:
         """An earlier statement may make the column that this one sets, or one that it reads."""
         queries = (query_of(statement), query_of(statement, old_values=False))
-        return next((q for q in queries if q and self.visible.compiles(render(q))), None)
+        return next((q for q in queries if q and self.shared.compiles(render(q))), None)
 
 
 def analysis_for(
     task: TaskSpec, key: AnswerKey, visible: Path, seed: str, cues: Cues
 ) -> TaskAnalysis:
-    """Of a task of either kind, with the clock and the random numbers set for it."""
-    REPEATABLE.restart(key.clock)
+    """Of a task of either kind."""
     parts = task, open_visible(visible), [gold.expected[0] for gold in key.golds], seed, cues
     return WriteAnalysis(*parts, key) if key.write else TaskAnalysis(*parts)

@@ -10,12 +10,12 @@ from typing import Self
 
 from sqlglot import exp
 
+from referee.engines import ColumnRef, Table
 from referee.engines.tokens import literal, quote
+from referee.facts.profile.visible import Visible
 from referee.hidden.analysis.named_rows import NamedRow
 from referee.hidden.analysis.requirements import QueryRequirements
 from referee.hidden.analysis.syntax import Node, render
-from referee.hidden.profile.schema import ColumnRef, Table
-from referee.hidden.profile.visible import Visible
 
 MEETS_CONFLICTS = ("IGNORE", "REPLACE")
 _MOST_ROWS = 20
@@ -46,7 +46,7 @@ class Constants:
         if isinstance(statement, exp.Update):
             names = [assignment.this.name for assignment in statement.expressions]
             rows = [[assignment.expression for assignment in statement.expressions]]
-        columns = [table.column(name) or name for name in names]
+        columns = [_spelt(table, name) for name in names]
         values = (zip(columns, (value.unalias() for value in row), strict=False) for row in rows)
         constants: list[dict[str, Node]] = [
             {column: value for column, value in row if isinstance(value, exp.Literal)}
@@ -62,7 +62,7 @@ class Constants:
         if not (is_upsert and isinstance(self.statement.args.get("expression"), exp.Values)):
             return ()
         named = (conflict and conflict.args.get("conflict_keys")) or ()
-        target = tuple(self.table.column(key.unnest().this.name) or "" for key in named)
+        target = tuple(_spelt(self.table, key.unnest().this.name) for key in named)
         keys = [target] if target else self.table.keys
         return next((key for key in keys if all({*key} <= {*row} for row in self.rows)), ())
 
@@ -87,7 +87,7 @@ class Constants:
         for meeting in map(self._meeting, self.rows if self.key else ()):
             if len(self.key) > 1 and self.table.has_rowid:
                 yield f"{meeting} AND _rowid_ % 2"
-            elif len(self.key) == 1 or self.visible.connection.execute(meeting).fetchall():
+            elif len(self.key) == 1 or self.visible.rows(meeting):
                 yield f"{meeting} AND {is_small}"
 
     def namesakes(self, wanted: QueryRequirements) -> Iterator[str]:
@@ -122,3 +122,8 @@ def sharing_the_name(named: NamedRow) -> str:
 def _select(outputs: str, table: str, values: dict[str, Node]) -> str:
     tests = (f"{quote(column)} = {render(value)}" for column, value in values.items())
     return f"SELECT {outputs} FROM {quote(table)} WHERE {' AND '.join(tests)}"
+
+
+def _spelt(table: Table, name: str) -> str:
+    column = table.column(name)
+    return column.name if column else name

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
+from referee.facts.profile.visible import Visible
 from referee.hidden.analysis.syntax import Node
-from referee.hidden.profile.visible import Visible
 from referee.hidden.writes.constants import MEETS_CONFLICTS, Constants
 
 

@@ -7,12 +7,12 @@ from sqlglot import exp
 from referee.compare.shown import printable
 from referee.engines.tokens import words
 from referee.facts.profile.values import Kind, number_in
+from referee.facts.profile.visible import Visible
 from referee.hidden.analysis.ambiguity import Ambiguity, Probe
 from referee.hidden.analysis.names import DOUBLE_QUOTED, Names
 from referee.hidden.analysis.requirements import INEQUALITIES
 from referee.hidden.analysis.syntax import Node, render, selected
 from referee.hidden.analysis.task import TaskAnalysis
-from referee.hidden.profile.visible import Visible
 from referee.rules.clock import reads_clock
 from referee.tasks.result import GoldWarning
 
@@ -86,7 +86,9 @@ def _clock(sql: str, clock: str) -> Iterator[GoldWarning]:
 
 def _ambiguities(probes: list[Probe], visible: Visible) -> Iterator[GoldWarning]:
     for probe in probes:
-        if probe.ambiguity in WARNED_AMBIGUITIES and probe.fires(visible.connection, PROBE_STEPS):
+        if probe.ambiguity in WARNED_AMBIGUITIES and probe.fires(
+            visible.database, visible.clock, PROBE_STEPS
+        ):
             yield WARNED_AMBIGUITIES[probe.ambiguity]
 
 

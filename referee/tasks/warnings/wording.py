@@ -8,16 +8,13 @@ from functools import cached_property
 from sqlglot import exp
 
 from referee.compare.shown import printable
-from referee.engines.tokens import quote
+from referee.engines import ColumnRef
 from referee.facts.profile.values import Kind, number_in
+from referee.facts.profile.visible import Visible
 from referee.hidden.analysis.requirements import INEQUALITIES, QueryRequirements, read_requirements
 from referee.hidden.analysis.spellings import spellings
 from referee.hidden.analysis.syntax import Node, render
 from referee.hidden.analysis.task import TaskAnalysis
-from referee.hidden.budget import rows_within
-from referee.hidden.profile.sampling import SEARCH_STEPS
-from referee.hidden.profile.schema import ColumnRef
-from referee.hidden.profile.visible import Visible
 from referee.tasks.result import GoldWarning
 from referee.wording.bounds import stated_bounds
 from referee.wording.cues import NUMBER_WORDS
@@ -144,14 +141,15 @@ class _Check:
     def _explained(self) -> frozenset[str]:
         """The words that the question may use for the gold's constants, or for the schema."""
         tables = self.visible.schema.tables.values()
-        names = [name for table in tables for name in (table.name, *table.types)]
+        names = [name for table in tables for name in (table.name, *table.names)]
         texts = [literal.name for literal in self.gold.find_all(exp.Literal)]
         return COMMON_WORDS.union(*map(_words, [*names, *texts]))
 
     def _is_in_no_row(self, ref: ColumnRef, constant: str) -> bool:
         values = spellings(self.visible, ref, constant, self.requirements.text_tests.get(ref, ()))
-        sql = f"SELECT 1 FROM {quote(ref.table)} WHERE {quote(ref.column)} = ? LIMIT 1"
-        return rows_within(self.visible.connection, sql, values[:1], steps=SEARCH_STEPS) == []
+        equal = self.visible.among(ref.column, values[:1])
+        sql = f"SELECT 1 FROM {self.visible.source(ref.table)} WHERE {equal} LIMIT 1"
+        return self.visible.rows(sql) == []
 
 
 def _comparisons(gold: Node) -> Iterator[tuple[Node, str, float]]:

@@ -50,8 +50,8 @@ BIG_CREWS = "SELECT name FROM boat WHERE crew > 5"
 
 def fair_candidates(task, folder, limits):
     """Runs in the sandbox's child, so the generator's imports stay out of the tests' process."""
+    from referee.hidden.analysis.kept_facts import Relaxation
     from referee.hidden.generate.candidates import CandidateBuilder
-    from referee.hidden.generate.plan import Relaxation
     from referee.hidden.generate.planning import make_plan
     from referee.hidden.generate.recipes import make_recipe
     from referee.tasks.pipeline import analyse
@@ -61,7 +61,7 @@ def fair_candidates(task, folder, limits):
     plan = make_plan(analysis, Relaxation.NONE, Random(0))
     with CandidateBuilder(analysis, limits) as builder:
         found = [builder.finish(plan, make_recipe(plan, "seed", n)) for n in range(CANDIDATES)]
-    return [candidate.content for candidate in found if candidate]
+        return [builder.packed(candidate).content for candidate in found if candidate]
 
 
 def rows_of(content, sql):

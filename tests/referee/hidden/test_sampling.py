@@ -5,8 +5,9 @@ from contextlib import closing
 import apsw
 import pytest
 
-from referee.hidden.profile.sampling import sample
-from referee.hidden.profile.schema import read_schema
+from referee.engines.staging import load
+from referee.facts.profile.sampling import sample
+from referee.limits import Limits
 
 ROWS = 30_000
 WEATHER = f"""
@@ -21,7 +22,8 @@ INSERT INTO reading SELECT id, 1 + id * 7919 % 21000, id * 104729 % 9973 / 10.0 
 def sampled(script, table):
     with closing(apsw.Connection(":memory:")) as connection:
         connection.execute(script)
-        return sample(connection, read_schema(connection).tables[table])
+        with load(connection.serialize("main"), Limits()) as database:
+            return sample(database, database.schema.tables[table])
 
 
 def test_a_sample_is_small_and_spread_over_the_table():

@@ -1,0 +1,77 @@
+"""Where generated rows are loaded, so that a task's own queries can be run on them."""
+
+from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager
+from math import inf
+from typing import TYPE_CHECKING, Self
+
+from referee.engines.base import Database
+from referee.engines.result import Result, Value
+from referee.limits import Limits
+from referee.spec import DEFAULT_CLOCK
+
+if TYPE_CHECKING:
+    from referee.engines.sqlite.changes import WriteRule
+
+
+class Staging(ABC):
+    """A private database with another's schema. Triggers do not fire as it is filled.
+
+    Golds, mutants and facts have passed the guard on the visible database, and are run here on
+    many sets of rows without being compiled again. An answer runs only on what `opened` gives.
+    """
+
+    @abstractmethod
+    def fill(self, table: str, rows: list[dict[str, Value]]) -> list[dict[str, Value]]:
+        """Replace a table's rows, and return those that its own constraints accept.
+
+        Foreign keys are not among those. Raises `QueryFailed` if the work is too much.
+        """
+
+    @abstractmethod
+    def run(
+        self,
+        sql: str,
+        *,
+        clock: str = DEFAULT_CLOCK,
+        deadline: float = inf,
+        steps: float = inf,
+        max_rows: int | None = None,
+        write: "WriteRule | None" = None,
+    ) -> Result:
+        """As `Database.run`, for a trusted query that only reads. Its columns have no names."""
+
+    @abstractmethod
+    def backwards(self) -> AbstractContextManager[None]:
+        """While this is open, tables are scanned from their ends."""
+
+    @abstractmethod
+    def opened(self, *, backwards: bool = False) -> Database:
+        """A guarded copy of what it holds now. The caller closes it."""
+
+    @abstractmethod
+    def content(self) -> bytes:
+        """What it holds now, as a file for the store or for `load`."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def staging_for(database: Database, limits: Limits, *, constraints: bool = True) -> Staging:
+    """An empty one with a database's schema or, without `constraints`, only its columns."""
+    from referee.engines.sqlite.staging import SQLiteStaging
+
+    return SQLiteStaging(database, limits, constraints=constraints)
+
+
+def load(content: bytes, limits: Limits) -> Database:
+    """Open what `Staging.content` gave."""
+    from referee.engines.sqlite.database import Database as SQLiteDatabase
+
+    return SQLiteDatabase.load(content, limits)
