@@ -75,3 +75,10 @@ def load(content: bytes, limits: Limits) -> Database:
     from referee.engines.sqlite.database import Database as SQLiteDatabase
 
     return SQLiteDatabase.load(content, limits)
+
+
+def empty(like: Database, limits: Limits) -> Database:
+    """A database of the same engine with no rows, for evaluating untrusted expressions."""
+    from referee.engines.sqlite.database import Database as SQLiteDatabase
+
+    return SQLiteDatabase.empty(limits) if isinstance(like, SQLiteDatabase) else like.scratch()

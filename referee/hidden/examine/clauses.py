@@ -8,7 +8,7 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass, field
 
 from referee.engines import Value
-from referee.engines.sqlite.keywords import KEYWORDS
+from referee.engines.sqlite.grammar import KEYWORDS
 from referee.engines.tokens import constant_in, name_in, quote
 
 SUBQUERY = "(subquery)"

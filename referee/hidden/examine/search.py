@@ -13,7 +13,7 @@ from msgspec.structs import replace as replace_fields
 
 from referee.answer_key import AnswerKey
 from referee.engines import ColumnRef, Value
-from referee.engines.staging import load
+from referee.engines.staging import empty, load
 from referee.hidden.analysis.kept_facts import Relaxation
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.examine import plans
@@ -82,10 +82,10 @@ def search(trial: Trial, visible: Path) -> None:
     """Go on until the trial is over or the candidates are. Raises `TooSlow`."""
     key = trial.key
     analysis, gold_plans = _planned(key, visible)
-    targets, engine = Targets(is_harmless=False), analysis.shared.database.engine
+    targets = Targets(is_harmless=False)
     if trial.answer.needs_own_databases:
         small = replace_fields(trial.limits, value_bytes=2 * LONGEST_VALUE)
-        with engine.empty(small) as scratch, trial.timer.running_the_answer():
+        with empty(analysis.shared.database, small) as scratch, trial.timer.running_the_answer():
             targets = TargetReader(analysis, gold_plans[-1], trial.answer, scratch).read()
     if targets.is_harmless and not trial.answer.has_new_tables:
         return
