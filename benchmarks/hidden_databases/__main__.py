@@ -1,4 +1,4 @@
-"""How well hidden databases tell wrong answers from right ones, and what they cost."""
+"""How well the exact standard tells wrong answers from right ones, and what it costs."""
 
 import argparse
 import pickle
@@ -8,30 +8,26 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
-from benchmarks.hidden_databases import examination, measures, release
-from benchmarks.hidden_databases.cases import known_verdicts
+from benchmarks.hidden_databases import examination, measures
 from benchmarks.hidden_databases.corpora import CORPORA
 from benchmarks.hidden_databases.disagreements import disagreements
+from benchmarks.hidden_databases.labelled import labelled
 from benchmarks.hidden_databases.large import large_database
 from benchmarks.hidden_databases.published import publish
 from benchmarks.hidden_databases.sql_r1 import sql_r1
 
 T = TypeVar("T")
 
-PARTS = (*CORPORA, "cases", "large", "release", "sql-r1")
-MEASURES = ("cost", "answers", "rewrites", "listings", "mutants", "patches", "search", "evidence")
+PARTS = (*CORPORA, "labelled", "large", "sql-r1")
+MEASURES = ("cost", "answers", "rewrites", "listings", "mutants", "patches", "evidence")
 PATCHED = ("spider", "superhero", "chinook")
 
 
 def report(part: str, options: argparse.Namespace, folder: Path) -> Iterator[str]:
-    if part == "cases":
-        return known_verdicts(options.folder / "cases", folder)
+    if part == "labelled":
+        return labelled(options.folder / "data", folder, options.every, verbose=options.verbose)
     if part == "large":
         return large_database(folder)
-    if part == "release":
-        if not options.release:
-            return iter(["skipped: name a checkout with --release"])
-        return release.beside(options.release, options.folder / "data", options.every)
     if part == "sql-r1":
         if not options.sql_r1:
             return iter(["skipped: name the file with --sql-r1"])
@@ -56,7 +52,6 @@ def _corpus(name: str, options: argparse.Namespace, folder: Path) -> Iterator[st
         "listings": lambda: measures.listings(published, drawn()),
         "mutants": lambda: measures.wrong_answers(published, drawn(), verbose=verbose),
         "patches": patched,
-        "search": lambda: examination.search_cost(published),
         "evidence": lambda: examination.counterexamples(published),
     }
     yield f"tasks: {len(published.tasks):,}"
@@ -74,11 +69,10 @@ def _kept(path: Path, make: Callable[[], T]) -> T:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.hidden_databases", description=__doc__)
     add = parser.add_argument
-    add("folder", type=Path, help="the folder that holds data/ and cases/")
+    add("folder", type=Path, help="the folder that holds data/")
     add("--only", nargs="+", choices=PARTS, default=PARTS)
     add("--measures", nargs="+", choices=MEASURES, default=MEASURES, help="of each corpus")
     add("--every", type=int, default=1, metavar="N", help="use every Nth task")
-    add("--release", type=Path, metavar="CHECKOUT", help="compare speed and verdicts with it")
     add("--sql-r1", type=Path, metavar="FILE", help="SQL-R1's example_data/test.parquet")
     add("--keep", type=Path, metavar="FOLDER", help="reuse the tasks that were built there")
     add("--verbose", action="store_true", help="print each disputed answer and each miss")

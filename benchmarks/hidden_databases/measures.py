@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from statistics import mean
+from statistics import mean, median
 
 from benchmarks.hidden_databases.drawing import Drawn, draw
 from benchmarks.hidden_databases.fresh_mutants import frozen_digests
@@ -27,7 +27,9 @@ def cost(published: Published) -> Iterator[str]:
     built = list(published.built.values())
     store, again = published.store, published.tasks[::REBUILT_EVERY]
     stored = sum(store.path(digest).stat().st_size for digest in store.digests()) / 1e6
-    yield f"import: {published.seconds:.1f} s, {published.cpu_s:.1f} s of CPU, {stored:.1f} MB"
+    yield f"building: {published.cpu_s:.1f} s of CPU, {stored:.1f} MB stored"
+    sizes = [store.path(task.key).stat().st_size for task in built]
+    yield f"answer keys: median {median(sizes):,.0f} bytes"
     rebuilt = zip(again, build_tasks(again, store), strict=True)
     same = sum(published.built[task.id] == outcome for task, outcome in rebuilt)
     yield f"built again with the same databases: {share(same, len(again))}"

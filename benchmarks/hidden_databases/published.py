@@ -1,16 +1,17 @@
 """A corpus once its hidden databases are built."""
 
-import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from benchmarks.hidden_databases.corpora import CORPORA, Corpus
 from referee.sandbox import Sandbox
 from referee.spec import TaskSpec
 from referee.store import Store
-from referee.tasks.building import build_tasks
+from referee.tasks.building import build_task
 from referee.tasks.result import BuildResult
 from referee.types import Graded, Query
 
@@ -21,7 +22,6 @@ class Published:
     tasks: list[TaskSpec]
     built: dict[str, BuildResult]
     store: Store
-    seconds: float
     cpu_s: float
 
     def grade(self, answers: Sequence[tuple[str, str]]) -> list[Graded]:
@@ -31,19 +31,11 @@ class Published:
 
 
 def publish(name: str, data: Path, folder: Path, every: int = 1) -> Published:
-    store, started, cpu_before = Store(folder), time.perf_counter(), _cpu_s()
-    with Sandbox(store) as sandbox:
+    """Every task is held to the exact standard. One sandbox builds them, so its CPU is the cost."""
+    with Sandbox(store := Store(folder)) as sandbox:
         corpus = CORPORA[name](data, sandbox)
-    tasks = corpus.tasks[::every]
-    built = {}
-    for task, outcome in zip(tasks, build_tasks(tasks, store), strict=True):
-        if not isinstance(outcome, BuildResult):
-            raise SystemExit(f"{name}, task {task.id}: {outcome.reason}")
-        built[task.id] = outcome
-    seconds = time.perf_counter() - started
-    return Published(corpus, tasks, built, store, seconds, _cpu_s() - cpu_before)
-
-
-def _cpu_s() -> float:
-    """This process and the children that have ended."""
-    return sum(os.times()[:4])
+        tasks = [replace(task, exact_gold=True) for task in corpus.tasks[::every]]
+        before = sandbox.call(time.process_time, cpu_s=5)
+        built = {task.id: build_task(task, sandbox) for task in tasks}
+        cpu_s = sandbox.call(time.process_time, cpu_s=5) - before
+    return Published(corpus, tasks, built, store, cpu_s)

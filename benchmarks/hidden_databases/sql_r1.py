@@ -1,7 +1,7 @@
 """Building SQL-R1's example golds: long queries, on schemas that hold no rows."""
 
-import os
 import re
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -23,7 +23,6 @@ _TABLE = re.compile(r"^CREATE TABLE .*?^\)", re.MULTILINE | re.DOTALL)
 def sql_r1(path: Path, folder: Path, every: int) -> Iterator[str]:
     """Each row's database is made from the DDL in its prompt, and that is counted too."""
     rows, built = parquet.read_table(path).to_pylist()[::every], []
-    before = sum(os.times()[:4])
     with Sandbox(Store(folder)) as sandbox:
         for row in rows:
             script = ";\n".join(_TABLE.findall(row["prompt"][0]["content"]))
@@ -32,7 +31,8 @@ def sql_r1(path: Path, folder: Path, every: int) -> Iterator[str]:
                 golds, question = (row["sql"],), row["question"]
                 task = TaskSpec(id="", question=question, database=database, golds=golds)
                 built.append(build_task(task, sandbox))
+        cpu_s = sandbox.call(time.process_time, cpu_s=5)
     yield f"golds that run: {share(len(built), len(rows))}"
-    yield f"CPU for each of those: {(sum(os.times()[:4]) - before) / len(built):.3f} s"
+    yield f"CPU for each of those: {cpu_s / len(built):.3f} s"
     yield f"with a hidden database: {share(sum(bool(task.hidden) for task in built), len(built))}"
     yield f"mean strength: {mean(task.strength for task in built):.3f}"

@@ -1,5 +1,6 @@
 """The one check that admits a database, whether it was selected, searched for or shrunk."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import compress
 
@@ -17,15 +18,22 @@ def broken(facts: Sequence[Fact], database: Runner, clock: str) -> list[Fact] | 
     None if the check fails or runs out of steps. That is unknown, so such a database is no
     evidence against an answer, and no reason to doubt a fact.
     """
-    found: list[Fact] = []
-    for start in range(0, len(facts), FACTS_A_QUERY):
-        some = facts[start : start + FACTS_A_QUERY]
-        sql = "SELECT " + ", ".join(f"EXISTS ({fact.violations})" for fact in some)
-        try:
-            found += compress(some, database.run(sql, clock=clock, steps=CHECK_STEPS).rows[0])
-        except QueryFailed:
-            return None
-    return found
+    # One query for the facts on the same tables, so that it stays compiled between candidates.
+    groups: dict[frozenset[str], list[Fact]] = defaultdict(list)
+    for fact in facts:
+        groups[fact.tables].append(fact)
+    found: set[Fact] = set()
+    try:
+        for group in groups.values():
+            for start in range(0, len(group), FACTS_A_QUERY):
+                some = group[start : start + FACTS_A_QUERY]
+                sql = f"SELECT EXISTS ({'), EXISTS ('.join(fact.violations for fact in some)})"
+                found.update(
+                    compress(some, database.run(sql, clock=clock, steps=CHECK_STEPS).rows[0])
+                )
+    except QueryFailed:
+        return None
+    return [fact for fact in facts if fact in found]
 
 
 def count_violations(

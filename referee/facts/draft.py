@@ -29,7 +29,7 @@ class Draft:
     rng: Random
     make_row: Callable[[str, Record], Record | None] | None = None
     """Makes a new row with the given values, if it can. None while a database is being shrunk."""
-    weights: Mapping[ColumnRef, int] = field(default_factory=dict)
+    weights: Mapping[tuple[str, str], int] = field(default_factory=dict)
     read: Collection[str] = ()
     """The tables that the gold reads."""
     only_removes: bool = False
@@ -38,18 +38,25 @@ class Draft:
     """What has changed of late. A table that gained or lost rows has an empty column name."""
     _cells: dict[tuple[int, str], tuple[int, Record]] = field(default_factory=dict)
     """Each cell's own weight. The row is held so that no other can take its id."""
+    _fixed: set[int] = field(default_factory=set)
     _removed: dict[str, set[int]] = field(default_factory=dict)
 
     def weight(self, table: str, row: Record, column: str) -> int:
         cell = self._cells.get((id(row), column))
-        return cell[0] if cell else self.weights.get(ColumnRef(table, column), Weight.COPIED)
+        return cell[0] if cell else self.weights.get((table, column), 0)
 
     def weigh(self, row: Record, column: str, weight: int) -> None:
         self._cells[id(row), column] = weight, row
+        if weight == Weight.FIXED:
+            self._fixed.add(id(row))
 
     def was_set(self, row: Record, column: str) -> bool:
         """Whether the value was chosen for this very row, and not just drawn."""
         return (id(row), column) in self._cells
+
+    def fixed_first(self, table: str) -> list[Record]:
+        """Of two rows that clash, the one that the gold names is the one to stay."""
+        return sorted(self.rows[table], key=lambda row: id(row) not in self._fixed)
 
     def set(self, table: str, row: Record, column: str, value: Value, weight: int = 0) -> None:
         """`weight` is that of the value which this one follows."""
@@ -67,6 +74,8 @@ class Draft:
         if self.only_removes or not self.make_row or not (row := self.make_row(table, values)):
             return None
         self.rows[table].append(row)
+        for column in values:
+            self.weigh(row, column, Weight.TESTED)
         self.changed.add(ColumnRef(table, ""))
         return row
 

@@ -27,6 +27,8 @@ class Fact(ABC):
 
     steps: ClassVar[int] = STEPS_IN_A_TABLE
     """What looking for exceptions in the visible database may take."""
+    needs_rows: ClassVar[bool] = False
+    """Whether deleting a row can break it."""
     mends_more: ClassVar[bool] = False
     """Whether `mend` keeps more than `violations` can list, and so is of use on any new values."""
 

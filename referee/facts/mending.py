@@ -3,13 +3,14 @@
 Random rows nearly always break some fact, so discarding alone would leave nothing.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 
 from referee.engines import ColumnRef, QueryFailed
 from referee.engines.staging import Staging
 from referee.facts.check import broken, count_violations
 from referee.facts.draft import Draft
-from referee.facts.fact import Fact, RowFact
+from referee.facts.fact import Fact
 
 ROUNDS_OF_CHANGES = 4
 ROUNDS_OF_REMOVALS = 4
@@ -19,55 +20,57 @@ MOST_VIOLATIONS = 10_000
 
 
 def mend(
-    draft: Draft, facts: Sequence[Fact], staging: Staging, clock: str, *, by_trial: bool = True
+    draft: Draft,
+    facts: Sequence[Fact],
+    staging: Staging,
+    clock: str,
+    *,
+    new: Collection[str] = (),
+    by_trial: bool = True,
 ) -> bool:
     """Whether the draft, as it now stands in `staging`, keeps the facts.
 
-    `staging` must hold the draft's rows already, but for the tables in `draft.changed`.
-    `by_trial` allows the slow way to keep a fact that has no mending of its own.
+    `staging` must hold its rows already, but for the tables in `draft.changed`. Only those and the
+    `new` ones can break a fact yet. `by_trial` allows the slow way to keep a fact that has no
+    mending of its own.
     """
-    try:
-        present = [fact for fact in facts if fact.tables <= draft.rows.keys()]
-        return _mend(draft, present, staging, clock, by_trial)
-    except QueryFailed:
-        return False
-
-
-def _mend(draft: Draft, facts: list[Fact], staging: Staging, clock: str, by_trial: bool) -> bool:
+    facts = [fact for fact in facts if fact.tables <= draft.rows.keys()]
     drawn = draft.weights.keys()
-    stale = _take_changes(draft)
-    stale |= _apply(draft, [f for f in facts if f.mends_more and f.columns & drawn], facts)
-    for number in range(ROUNDS_OF_CHANGES + ROUNDS_OF_REMOVALS):
-        _store(draft, {ref.table for ref in stale}, staging)
-        if not (unkept := broken(facts, staging, clock)):
-            return unkept is not None
-        draft.only_removes = number >= ROUNDS_OF_CHANGES
-        stale = _apply(draft, unkept, facts)
-        if not stale and by_trial:
-            for fact in unkept:
-                _remove_by_trial(draft, fact, staging, clock)
-            stale = _apply(draft, (), facts)
-        draft.only_removes = False
-        if not stale:
-            break
+    eager = [f for f in facts if f.mends_more and f.table in new and f.columns & drawn]
+    stale = {ref.table for ref in _take_changes(draft)} | _apply(draft, eager, facts)
+    doubtful = [fact for fact in facts if not fact.tables.isdisjoint([*stale, *new])]
+    with suppress(QueryFailed):
+        for number in range(ROUNDS_OF_CHANGES + ROUNDS_OF_REMOVALS):
+            _store(draft, stale, staging)
+            if not (unkept := broken(doubtful, staging, clock)):
+                return unkept is not None
+            draft.only_removes = number >= ROUNDS_OF_CHANGES
+            if not (stale := _apply(draft, unkept, facts)) and by_trial:
+                for fact in unkept:
+                    _remove_by_trial(draft, fact, staging, clock)
+                stale = _apply(draft, (), facts)
+            draft.only_removes = False
+            if not stale:
+                break
+            doubtful = [f for f in facts if f in unkept or not f.tables.isdisjoint(stale)]
     return False
 
 
-def _apply(draft: Draft, unkept: Iterable[Fact], facts: Sequence[Fact]) -> set[ColumnRef]:
-    """Mend these facts, then those that their changes may have broken. Returns what changed."""
-    stale: set[ColumnRef] = set()
+def _apply(draft: Draft, unkept: Iterable[Fact], facts: Sequence[Fact]) -> set[str]:
+    """Mend these facts, then those that this may have broken. Returns the tables that changed."""
+    stale: set[str] = set()
     for _ in range(PASSES_A_ROUND):
         for fact in unkept:
             fact.mend(draft)
             draft.sweep()
         if not (changes := _take_changes(draft)):
             break
-        stale |= changes
+        stale.update(ref.table for ref in changes)
         resized = {ref.table for ref in changes if not ref.column}
         unkept = [
             fact
             for fact in facts
-            if fact.columns & changes or (fact.tables & resized and not isinstance(fact, RowFact))
+            if not changes.isdisjoint(fact.columns) or (fact.needs_rows and fact.tables & resized)
         ]
     return stale
 
@@ -88,8 +91,7 @@ def _remove_by_trial(draft: Draft, fact: Fact, staging: Staging, clock: str) -> 
     for name in filter(fact.tables.__contains__, reversed(draft.rows)):
         if not left or len(draft.rows[name]) > MOST_ROWS_TRIED:
             continue
-        # Of two rows that clash, the one that the gold names is the one to stay.
-        for row in sorted(draft.rows[name], key=lambda r: any(draft.was_set(r, c) for c in r)):
+        for row in reversed(draft.fixed_first(name)):
             others = staging.fill(name, [other for other in draft.rows[name] if other is not row])
             now = count_violations(fact, staging, clock, most=MOST_VIOLATIONS)
             if now is not None and now < left:

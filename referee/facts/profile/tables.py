@@ -9,12 +9,14 @@ from functools import cached_property
 from itertools import pairwise, product, tee
 from random import Random
 from string import ascii_lowercase, ascii_uppercase
-from typing import Self
+from typing import Self, TypeVar
 
 from referee.engines import Table, Value
 from referee.facts.profile.checks import values_checked
 from referee.facts.profile.sampling import Record
 from referee.facts.profile.values import Format, Kind, format_of
+
+T = TypeVar("T")
 
 NAMING = re.compile("name|title", re.IGNORECASE)
 NUMBERING = re.compile(r"(?i:(\b|_)(id|no|nr|num|key)|code|number)$|[a-z](Id|ID|No|Key)$")
@@ -85,7 +87,7 @@ class TableProfile:
     @cached_property
     def spread(self) -> list[Record]:
         """A few hundred of the rows, for work that is done on each pair of columns."""
-        return self.rows[:: len(self.rows) // SPREAD_ROWS + 1]
+        return some_of(self.rows, SPREAD_ROWS)
 
     @cached_property
     def templates(self) -> list[Record]:
@@ -135,6 +137,11 @@ class TableProfile:
             and len(column.sample_rows) * 3 > len(self.rows)
         }
         return tuple(p for p in pairwise(self.columns) if varied.issuperset(p) and self.is_key(p))
+
+
+def some_of(items: list[T], most: int) -> list[T]:
+    """Always the same ones. Every nth would miss much of data that repeats itself."""
+    return items if len(items) <= most else Random(0).sample(items, most)
 
 
 def _column(table: Table, name: str, rows: list[Record]) -> Column:

@@ -224,13 +224,22 @@ class Format:
                 return with_day(str(value), day + timedelta(days=steps))
         return value
 
+    @cached_property
+    def tick_s(self) -> int:
+        """The finest part of a time of day that varies, in seconds. Zero if none does."""
+        examples = self.examples[:50] if self.kind is Kind.DATE else ()
+        clocks = [clock for value in examples if (clock := CLOCK.match(str(value), 11))]
+        if len({clock[0] for clock in clocks}) < 2:
+            return 0
+        return 1 if len({clock[3] for clock in clocks}) > 1 else 60
+
     def nudged(self, value: Value, steps: int, rng: Random) -> Value:
         """As `shifted`, but a time of day moves by its finest part, a second or a minute."""
         day, text = day_in(value), str(value)
-        if not (self.kind is Kind.DATE and day and (clock := CLOCK.match(text, 11))):
+        if not (self.tick_s and day and (clock := CLOCK.match(text, 11))):
             return self.shifted(value, steps, rng)
         hours, minutes, seconds = (int(part or 0) for part in clock.groups())
-        seconds += steps * (1 if clock[3] else 60)
+        seconds += steps * self.tick_s
         with suppress(OverflowError):
             moment = day + timedelta(hours=hours, minutes=minutes, seconds=seconds)
             time = f"{moment:%H:%M:%S}"[: len(clock[0])]

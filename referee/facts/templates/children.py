@@ -25,6 +25,7 @@ class HasChild(Fact):
     foreign_key: ForeignKey
 
     steps = STEPS_ACROSS_TABLES
+    needs_rows = True
 
     @cached_property
     def violations(self) -> str:

@@ -50,6 +50,6 @@ def find(visible: Visible) -> Iterator[Fact]:
             if is_small and fmt.high <= LONGEST_SCALE and known >= ROWS_A_STEP * len(values) > 8:
                 steps = map(fmt.number, range(int(fmt.low), int(fmt.high) + 1))
                 values = tuple(dict.fromkeys([*values, *steps]))
-            elif len(column.sample_rows) != 2:
+            elif len(column.sample_rows) != 2 or fmt.decimals:  # Two prices are no flag.
                 continue
             yield Choices(visible, table, (name,), values, basis=Evidence.of_count(known))

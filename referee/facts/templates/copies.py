@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 
 from referee.engines import ColumnRef, ForeignKey
 from referee.engines.tokens import quote
 from referee.facts.draft import Draft
-from referee.facts.evidence import Evidence, nearly_all
+from referee.facts.evidence import CONVINCING, Evidence, nearly_all
 from referee.facts.fact import Fact
 from referee.facts.joins import join_parent, parents_in, sampled_parents, simple_keys
 from referee.facts.profile.visible import Visible
@@ -36,20 +36,28 @@ class Copy(Fact):
 
     def mend(self, draft: Draft) -> None:
         fk, parents = self.foreign_key, parents_in(draft, self.foreign_key)
-        for row in sorted(
-            draft.rows[fk.child], key=lambda r: -draft.weight(fk.child, r, self.copy)
-        ):
-            if parent := parents.get(row[fk.columns[0]]):
-                own = draft.weight(fk.child, row, self.copy)
-                theirs = draft.weight(fk.parent, parent, self.original)
+        link, copy, original = fk.columns[0], self.copy, self.original
+        for row in draft.rows[fk.child]:
+            if (parent := parents.get(row[link])) and row[copy] != parent[original]:
+                own = draft.weight(fk.child, row, copy)
+                theirs = draft.weight(fk.parent, parent, original)
                 if own > theirs:
-                    draft.set(fk.parent, parent, self.original, row[self.copy], own)
-                    draft.weigh(parent, self.original, own)
+                    draft.set(fk.parent, parent, original, row[copy], own)
                 else:
-                    draft.set(fk.child, row, self.copy, parent[self.original], theirs)
+                    draft.set(fk.child, row, copy, parent[original], theirs)
 
 
-def find(visible: Visible) -> Iterator[Fact]:
+@lru_cache(maxsize=1)
+def copied_columns(visible: Visible) -> set[ColumnRef]:
+    """Their values repeat with their parents, which is no evidence of anything else."""
+    return {
+        ColumnRef(fact.table, fact.copy)
+        for fact in find(visible)
+        if isinstance(fact.basis, Evidence) and fact.basis.by_chance >= CONVINCING
+    }
+
+
+def find(visible: Visible) -> Iterator[Copy]:
     for fk in simple_keys(visible):
         child, parents = visible.tables[fk.child], sampled_parents(visible, fk)
         joined = [(row, of) for row in child.spread if (of := parents.get(row[fk.columns[0]]))]

@@ -12,7 +12,9 @@ from referee.facts.evidence import Evidence, nearly_all
 from referee.facts.fact import Fact
 from referee.facts.joins import grouped
 from referee.facts.profile.sampling import Record
+from referee.facts.profile.tables import some_of
 from referee.facts.profile.visible import Visible
+from referee.facts.templates.copies import copied_columns
 
 MOST_COLUMNS = 40
 MOST_REPEATS = 300
@@ -36,7 +38,7 @@ class Dependency(Fact):
     def columns(self) -> frozenset[ColumnRef]:
         return self.refs(self.cause, self.effect)
 
-    @property
+    @cached_property
     def follows_visible_rows(self) -> bool:
         """A foreign key's values stand for other parents than in the visible rows."""
         referring = {child for fk in self.visible.foreign_keys for child, _ in fk.pairs}
@@ -48,7 +50,13 @@ class Dependency(Fact):
         is_free = self.follows_visible_rows
         seen = self.profile.columns[cause].sample_rows if is_free else {}
         first: dict[Value, Record] = {}
-        for row in sorted(draft.rows[table], key=lambda row: -draft.weight(table, row, effect)):
+        rows = draft.rows[table]
+        if all(
+            (seen.get(r[cause]) or first.setdefault(r[cause], r))[effect] == r[effect] for r in rows
+        ):
+            return
+        first.clear()
+        for row in sorted(rows, key=lambda row: -draft.weight(table, row, effect)):
             if row[cause] is None:
                 continue
             model = seen.get(row[cause]) or first.setdefault(row[cause], row)
@@ -82,13 +90,14 @@ def find(visible: Visible) -> Iterator[Fact]:
     for table, profile in visible.tables.items():
         columns = profile.columns
         names = [name for name in profile.table.stored if not columns[name].unique]
+        names = [name for name in names if (table, name) not in copied_columns(visible)]
         names = [name for name in names if columns[name].sample_rows][:MOST_COLUMNS]
         for cause in names:
             models = columns[cause].sample_rows
             pairs = [
                 (row, m) for row in profile.rows if (m := models.get(row[cause], row)) is not row
             ]
-            pairs = pairs[:: len(pairs) // MOST_REPEATS + 1]
+            pairs = some_of(pairs, MOST_REPEATS)
             for effect in names:
                 agree = (row[effect] == model[effect] for row, model in pairs)
                 if effect != cause and pairs and nearly_all(agree, len(pairs)):

@@ -20,6 +20,7 @@ from referee.facts.profile.tables import TableProfile
 from referee.facts.profile.values import Kind
 from referee.facts.profile.visible import Visible
 from referee.facts.templates.choices import Choices
+from referee.facts.templates.copies import copied_columns
 
 MOST_FORMS = 6
 MOST_LISTED = 8
@@ -75,10 +76,18 @@ class Implication(RowFact):
 
 def find(visible: Visible) -> Iterator[Fact]:
     for table, profile in visible.tables.items():
-        nulls = _telling(profile, [_is_null(name) for name in profile.table.stored])
+        names = [n for n in profile.table.stored if (table, n) not in copied_columns(visible)]
+        nulls = _telling(profile, [_is_null(n) for n in names if profile.columns[n].nullable])
         yield from _between_nulls(visible, table, nulls)
-        tests = [*nulls, *_telling(profile, list(_forms(profile)))]
-        for name in profile.table.stored if tests else ():
+        tests = [*nulls, *_telling(profile, list(_forms(profile, names)))]
+        # Only in a list of names does a parent keep its key.
+        moving = {
+            column
+            for fk in visible.foreign_keys
+            if fk.child == table and len(visible.tables[fk.parent].columns) > 2
+            for column in fk.columns
+        }
+        for name in (name for name in names if tests and name not in moving):
             rows: dict[Value, int] = defaultdict(int)
             for place, row in enumerate(profile.spread):
                 rows[row[name]] |= 1 << place
@@ -112,8 +121,11 @@ def _by_value(
     visible: Visible, table: str, name: str, rows: dict[Value, int], test: Test, passing: int
 ) -> Iterator[Fact]:
     """`rows` has a bit for each sampled row with a value, and `passing` for each that passes."""
+    is_few = len(rows) <= MOST_CHOICES
+    # Among many values, one that was seen once is more likely a stray row than part of the rule.
+    common = {value: own for value, own in rows.items() if is_few or own.bit_count() > 1}
     sides = [
-        ([v for v, own in rows.items() if (own & bits).bit_count() * 2 > own.bit_count()], then)
+        ([v for v, own in common.items() if (own & bits).bit_count() * 2 > own.bit_count()], then)
         for bits, then in ((passing, test), (~passing, ~test))
     ]
 
@@ -125,7 +137,6 @@ def _by_value(
         listed = Test(name, f"({visible.among(name, values)}) IS TRUE", values.__contains__)
         return _implication(visible, table, listed, then, both_ways=both_ways)
 
-    is_few = len(rows) <= MOST_CHOICES
     for values, then in sorted(sides, key=lambda side: len(side[0])):
         for fact in proposed(values, then, both_ways=True):
             yield fact
@@ -144,11 +155,11 @@ def _is_null(name: str) -> Test:
     return Test(name, f"{quote(name)} IS NULL", lambda value: value is None)
 
 
-def _forms(profile: TableProfile) -> Iterator[Test]:
+def _forms(profile: TableProfile, names: list[str]) -> Iterator[Test]:
     """For a column of figures that are written in a few ways: one test for each."""
-    for name in profile.table.stored:
+    for name in names:
         fmt = profile.columns[name].format
-        if fmt.kind is Kind.TEXT and fmt.shapes:
+        if fmt.shapes and not (profile.columns[name].unique and profile.whole):
             forms = sorted({punctuation(str(value)) for value in fmt.examples} - {""})
             for form in (Likeness("", marks) for marks in forms if len(forms) <= MOST_FORMS):
                 yield Test(name, f"({form.sql(name)}) IS TRUE", form.fits)

@@ -21,6 +21,7 @@ class Reference(Fact):
     """Whether the child writes the key in its own letter case and padding, as ' OBN' for 'OBN'."""
 
     steps = STEPS_ACROSS_TABLES
+    needs_rows = True
 
     @cached_property
     def violations(self) -> str:

@@ -25,6 +25,7 @@ class Symmetry(Fact):
     """Those of `same` in which each link has a value of its own, such as a bond's id."""
 
     steps = STEPS_ACROSS_TABLES
+    needs_rows = True
 
     @cached_property
     def violations(self) -> str:
@@ -45,7 +46,7 @@ class Symmetry(Fact):
 
     def mend(self, draft: Draft) -> None:
         """The first row of each link decides what the others hold."""
-        (one, other), rows = self.ends, list(draft.rows[self.table])
+        (one, other), rows = self.ends, draft.fixed_first(self.table)
         present = {(row[one], row[other], *map(row.get, self.same)) for row in rows}
         links: dict[frozenset[Value], Record] = {}
         owners: dict[tuple[str, Value], Record] = {}

@@ -13,6 +13,7 @@ from referee.facts.evidence import Evidence
 from referee.facts.fact import STEPS_ACROSS_TABLES, Fact
 from referee.facts.joins import grouped, simple_keys
 from referee.facts.profile.sampling import Record
+from referee.facts.profile.tables import some_of
 from referee.facts.profile.values import number_in
 from referee.facts.profile.visible import Visible
 
@@ -32,6 +33,7 @@ class Total(Fact):
     """The child's columns whose product is summed. With none, the children are counted."""
 
     steps = STEPS_ACROSS_TABLES
+    needs_rows = True
 
     @cached_property
     def violations(self) -> str:
@@ -74,7 +76,8 @@ class Total(Fact):
 
     def _steer(self, draft: Draft, parent: Record, children: list[Record], total: float) -> None:
         fk = self.foreign_key
-        while children and self._added(children[1:]) >= total:
+        most = draft.rng.choice((1, len(children))) if self.factors else total
+        while len(children) > most or (children and self._added(children[1:]) >= total):
             draft.remove(fk.child, children.pop())
         while len(children) < min(1 if self.factors else total, MOST_CHILDREN_ADDED):
             if not (child := draft.add(fk.child, {fk.columns[0]: parent[fk.keys[0]]})):
@@ -103,7 +106,7 @@ def find(visible: Visible) -> Iterator[Fact]:
         totals, rows = visible.measures(fk.parent), visible.tables[fk.parent].rows
         if not totals or visible.column(fk.pairs[0][0]).unique:
             continue
-        parents = rows[:: len(rows) // PARENTS_SAMPLED + 1]
+        parents = some_of(rows, PARENTS_SAMPLED)
         measures = visible.measures(fk.child, constant_too=True)[:MOST_FACTORS]
         terms = [*combinations(measures, 2), *combinations(measures, 1), ()]
         link, keys = fk.columns[0], [parent[fk.keys[0]] for parent in parents]

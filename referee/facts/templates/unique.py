@@ -18,6 +18,7 @@ from referee.facts.evidence import (
     chance_of_a_match,
 )
 from referee.facts.fact import Fact
+from referee.facts.profile.sampling import Record
 from referee.facts.profile.tables import NAMING, NUMBERING
 from referee.facts.profile.values import Kind, day_in
 from referee.facts.profile.visible import Visible
@@ -43,10 +44,10 @@ class Unique(Fact):
         return self.refs(*self.names)
 
     def mend(self, draft: Draft) -> None:
-        first: dict[object, dict[str, object]] = {}
-        for row in draft.rows[self.table]:
+        first: dict[object, Record] = {}
+        for row in draft.fixed_first(self.table):
             values = tuple(map(row.get, self.names))
-            if None not in values and first.setdefault(values, row) is not row:  # type: ignore[arg-type]
+            if None not in values and first.setdefault(values, row) is not row:
                 draft.remove(self.table, row)
 
 

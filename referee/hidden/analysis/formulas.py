@@ -133,7 +133,7 @@ def _bisected(
     if fmt.layout:
         reach = 20_000 if "%d" in fmt.layout.pattern else 600
     elif fmt.kind is Kind.DATE:
-        reach = FURTHEST_DAYS * {0: 1, 1: 1_440}.get(str(start[place])[:19].count(":"), 86_400)
+        reach = FURTHEST_DAYS * (86_400 // fmt.tick_s if fmt.tick_s else 1)
     # Each side in turn, since a distance such as `abs(a - b)` is large at both ends.
     at_start = formula.compared(visible, ">=", start)
     for far in (reach, -reach, -round(fmt.high / fmt.step) // 2):

@@ -49,7 +49,7 @@ class Filler:
             return False
         for fk in deferred:
             self._link(fk)
-        return mend(self.draft, self.plan.facts, staging, clock)
+        return mend(self.draft, self.plan.facts, staging, clock, new=[table.name for table in new])
 
     def _rows_sought(self, table: TablePlan) -> list[Record]:
         """The rows that the gold's conditions look for, which their children should often join."""

@@ -16,7 +16,7 @@ from referee.tasks.building import build_task
 from referee.tasks.databases import add_script
 from referee.types import Query
 
-CANDIDATES = 24
+CANDIDATES = 36
 
 HARBOUR = """
 CREATE TABLE port(id INTEGER PRIMARY KEY, town TEXT, country TEXT);
