@@ -39,6 +39,7 @@ class Draft:
     _cells: dict[tuple[int, str], tuple[int, Record]] = field(default_factory=dict)
     """Each cell's own weight. The row is held so that no other can take its id."""
     _fixed: set[int] = field(default_factory=set)
+    _added: set[int] = field(default_factory=set)
     _removed: dict[str, set[int]] = field(default_factory=dict)
 
     def weight(self, table: str, row: Record, column: str) -> int:
@@ -53,6 +54,10 @@ class Draft:
     def was_set(self, row: Record, column: str) -> bool:
         """Whether the value was chosen for this very row, and not just drawn."""
         return (id(row), column) in self._cells
+
+    def is_wanted(self, table: str, row: Record) -> bool:
+        """Whether the gold or a fact has a use for this very row."""
+        return table in self.read or id(row) in self._fixed or id(row) in self._added
 
     def fixed_first(self, table: str) -> list[Record]:
         """Of two rows that clash, the one that the gold names is the one to stay."""
@@ -74,6 +79,7 @@ class Draft:
         if self.only_removes or not self.make_row or not (row := self.make_row(table, values)):
             return None
         self.rows[table].append(row)
+        self._added.add(id(row))
         for column in values:
             self.weigh(row, column, Weight.TESTED)
         self.changed.add(ColumnRef(table, ""))

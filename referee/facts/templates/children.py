@@ -51,11 +51,11 @@ class HasChild(Fact):
         """A table that the gold reads does not grow for the sake of one that it does not."""
         fk = self.foreign_key
         held = {row[fk.columns[0]] for row in draft.rows[fk.child]}
-        may_add = fk.parent in draft.read or fk.child not in draft.read
         for parent in list(draft.rows[fk.parent]):
-            key = parent[fk.keys[0]]
-            if key not in held and not (may_add and draft.add(fk.child, {fk.columns[0]: key})):
-                draft.remove(fk.parent, parent)
+            if (key := parent[fk.keys[0]]) not in held:
+                may_add = draft.is_wanted(fk.parent, parent) or fk.child not in draft.read
+                if not (may_add and draft.add(fk.child, {fk.columns[0]: key})):
+                    draft.remove(fk.parent, parent)
 
 
 @dataclass(frozen=True, eq=False)

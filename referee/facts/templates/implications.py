@@ -61,16 +61,20 @@ class Implication(RowFact):
     def repair(self, row: Record, draft: Draft) -> None:
         name, weight = self.weakest(row, draft)
         other = self.when if name == self.then.column else self.then
-        if values := self._examples[name, other.passes(row[other.column])]:
+        passes, is_null = other.passes(row[other.column]), row[name] is None
+        # Other facts may turn on whether it is NULL, so that stays if it can.
+        values = self._examples[name, passes, is_null] or self._examples[name, passes, not is_null]
+        if values:
             draft.set(self.table, row, name, draft.rng.choice(values), weight)
 
     @cached_property
-    def _examples(self) -> dict[tuple[str, bool], list[Value]]:
-        """For each column, visible values that pass its test, and that fail it."""
+    def _examples(self) -> dict[tuple[str, bool, bool], list[Value]]:
+        """Each column's visible values, by whether they pass its test and whether they are NULL."""
         found = defaultdict(list)
         for row in self.profile.spread:
             for test in (self.when, self.then):
-                found[test.column, test.passes(row[test.column])].append(row[test.column])
+                value = row[test.column]
+                found[test.column, test.passes(value), value is None].append(value)
         return found
 
 
