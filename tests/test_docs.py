@@ -52,6 +52,7 @@ def test_a_plain_commands_options_are_documented(name, capsys, monkeypatch):
         {
             "generate": "generating.md",
             "eval": "evaluating.md",
+            "audit": "evaluating.md",
             "run": "agents.md",
             "export": "agents.md",
         }.get(name, "client.md")

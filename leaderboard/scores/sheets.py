@@ -13,7 +13,13 @@ _SCORE = (
     *("mean_reward", "mean_attempts", "tokens_per_episode"),
     *("official_solved", "official_rate", "official_note"),
 )
-_LATER = ("spider_ex_solved", "spider_ex_rate", "majority_rate", "tasks_without_gold")
+_LATER = (
+    "spider_ex_solved",
+    "spider_ex_rate",
+    "majority_rate",
+    "tasks_without_gold",
+    "cost_per_episode",
+)
 """These come last, so that the first release's columns keep their places."""
 _MARKS = ("baseline", "regraded", "verified")
 COLUMNS = (

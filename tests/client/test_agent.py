@@ -20,6 +20,7 @@ from tests.client.harbour import (
 )
 from tests.client.stand_ins import completion, reply, tool_calls
 from tests.conftest import HARBOUR
+from tests.leaderboard.conftest import WRITES
 
 
 def verdicts(line):
@@ -256,3 +257,28 @@ def test_eval_takes_the_samples_of_a_file_that_is_not_finished(run_here, command
     run_here("--samples", 2, "--limit", 1)
     [figures] = json.loads(command("eval", traces, "--benchmark", HARBOUR, "--json").stdout)
     assert (figures["samples"], figures["solved"], figures["failures"]["no_query"]) == (2, 1, 4)
+
+
+def test_exact_golds_hold_an_answer_to_any_difference(run_here, model, traces, tmp_path):
+    """The question does not say what is big, and both bounds fit the visible rows."""
+    script = "CREATE TABLE boat (name, crew INT); INSERT INTO boat VALUES ('Tern', 9), ('Auk', 2);"
+    (tmp_path / "boats.sql").write_text(script)
+    gold = "SELECT name FROM boat WHERE crew > 5"
+    row = {"question": "Name the big boats.", "gold_sql": gold, "database": "boats.sql"}
+    (sheet := tmp_path / "tasks.json").write_text(json.dumps([row]))
+    model.say = lambda _: gold.replace("5", "6")
+    solved = []
+    for more in ((), ("--exact-golds",)):
+        run_here(*more, benchmark=sheet)
+        solved += [line["solved"] for line in lines(traces)]
+        traces.unlink()
+    assert solved == [True, False]
+
+
+def test_a_writes_statements_go_through_the_tool_as_one_answer(run_here, model, traces, tmp_path):
+    (suite := tmp_path / "writes.yaml").write_text(WRITES)
+    change = ";".join(f"UPDATE boat SET crew = crew + {n} WHERE crew > 5" for n in (2, -1))
+    model.say = lambda _: tool_calls(("answer", change))
+    run_here("--tools", "--limit", 1, benchmark=suite)
+    assert verdicts(lines(traces)[0]) == ["correct"]
+    assert "all of your statements" in model.conversations[0][0]["content"]

@@ -15,10 +15,10 @@ from tests.client.stand_ins import completion, reply
 
 @pytest.fixture
 def ask(model):
-    def ask(prompt="Hello", retries=5, key="", **body):
+    def ask(prompt="Hello", retries=5, key="", path="/v1", **body):
         async def once():
             talk = Chat(
-                Endpoint(httpx.URL(f"{model.url}/v1"), key=key), "m", retries=retries, body=body
+                Endpoint(httpx.URL(model.url + path), key=key), "m", retries=retries, body=body
             )
             try:
                 return await talk.complete([{"role": "user", "content": prompt}])
@@ -134,3 +134,10 @@ def test_half_of_a_surrogate_pair_does_not_spoil_a_reply(ask, model):
     body = b'{"choices": [{"message": {"content": "a \\ud83d b"}, "finish_reason": "stop"}]}'
     model.say = lambda _: httpx.Response(200, content=body)
     assert ask().message["content"] == "a ? b"
+
+
+def test_a_base_url_may_name_the_route_and_keeps_its_query(ask, model):
+    with pytest.raises(ModelError, match="404") as raised:
+        ask(path="/deployments/m/chat/completions?api-version=1&key=its-own")
+    assert model.heard[0].path == "/deployments/m/chat/completions?api-version=1&key=its-own"
+    assert "its-own" not in str(raised.value)

@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from referee.formats.traces import LEFT_OUT
-from tests.client.harbour import lines, looks_errs_and_solves, solution
+from tests.client.harbour import WRONG, lines, looks_errs_and_solves, solution
 from tests.client.stand_ins import refuse, reply, tool_calls
 from tests.public_data import ROOT, needs_public_data
 
@@ -103,3 +103,13 @@ def test_spider_gets_the_same_verdicts_on_a_server_and_without_one(
     )
     assert (len(there), there) == (25, here)
     assert {"correct", "wrong"} <= {verdicts[-1] for verdicts in here.values()}
+
+
+def test_an_episode_that_was_begun_with_no_trace_goes_on_from_its_steps(run, model, client):
+    left = client.create_run("harbour", "stand-in", limit=1)
+    inside = client.inside(left)
+    inside.reset()
+    inside.step(WRONG)
+    assert "1 of 1" in run("--resume", left.id).stdout
+    [[_, _, answered, told]] = model.conversations
+    assert (WRONG in answered["content"], "extra rows" in told["content"]) == (True, True)

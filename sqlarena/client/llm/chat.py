@@ -213,7 +213,8 @@ def _message(sent: _Message, is_cut_off: bool) -> Message:
     content = sent.content or sent.refusal or ""
     text = content if isinstance(content, str) else "".join(part.text for part in content)
     fields: Any = {name: value for name in _REASONING_FIELDS if (value := getattr(sent, name))}
-    message: Message = {"role": "assistant", "content": text, **fields}
+    message = Message(role="assistant", content=text)
+    message.update(fields)
     if sent.tool_calls:
         message["tool_calls"] = [_tool_call(call) for call in sent.tool_calls]
     elif not text.strip() and not is_cut_off:
