@@ -116,7 +116,7 @@ class Metrics:
             completion_tokens=pool.completion_tokens if pool.metered else None,
             tokens_per_episode=tokens / pool.metered if pool.metered else None,
             cost=round(pool.cost, 9) if pool.priced else None,
-            cost_per_episode=pool.cost / pool.priced if pool.priced else None,
+            cost_per_episode=round(pool.cost / pool.priced, 9) if pool.priced else None,
             official_solved=_per_sample(pool.official, samples) if version.official else None,
             official_rate=pool.official / episodes if version.official else None,
             official_note=official_note(version, tasks),

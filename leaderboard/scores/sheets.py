@@ -13,13 +13,7 @@ _SCORE = (
     *("mean_reward", "mean_attempts", "tokens_per_episode"),
     *("official_solved", "official_rate", "official_note"),
 )
-_LATER = (
-    "spider_ex_solved",
-    "spider_ex_rate",
-    "majority_rate",
-    "tasks_without_gold",
-    "cost_per_episode",
-)
+_LATER = ("spider_ex_solved", "spider_ex_rate", "majority_rate", "tasks_without_gold")
 """These come last, so that the first release's columns keep their places."""
 _MARKS = ("baseline", "regraded", "verified")
 COLUMNS = (
@@ -33,6 +27,7 @@ COLUMNS = (
     *_LATER,
     "former_names",
     "standard",
+    "cost_per_episode",
 )
 
 
@@ -51,7 +46,7 @@ def board_csv(board: Board) -> str:
 
 def _cells(board: Board, entry: Entry) -> dict[str, object]:
     cells = {name: getattr(entry, name) for name in (*_ENTRY, *_MARKS)}
-    cells |= {name: getattr(entry.score, name) for name in (*_SCORE, *_LATER)}
+    cells |= {name: getattr(entry.score, name) for name in (*_SCORE, *_LATER, "cost_per_episode")}
     cells |= {f"solve_rate_{of.difficulty}": of.solve_rate for of in entry.score.by_difficulty}
     if entry.score.passes:
         most = entry.score.passes[-1]

@@ -1,5 +1,6 @@
 """Conversations, settings, kinds of failure and costs, on the pages."""
 
+import csv
 import re
 
 import pytest
@@ -104,6 +105,8 @@ def test_a_board_shows_tokens_and_cost_as_self_reported_and_plots_them(two, clie
     rows = [(row["Tokens‡"], row["Cost‡"]) for row in table(board)[:2]]
     assert rows == [("1,000", "$0.010"), ("100", "$0.0010")]
     assert "‡ Self-reported" in seen(board)
+    sheet = client.get("/api/v1/leaderboards/harbour?format=csv").text.splitlines()
+    assert next(csv.DictReader(sheet))["cost_per_episode"] == "0.01"
     places = re.findall(r'<circle cx="([\d.]+)%" cy="([\d.]+)%" r="9"', board.text)
     (strong_x, strong_y), (weak_x, weak_y), *_ = (map(float, place) for place in places)
     assert (len(places), strong_x > weak_x, strong_y < weak_y) == (4, True, True)
