@@ -1,8 +1,9 @@
 """A database's rows while facts are mending them."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
+from itertools import count
 from random import Random
 
 from referee.engines import ColumnRef, Value
@@ -36,17 +37,18 @@ class Draft:
     """Set when changing values has not settled: a row that needs a change is then removed."""
     changed: set[ColumnRef] = field(default_factory=set)
     """What has changed of late. A table that gained or lost rows has an empty column name."""
-    _cells: dict[tuple[int, str], tuple[int, Record]] = field(default_factory=dict)
+    _cells: dict[tuple[int, str], tuple[float, Record]] = field(default_factory=dict)
     """Each cell's own weight. The row is held so that no other can take its id."""
     _fixed: set[int] = field(default_factory=set)
     _added: set[int] = field(default_factory=set)
+    _changes: Iterator[int] = field(default_factory=lambda: count(1))
     _removed: dict[str, set[int]] = field(default_factory=dict)
 
-    def weight(self, table: str, row: Record, column: str) -> int:
+    def weight(self, table: str, row: Record, column: str) -> float:
         cell = self._cells.get((id(row), column))
         return cell[0] if cell else self.weights.get((table, column), 0)
 
-    def weigh(self, row: Record, column: str, weight: int) -> None:
+    def weigh(self, row: Record, column: str, weight: float) -> None:
         self._cells[id(row), column] = weight, row
         if weight == Weight.FIXED:
             self._fixed.add(id(row))
@@ -63,15 +65,18 @@ class Draft:
         """Of two rows that clash, the one that the gold names is the one to stay."""
         return sorted(self.rows[table], key=lambda row: id(row) not in self._fixed)
 
-    def set(self, table: str, row: Record, column: str, value: Value, weight: int = 0) -> None:
-        """`weight` is that of the value which this one follows."""
+    def set(self, table: str, row: Record, column: str, value: Value, weight: float = 0) -> None:
+        """`weight` is that of the value which this one follows.
+
+        The new value outweighs older ones of that weight, so that a change spreads one way only.
+        """
         if row[column] == value:
             return
         if self.only_removes:
             self.remove(table, row)
         else:
             row[column] = value
-            self.weigh(row, column, weight)
+            self.weigh(row, column, min(int(weight), Weight.TESTED) + next(self._changes) * 1e-9)
             self.changed.add(ColumnRef(table, column))
 
     def add(self, table: str, values: Record) -> Record | None:

@@ -113,7 +113,7 @@ class RowFact(Fact):
                 if not self.holds(row):
                     draft.remove(self.table, row)
 
-    def weakest(self, row: Record, draft: Draft) -> tuple[str, int]:
+    def weakest(self, row: Record, draft: Draft) -> tuple[str, float]:
         """The column that gives way in a row, and the weight of the strongest."""
         weights = {name: draft.weight(self.table, row, name) for name in self.names}
         return min(weights, key=weights.__getitem__), max(weights.values())

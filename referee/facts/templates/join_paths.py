@@ -19,13 +19,11 @@ PARENTS_TRIED = 6
 
 
 class Path(NamedTuple):
+    link: str
+    """The child's foreign key."""
     foreign_key: ForeignKey
     column: str
     """Of the parent."""
-
-    @property
-    def link(self) -> str:
-        return self.foreign_key.columns[0]
 
     @property
     def end(self) -> ColumnRef:
@@ -58,12 +56,21 @@ class PathsAgree(Fact):
         """The lighter link moves to a parent that agrees. If both are fixed, its parent changes."""
         table, paths = self.table, (self.second, self.first)
         parents = {path: parents_in(draft, path.foreign_key) for path in paths}
+        a, b, ours, theirs = *paths, *parents.values()
+        astray = [
+            row
+            for row in draft.rows[table]
+            if (x := ours.get(row[a.link])) and (y := theirs.get(row[b.link]))
+            if x[a.column] != y[b.column]
+        ]
+        if not astray:
+            return
         agreeing = {path: grouped(draft.rows[path.end.table], path.column) for path in paths}
         uses = {path: Counter(row[path.link] for row in draft.rows[table]) for path in paths}
-        for row in draft.rows[table]:
+        for row in astray:
             weak, strong = sorted(paths, key=lambda path: draft.weight(table, row, path.link))
-            own, model = parents[weak].get(row[weak.link]), parents[strong].get(row[strong.link])
-            if not (own and model) or own[weak.column] == (wanted := model[strong.column]):
+            own, model = parents[weak][row[weak.link]], parents[strong][row[strong.link]]
+            if own[weak.column] == (wanted := model[strong.column]):
                 continue
             key, weight = weak.foreign_key.keys[0], draft.weight(table, row, strong.link)
             if draft.weight(table, row, weak.link) == Weight.FIXED:
@@ -99,4 +106,5 @@ def find(visible: Visible) -> Iterator[Fact]:
         for x, y in product(*names) if joined else ():
             if nearly_all((a[x] == b[y] for a, b in joined), len(joined)):
                 evidence = Evidence.of_matches([a[x] for a, _ in joined])
-                yield PathsAgree(visible, one.child, Path(one, x), Path(other, y), basis=evidence)
+                paths = Path(one.columns[0], one, x), Path(other.columns[0], other, y)
+                yield PathsAgree(visible, one.child, *paths, basis=evidence)

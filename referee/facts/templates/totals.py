@@ -54,14 +54,16 @@ class Total(Fact):
         }
 
     def mend(self, draft: Draft) -> None:
-        """A total follows its children, after they are steered to one that the gold tests."""
+        """A total follows its children, after they are steered to one that the gold reads."""
         fk, fmt = self.foreign_key, self.profile.columns[self.column].format
         families, steered = grouped(draft.rows[fk.child], fk.columns[0]), draft.rng.choice(STEERED)
+        lightest = min((draft.weights.get((fk.child, n), 0) for n in self.factors), default=1)
         for parent in draft.rows[self.table]:
             children, total = families[parent[fk.keys[0]]], number_in(parent[self.column])
             if total is None:
                 continue
-            if draft.weight(self.table, parent, self.column) >= Weight.TESTED:
+            weight = draft.weight(self.table, parent, self.column)
+            if weight >= Weight.TESTED or int(weight) > lightest:
                 draft.weigh(parent, self.column, Weight.COPIED)
                 if (steered := steered - 1) >= 0:
                     self._steer(draft, parent, children, total)

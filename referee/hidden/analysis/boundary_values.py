@@ -42,6 +42,10 @@ def boundary_values(
             value = point[1][formula.refs.index(ref)]
             turns += [value] * (ref == point[0])
             found += [fmt.nudged(value, step * (ref == point[0]), rng) for step in (0, 0, -1, 1)]
+            if formula.is_sum and ref == point[0] and (number := number_in(value)):
+                # Two rows reach a sum as well as one does.
+                half = fmt.number(number / 2)
+                found += [half, half, fmt.shifted(half, 1, rng), fmt.shifted(half, 1, rng)]
         if fmt.is_json:
             found += _documents(visible, formula, fmt, rng)
         if (fmt.kind is Kind.TEXT or fmt.layout) and len(formula.refs) == 1:

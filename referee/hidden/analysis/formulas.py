@@ -35,6 +35,7 @@ class Formula:
     refs: tuple[ColumnRef, ...]
     path: Path
     """Where it looks inside a JSON document, if it does."""
+    is_sum: bool
 
     def compared(self, visible: Visible, sign: str, values: list[Value]) -> Value:
         """The result of a comparison of the two sides. With no sign, the right side's value."""
@@ -81,7 +82,7 @@ def formula_of(left: Node, right: Node, names: Names) -> Formula | None:
     sides.sort(key=lambda side: not side.find(exp.Column))
     path = path_in(sides[0])
     one, other = (render(side, spent=True, dialect=names.dialect) for side in sides)
-    return Formula(one, other, tuple(refs), path)
+    return Formula(one, other, tuple(refs), path, bool(left.find(exp.Sum) or right.find(exp.Sum)))
 
 
 def path_in(node: Node) -> Path:

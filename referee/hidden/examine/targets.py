@@ -27,6 +27,7 @@ from referee.hidden.generate.plan import Plan
 MOST_EVALUATIONS = 300
 EVALUATION_STEPS = 200_000
 MOST_PAIRS = 20_000
+NEAR_KEYS = 10
 UNKNOWN_LIMIT = 60
 """Stands for a LIMIT that is not a constant."""
 
@@ -84,10 +85,12 @@ class TargetReader:
             table = plan.visible.schema.table(name)
             if table and lowered in named and (column := table.column(lowered)):
                 self._refs.setdefault(lowered, []).append(ColumnRef(table.name, column.name))
-        # A write may give a new row a key of its own choosing, which another database has in use.
-        for name in plan.requirements.tables if analysis.write else ():
-            for key in plan.visible.schema.tables[name].primary_key:
-                self._refs.setdefault("", []).append(ColumnRef(name, key))
+        tables = map(plan.visible.schema.tables.get, plan.requirements.tables)
+        self._written_keys = [
+            ColumnRef(table.name, key)
+            for table in filter(None, tables if analysis.write else ())
+            for key in table.primary_key
+        ]
 
     def read(self) -> Targets:
         clauses = {(clause.section, *clause.tokens): clause for clause in self._answer.added}
@@ -118,6 +121,11 @@ class TargetReader:
             unusual = [constant for constant in constants if constant not in (0, 1)]
             for ref in (ref for named in self._refs.values() for ref in named):
                 targets.guessed.setdefault(ref, []).extend(self._near(ref, clause, unusual))
+        for ref in self._written_keys if clause.section == "select" else ():
+            # A new row may be given the next key, which another database has in use already.
+            reach = NEAR_KEYS * (self._plan.visible.column(ref).format.high + NEAR_KEYS)
+            near = self._near(ref, clause, [number for number in numbers if 0 < number <= reach])
+            targets.guessed.setdefault(ref, []).extend(near)
         is_join = len(set(clause.columns)) == 2 and "=" in clause.tokens and not constants
         for ref in () if is_join and len({ref.table for ref in refs}) > 1 else refs:
             found = [*self._near(ref, clause, constants), *self._turning(ref, clause, constants)]
