@@ -27,8 +27,10 @@ _numbers = count()
 
 def press(page, name):
     """Presses a button that sends a form, and waits for the page that follows."""
+    button = page.get_by_role("button", name=name)
+    button.wait_for()
     with page.expect_navigation():
-        page.get_by_role("button", name=name).click()
+        button.click()
 
 
 def preview(page, slug, name, content, *, database=None, private=False):
