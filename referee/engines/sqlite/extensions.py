@@ -39,15 +39,6 @@ def is_readable(connection: apsw.Connection, table: str, column: str) -> bool:
     return False
 
 
-def stand_in_for_collations(connection: apsw.Connection) -> None:
-    """Only for studying a database's values. An index in the real order may then miss rows."""
-
-    def register(needing: apsw.Connection, name: str) -> None:
-        needing.create_collation(name, lambda first, second: (first > second) - (first < second))
-
-    connection.collation_needed(register)
-
-
 def _created(connection: apsw.Connection, sql: str) -> str | None:
     while True:
         try:

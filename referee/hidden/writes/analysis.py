@@ -9,12 +9,13 @@ from referee.answer_key import AnswerKey
 from referee.compare import Comparison
 from referee.compare.gold import Gold
 from referee.engines.sqlite.changes import WriteRule
-from referee.facts.profile.visible import open_visible
+from referee.facts.profile.visible import Visible, open_visible
 from referee.hidden.analysis.named_rows import NamedRow, named_rows
 from referee.hidden.analysis.syntax import Node, parse, render
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.mutants import MOST_MUTANTS, Mutant
 from referee.hidden.writes.constants import Constants, sharing_the_name
+from referee.hidden.writes.documents import with_another_member
 from referee.hidden.writes.mutants import statement_mutants
 from referee.hidden.writes.statements import (
     conflict_query,
@@ -42,6 +43,11 @@ class WriteAnalysis(TaskAnalysis):
     @property
     def comparison(self) -> Comparison:
         return self.key.comparison
+
+    @cached_property
+    def visible(self) -> Visible:
+        documents = with_another_member(self._statements, self.shared)
+        return super().visible.for_task(self.task.clock, documents)
 
     @cached_property
     def golds(self) -> list[Gold]:

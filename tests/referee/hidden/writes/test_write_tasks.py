@@ -284,6 +284,22 @@ def test_an_indexs_name_counts_only_if_the_question_gives_it(referee, database, 
     assert task.grade("CREATE INDEX other ON boat(crew)").correct == is_free
 
 
+@pytest.mark.parametrize("where", ["", "WHERE id = 1", "WHERE name = 'Ida'"])
+@pytest.mark.parametrize("rest", ["", ',"lang":"en"'])
+def test_a_constant_is_no_edit_of_json_even_if_the_documents_are_alike(
+    referee, tmp_path, where, rest
+):
+    rows = f"""(1, 'Ida', '{{"theme":"light"{rest}}}'), (2, 'Una', '{{"theme":"blue"{rest}}}')"""
+    script = tmp_path / "people.sql"
+    script.write_text(
+        f"CREATE TABLE u(id, name, prefs); INSERT INTO u VALUES {rows}"
+    )
+    update = f"UPDATE u SET prefs = {{}} {where}".format
+    task = referee.task(script, update("json_set(prefs, '$.theme', 'dark')"), kind="write")
+    assert task.grade(update("""json_patch(prefs, '{"theme":"dark"}')""")).correct
+    assert not task.grade(update(f"""'{{"theme":"dark"{rest}}}'""")).correct
+
+
 def test_a_view_of_constants_and_a_table_are_not_the_view(task_of):
     task = task_of("CREATE VIEW big AS SELECT name FROM boat WHERE crew > 5")
     assert task.grade("CREATE VIEW big(name) AS SELECT name FROM boat WHERE 6 <= crew").correct
