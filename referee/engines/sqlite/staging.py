@@ -21,6 +21,7 @@ from referee.engines.sqlite.connection import (
     reached_heap_limit,
 )
 from referee.engines.sqlite.database import Database
+from referee.engines.sqlite.extensions import without_extensions
 from referee.engines.staging import Staging
 from referee.engines.tokens import quote
 from referee.limits import Limits
@@ -181,8 +182,6 @@ def _empty_file(statements: tuple[str, ...], encoding: str) -> bytes:
         # A file has no page until something is written to it.
         connection.pragma("user_version", 0)
         with connection:
-            for statement in statements:
-                # What needs an absent module or collation cannot be queried in the original either.
-                with suppress(apsw.SQLError):
-                    connection.execute(statement)
+            for statement in without_extensions(statements):
+                connection.execute(statement)
         return connection.serialize("main")

@@ -213,7 +213,9 @@ class _Search:
                 yield candidate
                 rows = len(candidate.answers[self.trial.golds[0]].distinct().rows)
                 single_rows += rows == 1
-                if rows > count or (may_be_single and single_rows == 2):
+                # A write lists an updated row twice, as removed and as added.
+                wanted = 2 * count if self.analysis.write else count
+                if rows > wanted or (may_be_single and single_rows == 2):
                     return
             if (built := built + extra) > 2 * MOST_EXTRA_ROWS:
                 return

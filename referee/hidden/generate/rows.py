@@ -252,7 +252,7 @@ class RowGenerator:
     def _sized_groups(self, column: str, choices: list[T]) -> list[T]:
         """Values that make groups just under, at and just over the count the gold asks for."""
         group_size = self.recipe.group_size
-        if not group_size or column not in grouping_columns(self.plan, self.table):
+        if not (group_size and choices) or column not in grouping_columns(self.plan, self.table):
             return []
         counts = [group_size, group_size + 1, group_size - 1]
         self.rng.shuffle(counts)

@@ -291,9 +291,7 @@ def test_a_constant_is_no_edit_of_json_even_if_the_documents_are_alike(
 ):
     rows = f"""(1, 'Ida', '{{"theme":"light"{rest}}}'), (2, 'Una', '{{"theme":"blue"{rest}}}')"""
     script = tmp_path / "people.sql"
-    script.write_text(
-        f"CREATE TABLE u(id, name, prefs); INSERT INTO u VALUES {rows}"
-    )
+    script.write_text(f"CREATE TABLE u(id, name, prefs); INSERT INTO u VALUES {rows}")
     update = f"UPDATE u SET prefs = {{}} {where}".format
     task = referee.task(script, update("json_set(prefs, '$.theme', 'dark')"), kind="write")
     assert task.grade(update("""json_patch(prefs, '{"theme":"dark"}')""")).correct
