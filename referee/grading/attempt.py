@@ -34,6 +34,7 @@ class Attempt:
         self._needs = Needs.NOTHING if self._explores else RUBRICS[query.rubric].needs
         self.comparison = key.comparison
         """The key's, and once the answer has run, with what it may have rounded to."""
+        self.on_visible: Result | None = None
         self.reads: list[Read] = []
         """The columns that the answer names, once it has matched on the visible database."""
 
@@ -106,7 +107,7 @@ class Attempt:
     def described(self, visible: Database, result: Result, golds: Golds, cpu_s: float) -> Graded:
         """The outcome if it is wrong, for a result on the visible database that matches `golds`."""
         key, shown = self.key, show(result, self.limits)
-        self.reads = visible.reads if golds else []
+        self.on_visible, self.reads = result, visible.reads if golds else []
         if self._write:
             # A write that changes nothing has no fit, and so no partial credit.
             fit = self._closest(result, golds, reads_table=True)[1] if result.rows else None

@@ -9,18 +9,21 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from referee.engines import QueryFailed, Result, cpu_time, open_database
+from referee.engines import Database, QueryFailed, Result, cpu_time, open_database
 from referee.errors import OutOfTime
 from referee.grading import official
 from referee.limits import Limits
-from referee.sandbox import Sandbox
+from referee.sandbox import Sandbox, kept_results
+from referee.sandbox.kept_results import Kept
 from referee.sandbox.meter import die_after
 from referee.spec import TaskSpec
+from referee.store import Store
 
 _COMPARING_CPU_S = 60
 """For all but the queries, each of which sets its own limit in the child."""
@@ -46,26 +49,37 @@ class ScriptScores(Struct, frozen=True):
     """Equal if the order is the same too."""
 
 
+class Asked(Struct, frozen=True):
+    task: TaskSpec
+    answers: Sequence[str]
+    test_suite: Sequence[Path] = ()
+    """The files of Spider's test suite that stand beside the task's database."""
+
+
+def keep_results(sandbox: Sandbox) -> None:
+    """Call it before grading, and the next `scores_of_tasks` runs only what grading has not."""
+    sandbox.call(kept_results.begin, cpu_s=_COMPARING_CPU_S)
+
+
+def scores_of_tasks(
+    sandbox: Sandbox, asked: Sequence[Asked], *, benchmarks: Sequence[str]
+) -> list[list[ScriptScores]]:
+    """For each task, its answers' scores."""
+    arguments = (sandbox.store.folder, asked, benchmarks, sandbox.limits)
+    with suppress(OutOfTime):
+        return sandbox.call(_score_tasks, *arguments, cpu_s=_COMPARING_CPU_S)
+    if len(asked) > 1:
+        return [scores_of_tasks(sandbox, [one], benchmarks=benchmarks)[0] for one in asked]
+    if len(asked[0].answers) == 1:
+        return [[ScriptScores()]]
+    alone = [replace(asked[0], answers=[sql]) for sql in asked[0].answers]
+    return [[scores_of_tasks(sandbox, [one], benchmarks=benchmarks)[0][0] for one in alone]]
+
+
 def script_scores(
-    sandbox: Sandbox,
-    task: TaskSpec,
-    answers: Sequence[str],
-    *,
-    benchmarks: Sequence[str],
-    test_suite: Sequence[Path] = (),
+    sandbox: Sandbox, task: TaskSpec, answers: Sequence[str], *, benchmarks: Sequence[str]
 ) -> list[ScriptScores]:
-    """`test_suite` has the files of Spider's test suite that stand beside the task's database."""
-    path, limits = sandbox.store.path(task.database.sha256), sandbox.limits
-    arguments = (path, task, answers, benchmarks, test_suite, limits)
-    try:
-        return sandbox.call(_score_all, *arguments, cpu_s=_COMPARING_CPU_S)
-    except OutOfTime:
-        if len(answers) == 1:
-            return [ScriptScores()]
-    return [
-        script_scores(sandbox, task, [sql], benchmarks=benchmarks, test_suite=test_suite)[0]
-        for sql in answers
-    ]
+    return scores_of_tasks(sandbox, [Asked(task, answers)], benchmarks=benchmarks)[0]
 
 
 def spider_ex(sandbox: Sandbox, task: TaskSpec, sql: str, *, official: bool | None) -> bool:
@@ -113,16 +127,18 @@ def _as_spider_runs(sql: str, *, keep_distinct: bool) -> str:
 class _Runs:
     """Queries on one database, in the child. A gold runs once, however many answers there are."""
 
-    def __init__(self, path: Path, task: TaskSpec, limits: Limits) -> None:
-        self._path = path
-        self._task = task
-        self._limits = limits
-        self._database = open_database(path, limits)
+    def __init__(
+        self, path: Path, task: TaskSpec, limits: Limits, kept: Kept | None = None
+    ) -> None:
+        self._path, self._task, self._limits, self._kept = path, task, limits, kept or {}
+        self._database: Database | None = None
         self._golds: dict[str, Result | None] = {}
         self._latest: tuple[str, Result | None] = "", None
 
     def close(self) -> None:
-        self._database.close()
+        database, self._database = self._database, None
+        if database:
+            database.close()
 
     def gold(self, sql: str) -> Result | None:
         """A gold that passes the ordinary limits raises them to their ceilings, for answers too."""
@@ -132,7 +148,6 @@ class _Runs:
             if self._golds[sql] is None and self._limits != self._limits.ceilings:
                 self.close()
                 self._limits = self._limits.ceilings
-                self._database = open_database(self._path, self._limits)
                 self._golds[sql] = self._run(sql)
         return self._golds[sql]
 
@@ -148,6 +163,9 @@ class _Runs:
         return bool(wanted and result and official.spider(gold, wanted.rows, result))
 
     def _run(self, sql: str) -> Result | None:
+        if kept := self._kept.get(kept_results.name_of(self._path.name, self._task.clock, sql)):
+            return kept
+        self._database = self._database or open_database(self._path, self._limits)
         cpu_s, rows = self._task.timeout_s or self._limits.cpu_s, self._limits.ceiling_result_rows
         result = None
         if len(sql) <= self._limits.sql_bytes:
@@ -164,15 +182,22 @@ def _passes_spider(path: Path, task: TaskSpec, sql: str, limits: Limits) -> bool
         return any(runs.passes_spider(sql, gold, keep_distinct=False) for gold in task.golds)
 
 
+def _score_tasks(
+    folder: Path, asked: Sequence[Asked], benchmarks: Sequence[str], limits: Limits
+) -> list[list[ScriptScores]]:
+    kept, path_of = kept_results.take(), cache(Store(folder).path)
+    return [
+        _score_all(path_of(one.task.database.sha256), one, benchmarks, limits, kept)
+        for one in asked
+    ]
+
+
 def _score_all(
-    path: Path,
-    task: TaskSpec,
-    answers: Sequence[str],
-    benchmarks: Sequence[str],
-    test_suite: Sequence[Path],
-    limits: Limits,
+    path: Path, asked: Asked, benchmarks: Sequence[str], limits: Limits, kept: Kept
 ) -> list[ScriptScores]:
-    with closing(_Runs(path, task, limits)) as runs:
+    task, answers, test_suite = asked.task, asked.answers, asked.test_suite
+    die_after(_COMPARING_CPU_S)
+    with closing(_Runs(path, task, limits, kept)) as runs:
         scores = [_score(runs, sql, task.golds, benchmarks) for sql in answers]
     passing = {
         (sql, gold)

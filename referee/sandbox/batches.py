@@ -15,6 +15,7 @@ from referee.grading.searching import Searcher
 from referee.grading.verdict import judge
 from referee.hidden.examine.timer import TooSlow
 from referee.limits import Limits
+from referee.sandbox import kept_results
 from referee.sandbox.meter import Meter
 from referee.sandbox.protocol import Entry, Grade, Quickly
 from referee.store import Store
@@ -52,6 +53,7 @@ class BatchGrader:
             with closing(meter), suppress(OutOfTime, TooSlow):
                 stands(index, judge(attempt, meter, self._searcher).graded)
                 overran = False
+            kept_results.offer(attempt.key, attempt.sql, attempt.on_visible)
             overruns += overran
             used_s += meter.used_s()
             if overruns >= quickly.overruns or used_s >= quickly.total_s:

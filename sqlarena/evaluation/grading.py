@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from referee.audit.evidence import outcomes
 from referee.errors import InputError
-from referee.grading.benchmark_scripts import ScriptScores, script_scores
+from referee.grading.benchmark_scripts import Asked, ScriptScores, keep_results, scores_of_tasks
 from referee.rules.failures import Failure, failure_of, ground_of
 from referee.sandbox import Sandbox
 from referee.spec import Skipped, TaskSpec
@@ -73,10 +73,12 @@ class TaskGrader:
     ) -> list[GradedTask | Skipped]:
         # With no answer to grade, the empty one shows whether the task is sound.
         asked = [(_as_imported(task), self._distinct(task) or [""]) for task in tasks]
+        keep_results(sandbox)
         grades = self.grader.grade_in(sandbox, asked, Intent.ANSWER, "binary")
+        scores = self._scores(sandbox, tasks, grades)
         return [
-            self._task(sandbox, task, spec, graded)
-            for task, (spec, _), graded in zip(tasks, asked, grades, strict=True)
+            self._task(sandbox, task, spec, graded, scored)
+            for task, (spec, _), graded, scored in zip(tasks, asked, grades, scores, strict=True)
         ]
 
     def _distinct(self, task: TaskSpec) -> list[str]:
@@ -84,7 +86,12 @@ class TaskGrader:
         return list(filter(None, dict.fromkeys(answers)))
 
     def _task(
-        self, sandbox: Sandbox, task: TaskSpec, spec: TaskSpec, grades: Grades
+        self,
+        sandbox: Sandbox,
+        task: TaskSpec,
+        spec: TaskSpec,
+        grades: Grades,
+        scores: list[ScriptScores],
     ) -> GradedTask | Skipped:
         verdicts = {}
         for sql, graded in grades.items():
@@ -92,7 +99,6 @@ class TaskGrader:
                 return Skipped(task.id, str(graded))
             if sql:
                 verdicts[sql] = graded
-        scores = self._scores(sandbox, task, verdicts) if verdicts else []
         answers = {
             sql: GradedAnswer(
                 sql,
@@ -116,15 +122,18 @@ class TaskGrader:
         return GradedTask(task, by_file, warnings)
 
     def _scores(
-        self, sandbox: Sandbox, task: TaskSpec, verdicts: dict[str, Graded]
-    ) -> list[ScriptScores]:
-        if task.kind == "write":
-            changes = {sql: one.digest for sql, one in outcomes(sandbox, task, [*verdicts]).items()}
-            return [ScriptScores(rows_digest=changes.get(sql, "")) for sql in verdicts]
-        test_suite = self.benchmark.test_suites.get(task.database.name, [])
-        return script_scores(
-            sandbox, task, list(verdicts), benchmarks=self.benchmark.scripts, test_suite=test_suite
-        )
+        self, sandbox: Sandbox, tasks: Sequence[TaskSpec], grades: list[Grades]
+    ) -> list[list[ScriptScores]]:
+        """For each task, those of its answers that were graded."""
+        test_suites = self.benchmark.test_suites
+        asked = [
+            Asked(task, answers, test_suites.get(task.database.name, []))
+            for task, graded in zip(tasks, grades, strict=True)
+            for answers in [[sql for sql, one in graded.items() if sql and isinstance(one, Graded)]]
+        ]
+        reads = [one for one in asked if one.task.kind == "read"]
+        scores = iter(scores_of_tasks(sandbox, reads, benchmarks=self.benchmark.scripts))
+        return [next(scores) if one.task.kind == "read" else _votes(sandbox, one) for one in asked]
 
     def _shown(self, sandbox: Sandbox, task: TaskSpec, answer: GradedAnswer) -> GradedAnswer:
         """A wrong answer with its evidence."""
@@ -136,6 +145,15 @@ class TaskGrader:
             with suppress(InputError):
                 return dataclasses.replace(answer, difference=sandbox.difference(key, answer.sql))
         return answer
+
+
+def _votes(sandbox: Sandbox, asked: Asked) -> list[ScriptScores]:
+    """No script scores a write, but its changes count in a majority vote."""
+    changes = outcomes(sandbox, asked.task, [*asked.answers]) if asked.answers else {}
+    return [
+        ScriptScores(rows_digest=changes[sql].digest if sql in changes else "")
+        for sql in asked.answers
+    ]
 
 
 def _as_imported(task: TaskSpec) -> TaskSpec:

@@ -58,7 +58,7 @@ class Case:
 
     @cached_property
     def reading(self) -> Reading | None:
-        return Reading.of(self.sql, self.task.names)
+        return self.task.real.reading(self.sql)
 
     @cached_property
     def reads(self) -> frozenset[ColumnRef]:

@@ -63,7 +63,7 @@ class Task:
 
     @cached_property
     def reading(self) -> Reading | None:
-        return Reading.of(self.gold.sql, self.names)
+        return self.real.reading(self.gold.sql)
 
     @cached_property
     def editor(self) -> Editor:

@@ -1,5 +1,6 @@
 """A query as the parts that decide its result: conditions, outputs, ranks and counted rows."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,6 +24,7 @@ from referee.hidden.analysis.syntax import (
 from referee.hidden.edits.conditions import Condition, conditions_in, value_of
 
 _DEEPEST = 6
+_MAY_NOT_PARSE = re.compile(r"--|/\*|;|\(\s*\(|[^ -~\n]")
 _HAVE_SETTINGS = (
     *(exp.Predicate, exp.Limit, exp.Ordered, exp.Group, exp.Round, exp.Substring, exp.StrPosition),
     *(exp.TimeToStr, exp.DataTypeParam, exp.Replace, exp.GroupConcat, exp.DPipe, exp.Exists),
@@ -40,7 +42,8 @@ class Reading:
         """None for a query that the engine runs and the parser refuses."""
         if (tree := names.read(_plain(sql))) is None:
             return None
-        for case in [case for case in tree.find_all(exp.Case) if case.this]:
+        cases = tree.find_all(exp.Case) if names.views or "case" in sql.lower() else ()
+        for case in [case for case in cases if case.this]:
             for branch in case.args["ifs"]:
                 branch.set("this", exp.EQ(this=case.this.copy(), expression=branch.this))
             case.set("this", None)
@@ -213,6 +216,8 @@ def _outputs(select: Node) -> list[Node]:
 
 def _plain(sql: str) -> str:
     """Without comments and doubled brackets, which an engine may take and the parser not."""
+    if not _MAY_NOT_PARSE.search(sql):
+        return sql
     found = list(tokens(sql))
     texts = [sql[token.start : token.end] for token in found]
     opened: list[int] = []

@@ -1,7 +1,7 @@
 """The few real rows on which a query has an answer."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -35,6 +35,7 @@ OTHER_ROWS = 3
 CHILD_ROWS = 3
 _GROUPS = 2
 _MOST_KEYS = 2_000
+_MOST_READINGS = 32
 
 Run = Callable[[Database, str], list[Row] | None]
 """Runs a query within a budget, and gives None if it fails."""
@@ -47,6 +48,8 @@ class RealRows:
         self.visible, self.schema, self.foreign_keys = visible, visible.schema, foreign_keys
         self.names = Names.of(self.schema)
         self.spread = cache(self._spread)
+        self.reading = lru_cache(_MOST_READINGS)(partial(Reading.of, names=self.names))
+        """A query's. The wordings of one question share their gold, and many of their answers."""
 
     @classmethod
     def of(cls, path: Path, limits: Limits) -> "RealRows":
