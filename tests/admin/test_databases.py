@@ -149,3 +149,10 @@ def test_generated_tasks_become_the_drafts_of_a_new_suite_once(curator, harbour)
     assert (last_job().status, made.current, made.tasks.count()) == ("done", None, 2)
     assert Database.objects.count() == 1
     assert "There is a suite with this slug already." in words(curator.submit(url, fields))
+
+
+def test_a_hidden_database_that_publishing_would_refuse_is_not_added(curator, harbour):
+    url = f"{TASKS}/database/add/hidden-in/{task('fleet_size').pk}/"
+    page = curator.submit(url, {"name": "x", "script": "INSERT INTO boat VALUES (1, 'A', 99, 2)"})
+    assert "the task cannot be published" in words(page)
+    assert not task("fleet_size").hidden_databases.exists()
