@@ -120,7 +120,8 @@ def told_apart(kept: Kept, answers: list[str], store: Store) -> set[str]:
     plan, found = make_plan(analysis, Relaxation.NONE, Random(0)), set[str]()
     with CandidateBuilder(analysis, Limits()) as builder:
         recipes = (make_recipe(plan, analysis.seed, number) for number in range(CANDIDATES))
-        for candidate in filter(None, (builder.finish(plan, recipe) for recipe in recipes)):
+        filled = filter(None, (builder.finish(plan, recipe) for recipe in recipes))
+        for candidate in filter(None, map(builder.packed, filled)):
             with Database.load(candidate.content, Limits()) as database:
                 for sql in set(answers) - found:
                     try:
