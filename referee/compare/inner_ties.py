@@ -35,7 +35,8 @@ def other_results(
     gold: Gold, own: Expected, database: Database, *, clock: str, deadline: float
 ) -> tuple[Expected, ...]:
     """`own` is the gold's result on `database`. Past the deadline, only those found so far."""
-    subqueries = list(_sorted_and_limited(gold.sql))
+    may_have_one = "limit" in (lowered := gold.sql.lower()) and lowered.count("select") > 1
+    subqueries = list(_sorted_and_limited(gold.sql)) if may_have_one else []
     if not subqueries:
         return ()
 

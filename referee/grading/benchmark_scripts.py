@@ -54,6 +54,8 @@ class Asked(Struct, frozen=True):
     answers: Sequence[str]
     test_suite: Sequence[Path] = ()
     """The files of Spider's test suite that stand beside the task's database."""
+    timed_out: Sequence[str] = ()
+    """The answers that have already run past the task's time limit."""
 
 
 def keep_results(sandbox: Sandbox) -> None:
@@ -132,6 +134,7 @@ class _Runs:
     ) -> None:
         self._path, self._task, self._limits, self._kept = path, task, limits, kept or {}
         self._database: Database | None = None
+        self.timed_out: set[str] = set()
         self._golds: dict[str, Result | None] = {}
         self._latest: tuple[str, Result | None] = "", None
 
@@ -165,6 +168,10 @@ class _Runs:
     def _run(self, sql: str) -> Result | None:
         if kept := self._kept.get(kept_results.name_of(self._path.name, self._task.clock, sql)):
             return kept
+        if sql in self.timed_out and (
+            self._task.timeout_s or self._limits != self._limits.ceilings
+        ):
+            return None
         self._database = self._database or open_database(self._path, self._limits)
         cpu_s, rows = self._task.timeout_s or self._limits.cpu_s, self._limits.ceiling_result_rows
         result = None
@@ -198,6 +205,7 @@ def _score_all(
     task, answers, test_suite = asked.task, asked.answers, asked.test_suite
     die_after(_COMPARING_CPU_S)
     with closing(_Runs(path, task, limits, kept)) as runs:
+        runs.timed_out = {sql.rstrip(_ENDING) for sql in asked.timed_out}
         scores = [_score(runs, sql, task.golds, benchmarks) for sql in answers]
     passing = {
         (sql, gold)

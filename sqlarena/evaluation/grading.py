@@ -125,12 +125,12 @@ class TaskGrader:
         self, sandbox: Sandbox, tasks: Sequence[TaskSpec], grades: list[Grades]
     ) -> list[list[ScriptScores]]:
         """For each task, those of its answers that were graded."""
-        test_suites = self.benchmark.test_suites
-        asked = [
-            Asked(task, answers, test_suites.get(task.database.name, []))
-            for task, graded in zip(tasks, grades, strict=True)
-            for answers in [[sql for sql, one in graded.items() if sql and isinstance(one, Graded)]]
-        ]
+        asked = []
+        for task, graded in zip(tasks, grades, strict=True):
+            verdicts = {sql: one.verdict for sql, one in graded.items() if isinstance(one, Graded)}
+            timed_out = [sql for sql, verdict in verdicts.items() if verdict == Verdict.TIMEOUT]
+            test_suite = self.benchmark.test_suites.get(task.database.name, [])
+            asked.append(Asked(task, list(filter(None, verdicts)), test_suite, timed_out))
         reads = [one for one in asked if one.task.kind == "read"]
         scores = iter(scores_of_tasks(sandbox, reads, benchmarks=self.benchmark.scripts))
         return [next(scores) if one.task.kind == "read" else _votes(sandbox, one) for one in asked]

@@ -30,8 +30,10 @@ class Names:
         """The query's tree, with its views as CTEs, and double-quoted strings told from names."""
         if (tree := parse(sql, self.dialect)) is None:
             return None
-        self._unfold_views(tree)
-        for column in list(tree.find_all(exp.Column)) if self.dialect == "sqlite" else ():
+        if self.views:
+            self._unfold_views(tree)
+        may_quote = self.dialect == "sqlite" and (self.views or any(mark in sql for mark in '"`['))
+        for column in list(tree.find_all(exp.Column)) if may_quote else ():
             quoted = not column.table and column.this.args.get("quoted")
             if quoted and not self.source(column) and not _is_alias(column):
                 column.replace(exp.Literal.string(column.name)).meta[DOUBLE_QUOTED] = True

@@ -1,12 +1,22 @@
 import pytest
 
 from referee.formats import Question, read_answers, read_suite
-from referee.grading.benchmark_scripts import ScriptScores, needs_running, script_scores, spider_ex
+from referee.grading.benchmark_scripts import (
+    Asked,
+    ScriptScores,
+    keep_results,
+    needs_running,
+    scores_of_tasks,
+    script_scores,
+    spider_ex,
+)
 from referee.limits import Limits
 from referee.sandbox import Sandbox
 from referee.spec import TaskSpec
 from referee.store import Store
 from referee.tasks import databases
+from referee.tasks.grader import Grader
+from referee.types import Intent
 from tests.public_data import ROOT, needs_public_data
 
 BOATS = """
@@ -79,6 +89,19 @@ def test_a_gold_past_the_ordinary_limits_still_has_its_answers_scored(sandbox, t
     task = task_of("SELECT zeroblob(1000) FROM boat")
     with Sandbox(sandbox.store, Limits(result_bytes=2000)) as tight:
         assert script_scores(tight, task, task.golds, benchmarks=["bird"])[0].bird_ex
+
+
+def test_the_scripts_run_nothing_that_grading_has_run():
+    gold, answers = "SELECT name FROM boat", ["SELECT name FROM boat b;", "SELECT 1", "endless"]
+    with Grader(processes=1) as grader:
+        task = TaskSpec(id="", question="", database=grader.databases.add(BOATS), golds=(gold,))
+        with grader.pool.borrow() as sandbox:
+            keep_results(sandbox)
+            grader.grade_in(sandbox, [(task, answers)], Intent.ANSWER, "binary")
+            grader.store.path(task.database.sha256).unlink()
+            asked = Asked(task, answers, timed_out=["endless"])
+            [scores] = scores_of_tasks(sandbox, [asked], benchmarks=["bird"])
+    assert [score.bird_ex for score in scores] == [True, False, False]
 
 
 @pytest.mark.slow
