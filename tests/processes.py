@@ -49,7 +49,8 @@ def prepared_site(folder, **environment):
     site = Site(folder, **environment)
     url = site.environment["DATABASE_URL"]
     prepared = _prepared(on_postgres=bool(url))
-    shutil.copytree(prepared / "data", site.environment["SQLARENA_DATA_DIR"], dirs_exist_ok=True)
+    data, no_cluster = site.environment["SQLARENA_DATA_DIR"], shutil.ignore_patterns(".postgres")
+    shutil.copytree(prepared / "data", data, ignore=no_cluster, dirs_exist_ok=True)
     if url:
         _postgres("pg_restore", "--no-owner", "--dbname", url, prepared / "records.dump")
     return site

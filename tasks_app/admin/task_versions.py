@@ -11,6 +11,7 @@ from django.utils.text import Truncator
 from django.views.decorators.http import require_POST
 
 from referee.errors import InputError
+from tasks_app import files
 from tasks_app.admin.base import ReadOnly, curator, part, problems, watch
 from tasks_app.admin.forms.tasks import TrialForm
 from tasks_app.curation import browsing, changes, corrections, trials, weakening
@@ -120,6 +121,7 @@ class TaskVersionAdmin(ReadOnly[TaskVersion]):
         if not 1 <= number <= len(hidden):
             raise Http404(f"{version} has no hidden database {number}.")
         digest = hidden[number - 1]
+        files.fetch_key(version.build.key)
         results = browsing.run(
             digest, spec.golds, clock=spec.clock, timeout_s=spec.timeout_s, kind=spec.kind
         )

@@ -13,7 +13,7 @@ from tasks_app.progress import Report, unreported
 from tasks_app.publishing.importing import ImportOptions, import_suite
 
 FOLDER = Path(__file__).parents[1] / "builtin"
-SLUGS = ("sql-env", "sql-query-env", "sql-correction-env", "sql-writes")
+SLUGS = ("sql-env", "sql-query-env", "sql-correction-env", "sql-writes", "sql-postgres")
 
 
 def available() -> list[str]:

@@ -17,9 +17,9 @@ class Builtin:
 
     def __init__(self, sandbox):
         self.sandbox = sandbox
-        self.suites = {
-            path.parent.name: read_suite(path, sandbox) for path in FOLDER.glob("*/suite.yaml")
-        }
+        # PostgreSQL's own suite has its own tests, since its files depend on the installed version.
+        paths = (path for path in FOLDER.glob("*/suite.yaml") if "postgres" not in path.parent.name)
+        self.suites = {path.parent.name: read_suite(path, sandbox) for path in paths}
         self.tasks = {task.id: task for suite in self.suites.values() for task in suite.tasks}
         self._built = {}
 
