@@ -3,7 +3,7 @@
 import resource
 from collections import OrderedDict
 
-from referee.engines import Database, open_database, sqlite
+from referee.engines import Database, open_database
 from referee.engines.sqlite.connection import heap_in_use
 from referee.limits import Limits
 from referee.store import Store
@@ -29,10 +29,6 @@ class Pool:
     def open(self, digest: str) -> Database:
         """Open a stored database. This may close any other that was handed out."""
         return self._keep(digest, open_database(self.store.path(digest), self.limits))
-
-    def load(self, name: str, content: bytes) -> Database:
-        """The same for a serialized one. `name` must stand for this content alone."""
-        return self._keep(name, sqlite.Database.load(content, self.limits))
 
     def close(self) -> None:
         while self._open:

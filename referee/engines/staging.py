@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from math import inf
 from typing import TYPE_CHECKING, Self
 
+from referee.engines import POSTGRES_HEADER
 from referee.engines.base import Database
 from referee.engines.result import Result, Value
 from referee.limits import Limits
@@ -65,6 +66,10 @@ class Staging(ABC):
 
 def staging_for(database: Database, limits: Limits, *, constraints: bool = True) -> Staging:
     """An empty one with a database's schema or, without `constraints`, only its columns."""
+    if database.engine.dialect == "postgres":
+        from referee.engines.postgres.staging import PostgresStaging
+
+        return PostgresStaging(database, limits, constraints=constraints)
     from referee.engines.sqlite.staging import SQLiteStaging
 
     return SQLiteStaging(database, limits, constraints=constraints)
@@ -72,6 +77,10 @@ def staging_for(database: Database, limits: Limits, *, constraints: bool = True)
 
 def load(content: bytes, limits: Limits) -> Database:
     """Open what `Staging.content` gave."""
+    if content.startswith(POSTGRES_HEADER):
+        from referee.engines.postgres.scratch import load_saved
+
+        return load_saved(content, limits)
     from referee.engines.sqlite.database import Database as SQLiteDatabase
 
     return SQLiteDatabase.load(content, limits)

@@ -79,7 +79,9 @@ def _mutants(task: TaskSpec, key: str, folder: Path, seed: str) -> list[str]:
 
 def as_typed(sql: str, dialect: Dialect = "sqlite") -> str:
     """Without the 1 or 0 that stands for a dropped condition, and without needless quotes."""
-    if (tree := parse(sql)) is None or words(sql)[0] == "create":
+    if (tree := parse(sql, engine_for(dialect).sqlglot_dialect)) is None or words(sql)[
+        0
+    ] == "create":
         return sql
     for number in list(tree.find_all(exp.Literal)):
         holder, text = number.parent, number.sql()

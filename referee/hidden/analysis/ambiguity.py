@@ -138,7 +138,9 @@ def _tied(rows: list[Row], edge: int, places: list[int]) -> bool:
 def _of_subquery(query: Node) -> Iterator[Probe]:
     holder = query.parent
     if is_scalar(query):
-        yield Probe(Ambiguity.SEVERAL_ROWS, f"SELECT 1 FROM ({standalone(query)}) LIMIT 1 OFFSET 1")
+        yield Probe(
+            Ambiguity.SEVERAL_ROWS, f"SELECT 1 FROM ({standalone(query)}) AS own LIMIT 1 OFFSET 1"
+        )
     elif holder and holder.arg_key == "query" and holder.find_ancestor(exp.Not):
         yield Probe(
             Ambiguity.NULL_IN_LIST, f"SELECT 1 WHERE (x'' IN ({standalone(query)})) IS NULL"
@@ -191,7 +193,7 @@ def _of_sole_extreme(
     ]
     rows = with_outputs(select, [], without=("group", "having", "order", "limit", "offset"))
     rows.set("expressions", [raw(output) for output in outputs])
-    tops = f"SELECT 1 FROM ({standalone(select, rows)}) WHERE place = 1 GROUP BY part"
+    tops = f"SELECT 1 FROM ({standalone(select, rows)}) AS own WHERE place = 1 GROUP BY part"
     yield Probe(Ambiguity.TIE_AT_EXTREME, f"{tops} HAVING count(DISTINCT shown) > 1")
     yield Probe(Ambiguity.SHARED_EXTREME, f"{tops} HAVING count(*) > 1")
 
@@ -268,6 +270,6 @@ def _of_extremes(select: exp.Select) -> Iterator[Probe]:
             order = inner.args.get("limit") and inner.args.get("order")
             is_first = order and selected(inner, order.expressions[0].this) == top
             if isinstance(top, exp.Min | exp.Max) or is_first:
-                sql = f"SELECT 1 FROM ({standalone(select)}) LIMIT 1 OFFSET 1"
+                sql = f"SELECT 1 FROM ({standalone(select)}) AS own LIMIT 1 OFFSET 1"
                 yield Probe(Ambiguity.SHARED_EXTREME, sql)
                 return

@@ -46,7 +46,7 @@ class RealRows:
 
     def __init__(self, visible: Database, foreign_keys: Sequence[ForeignKey]) -> None:
         self.visible, self.schema, self.foreign_keys = visible, visible.schema, foreign_keys
-        self.names = Names.of(self.schema)
+        self.names = Names.of(self.schema, visible.engine.sqlglot_dialect)
         self.spread = cache(self._spread)
         self.reading = lru_cache(_MOST_READINGS)(partial(Reading.of, names=self.names))
         """A query's. The wordings of one question share their gold, and many of their answers."""
