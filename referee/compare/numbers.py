@@ -29,7 +29,7 @@ def with_rounding(comparison: Comparison, sql: str, gold_sql: str) -> Comparison
 def uses_single_precision(columns: Iterable[Column], sql: Iterable[str]) -> bool:
     """PostgreSQL's `real` has six digits, and so has what is computed from one."""
     is_cast = any(_SINGLE.search(text) for text in sql)
-    return is_cast or any(column.type == "real" for column in columns)
+    return is_cast or any(column.single_precision for column in columns)
 
 
 def loses_a_value(gold: Rows, answer: Rows) -> bool:

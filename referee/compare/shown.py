@@ -10,7 +10,7 @@ from typing import TypeVar, cast
 from msgspec import json, structs
 
 from referee.compare.paired_changes import counts, paired
-from referee.engines import Column, QueryFailed, Result, Value
+from referee.engines import QueryFailed, Result, Value
 from referee.engines.sqlite import changes
 from referee.limits import Limits
 from referee.types import Cell, Shown, TableRows
@@ -31,8 +31,6 @@ def show(result: Result, limits: Limits) -> Shown:
     names = tuple([column.name for column in result.columns])
     share = limits.shown_bytes // 4 // len(names)
     first = tuple(result.rows[: limits.shown_rows])
-    if any(column.type == "boolean" for column in result.columns):
-        first = tuple(tuple(map(_as_written, result.columns, row)) for row in first)
     if _is_plain(chain(names, *first)) and len(json.encode((names, first))) <= share:
         return Shown(
             names, cast("tuple[tuple[Cell, ...], ...]", first), len(first) < len(result.rows)
@@ -87,19 +85,16 @@ def _is_plain(values: Iterable[Value]) -> bool:
         if type(value) is str:
             if not value.isascii() or "\0" in value or len(value) > _LONGEST_PLAIN:
                 return False
-        elif type(value) is bytes or (type(value) is float and isinf(value)):
+        elif type(value) in (bytes, bool) or (type(value) is float and isinf(value)):
             return False
     return True
-
-
-def _as_written(column: Column, value: Value) -> Value:
-    is_truth = column.type == "boolean" and value is not None
-    return ("true" if value else "false") if is_truth else value
 
 
 def _cell(value: Value) -> Cell:
     if isinstance(value, str):
         return printable(value)
+    if isinstance(value, bool):
+        return str(value).lower()
     if isinstance(value, bytes):
         return f"x'{value.hex()}'"
     if isinstance(value, float) and isinf(value):

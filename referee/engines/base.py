@@ -27,7 +27,7 @@ class Engine(ABC):
     """Whether `steps` runs out at the same point on every machine. If not, it stands for time."""
 
     @abstractmethod
-    def run_script(self, script: Path, draft: Path, schema_of: Path | None, limits: Limits) -> str:
+    def run_script(self, source: Path, draft: Path, schema_of: Path | None, limits: Limits) -> str:
         """Make the file `draft`, which can be stored and opened, and return its DDL.
 
         A script with no CREATE TABLE fills an empty copy of `schema_of`. Raises `InputError`.
@@ -40,6 +40,10 @@ class Engine(ABC):
     @abstractmethod
     def literal(self, value: Value) -> str:
         """A value as SQL that gives it back."""
+
+    def plain(self, sql: str) -> str:
+        """The same statement, without any comment or string that `tokens` would misread."""
+        return sql
 
     def identifier(self, name: str) -> str:
         """A name as a person would write it: quoted only where it has to be."""

@@ -20,8 +20,8 @@ class Column(Struct, frozen=True, array_like=True, gc=False, omit_defaults=True)
     name: str
     table: str | None
     origin: str | None
-    type: str = ""
-    """Only where its values do not show it: `boolean`, or `real` for single precision."""
+    single_precision: bool = False
+    """Whether it is PostgreSQL's `real`."""
 
 
 class Result(Struct, frozen=True):

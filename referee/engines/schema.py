@@ -18,7 +18,7 @@ class Kind(StrEnum):
     DATE = "date"
     """A date, with or without a time."""
     BOOLEAN = "boolean"
-    """Its values are 0 and 1."""
+    """Its values equal 0 and 1."""
     OTHER = "other"
 
 

@@ -1,4 +1,4 @@
-"""SQLite's tokens. This is all the reading of SQL that grading needs, and it never fails."""
+"""SQL's tokens. This is all the reading of SQL that grading needs, and it never fails."""
 
 import re
 from collections.abc import Iterator
@@ -15,9 +15,11 @@ _ONLY_BLANKS = re.compile(rf"(?>{_BLANK}|;)*+", re.DOTALL)
 _TOKEN = re.compile(
     rf"""(?>{_BLANK}|;)*+(
         [a-wyzA-WYZ_][\w$\x80-\U0010ffff]*+ | [(),*]  # The commonest first.
-      | [xX]?(?:'[^']*'?)++ | (?:"[^"]*"?)++ | (?:`[^`]*`?)++ | \[[^\]]*\]?
+      | [xX]?(?:'[^']*'?)++ | (?:"[^"]*"?)++ | (?:`[^`]*`?)++
+      | (?<![aA][rR][rR][aA][yY])\[(?!\s*['(])[^\]]*\]?  # A name, unless it is an array's.
       | (?:\d[\d_]*\.?|\.\d)[\d_]*(?:[eE][-+]?\d+)?\w*
       | [\w$\x80-\U0010ffff]+
+      | :: | !~~?\*? | ~~?\* | ~~ | @> | <@ | && | \#>>? | \?[|&] | @[@?] | \^@ | <-> | =>  # PostgreSQL's.
       | ->> | -> | <> | <= | >= | != | == | << | >> | \|\| | .
     )?""",
     re.DOTALL | re.VERBOSE,

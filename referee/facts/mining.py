@@ -37,6 +37,7 @@ def facts_of(visible: Visible, invariants: tuple[str, ...] = ()) -> tuple[Fact, 
         for fact in _strongest(template.find(visible))
         if not isinstance(fact.basis, Evidence)
         or (fact.basis.by_chance >= needed(fact) and _has_few_exceptions(fact, fact.basis))
+        if _is_well_typed(fact)
     )
     return (*mined, *stated)
 
@@ -56,6 +57,12 @@ def _strongest(proposed: Iterator[Fact]) -> Iterator[Fact]:
             yield fact
     for rated in mined.values():
         yield from (fact for _, fact in sorted(rated, key=lambda pair: -pair[0])[:MOST_OF_A_KIND])
+
+
+def _is_well_typed(fact: Fact) -> bool:
+    """PostgreSQL may refuse to compare two columns, and one check that fails admits nothing."""
+    visible = fact.visible
+    return visible.database.engine.dialect == "sqlite" or visible.compiles(fact.violations)
 
 
 def _has_few_exceptions(fact: Fact, evidence: Evidence) -> bool:

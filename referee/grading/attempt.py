@@ -9,7 +9,7 @@ from referee.answer_key import AnswerKey, GoldKey, Read
 from referee.compare import as_compared, matches, shared_rows
 from referee.compare.numbers import loses_a_value, uses_single_precision, with_rounding
 from referee.compare.shown import show, show_failure
-from referee.engines import Database, QueryFailed, Result
+from referee.engines import Database, QueryFailed, Result, engine_for
 from referee.engines.tokens import selects_star
 from referee.grading import query_features
 from referee.grading.official import OFFICIAL_RULES
@@ -30,7 +30,9 @@ class Attempt:
         self._explores = query.intent == Intent.EXPLORE
         self._write = None if self._explores else key.write
         self._too_long = len(query.sql) > limits.sql_bytes
-        self.sql = "" if self._too_long else query.sql.decode("utf-8", "surrogateescape")
+        self._sent = "" if self._too_long else query.sql.decode("utf-8", "surrogateescape")
+        self.sql = engine_for(key.dialect).plain(self._sent)
+        """What is read for its words. The task's own databases run it as it was sent."""
         self._needs = Needs.NOTHING if self._explores else RUBRICS[query.rubric].needs
         self.comparison = key.comparison
         """The key's, and once the answer has run, with what it may have rounded to."""
@@ -49,7 +51,7 @@ class Attempt:
         if self._write and self._is_about_the_schema(database):
             self._explores, self._write = True, None
         return database.run(
-            self.sql,
+            self._sent,
             clock=self.key.clock,
             deadline=deadline,
             max_rows=most,

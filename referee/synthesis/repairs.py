@@ -78,17 +78,17 @@ def _mutants(task: TaskSpec, key: str, folder: Path, seed: str) -> list[str]:
 
 
 def as_typed(sql: str, dialect: Dialect = "sqlite") -> str:
-    """Without the 1 or 0 that stands for a dropped condition, and without needless quotes."""
+    """Without the TRUE or FALSE that stands for a dropped condition, and without needless quotes."""
     if (tree := parse(sql, engine_for(dialect).sqlglot_dialect)) is None or words(sql)[
         0
     ] == "create":
         return sql
-    for number in list(tree.find_all(exp.Literal)):
-        holder, text = number.parent, number.sql()
-        if isinstance(holder, exp.Where | exp.Having) and text == "1":
+    for truth in list(tree.find_all(exp.Boolean)):
+        holder = truth.parent
+        if isinstance(holder, exp.Where | exp.Having) and truth.this:
             holder.pop()
-        elif holder and (type(holder), text) in ((exp.And, "1"), (exp.Or, "0")):
-            holder.replace(holder.expression if holder.this is number else holder.this)
+        elif holder and (type(holder), truth.this) in ((exp.And, True), (exp.Or, False)):
+            holder.replace(holder.expression if holder.this is truth else holder.this)
     for column in tree.find_all(exp.Column):
         # A quoted name with no table may be a string.
         for name in column.find_all(exp.Identifier) if column.table else ():

@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from math import inf
 from typing import TYPE_CHECKING, TypeVar
 
 from referee.engines import base, cpu_time, engine_for
 from referee.engines.postgres import clock as clocks
-from referee.engines.postgres import script
+from referee.engines.postgres import script, trees
 from referee.engines.postgres.failures import failure_of
 from referee.engines.postgres.reader import Field, Reader
 from referee.engines.postgres.session import Budget, Refused
 from referee.engines.postgres.stored import Stored
-from referee.engines.postgres.values import literal, shown_type
+from referee.engines.postgres.values import REAL, literal
 from referee.engines.result import (
     Column,
     QueryFailed,
@@ -23,7 +24,7 @@ from referee.engines.result import (
     refuse_unless_text,
     timed_out,
 )
-from referee.engines.schema import Kind, Schema, Table
+from referee.engines.schema import Schema, Table
 from referee.engines.tokens import quote
 from referee.limits import Limits
 from referee.spec import DEFAULT_CLOCK
@@ -105,10 +106,15 @@ class Database(base.Database):
 
     def compiles(self, sql: str) -> bool:
         self._latest, self._reads_a_column = sql, False
-        return _named(self.stored, sql, self._limits) is not None
+        return _compiled(self.stored, sql, self._limits) is not None
+
+    def program(self, sql: str) -> str | None:
+        self._latest, self._reads_a_column = sql, False
+        compiled = _compiled(self.stored, sql, self._limits)
+        return compiled.program if compiled else None
 
     def tables_read(self, sql: str) -> frozenset[str]:
-        named = _named(self.stored, sql, self._limits) or ()
+        named = self._named(sql)
         return frozenset(t.name.lower() for t, _ in named if t and not t.is_view)
 
     def reads_a_table(self, sql: str) -> bool:
@@ -118,7 +124,7 @@ class Database(base.Database):
     def reads(self) -> list[tuple[str, str]]:
         return [
             (table.name.lower(), column.lower())
-            for table, columns in _named(self.stored, self._latest, self._limits) or ()
+            for table, columns in self._named(self._latest)
             if table
             for column in columns or [""]
         ]
@@ -127,7 +133,7 @@ class Database(base.Database):
     def saw_catalogue(self) -> bool:
         if not _MAY_NAME_CATALOGUE.search(self._latest):
             return False
-        return any(not t for t, _ in _named(self.stored, self._latest, self._limits) or ())
+        return any(not t for t, _ in self._named(self._latest))
 
     @property
     def steps_left(self) -> float:
@@ -169,6 +175,10 @@ class Database(base.Database):
 
         return Scratch(self.stored, self._limits)
 
+    def _named(self, sql: str) -> list[tuple[Table | None, list[str]]]:
+        compiled = _compiled(self.stored, sql, self._limits)
+        return compiled.named if compiled else []
+
     def _column(self, reader: Reader, field: Field) -> Column:
         table = origin = None
         if field.relation >= _FIRST_USER_OID and field.number > 0:
@@ -176,7 +186,7 @@ class Database(base.Database):
             if source := self.stored.catalog.tables.get(place):
                 self._reads_a_column |= not source.is_view
                 table, origin = source.name, source.columns[field.number - 1].name
-        return Column(field.name, table, origin, shown_type(field.type))
+        return Column(field.name, table, origin, field.type == REAL)
 
 
 def _admitted(reader: Reader, sql: str, clock: str, budget: Budget) -> bytes:
@@ -189,7 +199,7 @@ def _admitted(reader: Reader, sql: str, clock: str, budget: Budget) -> bytes:
     if first.lower() in _QUERY_WORDS:
         return clocks.fixed(text, clock, partial(reader.parameter_types, budget=budget))
     try:
-        reader.named_in(text, budget)
+        reader.compiled(text, budget)
     except Refused as refusal:
         if refusal.is_syntax_error and not refusal.is_several_statements:
             raise
@@ -206,19 +216,24 @@ def _explained(work: Callable[[Reader], _T], limits: Limits) -> Callable[[Reader
     return explained
 
 
-@lru_cache(maxsize=64)
-def _named(stored: Stored, sql: str, limits: Limits) -> list[tuple[Table | None, list[str]]] | None:
-    """What a query names, or None if it does not compile. The catalogue's tables are None."""
+@dataclass(frozen=True)
+class _Compiled:
+    named: list[tuple[Table | None, list[str]]]
+    """The tables and views, each with the columns that are named. The catalogue's are None."""
+    program: str
 
-    def work(reader: Reader) -> list[tuple[Table | None, list[str]]]:
+
+@lru_cache(maxsize=256)
+def _compiled(stored: Stored, sql: str, limits: Limits) -> _Compiled | None:
+    def work(reader: Reader) -> _Compiled:
         budget = Budget(limits.cpu_s, limits.heap_bytes)
-        named = reader.named_in(_admitted(reader, sql, DEFAULT_CLOCK, budget), budget)
-        found: list[tuple[Table | None, list[str]]] = []
-        for oid, numbers in named.items():
+        tree = reader.compiled(_admitted(reader, sql, DEFAULT_CLOCK, budget), budget)
+        named: list[tuple[Table | None, list[str]]] = []
+        for oid, numbers in trees.relations_named(tree).items():
             table = stored.catalog.tables.get(reader.relations.get(oid, ("", "")))
             columns = enumerate(table.columns if table else (), 1)
-            found.append((table, [c.name for n, c in columns if not numbers.isdisjoint((0, n))]))
-        return found
+            named.append((table, [c.name for n, c in columns if not numbers.isdisjoint((0, n))]))
+        return _Compiled(named, trees.without_spelling(tree))
 
     try:
         return stored.use(_explained(work, limits))
@@ -227,10 +242,5 @@ def _named(stored: Stored, sql: str, limits: Limits) -> list[tuple[Table | None,
 
 
 def _insert(table: Table, row: Row) -> str:
-    columns = [column for column in table.columns if not column.generated]
-    listed = f" ({', '.join(map(quote, table.stored))})" * (len(columns) < len(table.columns))
-    values = (
-        str(bool(value)).upper() if value is not None and c.kind == Kind.BOOLEAN else literal(value)
-        for c, value in zip(columns, row, strict=True)
-    )
-    return f"INSERT INTO {table.sql_name}{listed} VALUES ({', '.join(values)});"
+    listed = f" ({', '.join(map(quote, table.stored))})" * (len(table.stored) < len(table.columns))
+    return f"INSERT INTO {table.sql_name}{listed} VALUES ({', '.join(map(literal, row))});"

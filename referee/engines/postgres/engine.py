@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from referee.engines.base import Database, Engine
-from referee.engines.postgres import values
+from referee.engines.postgres import script, values
 from referee.engines.postgres.keywords import KEYWORDS
 from referee.engines.result import Value
 from referee.limits import Limits
@@ -18,10 +18,10 @@ class Postgres(Engine):
     ignores_case = False
     counts_steps = False
 
-    def run_script(self, script: Path, draft: Path, schema_of: Path | None, limits: Limits) -> str:
+    def run_script(self, source: Path, draft: Path, schema_of: Path | None, limits: Limits) -> str:
         from referee.engines.postgres import intake
 
-        return intake.run_script(script, draft, schema_of, limits)
+        return intake.run_script(source, draft, schema_of, limits)
 
     def open(self, path: Path, limits: Limits) -> Database:
         from referee.engines.postgres import database, scratch, stored
@@ -32,6 +32,9 @@ class Postgres(Engine):
         # Loading and connecting are done now, while no query's time is running.
         found.use(lambda _: found.catalog)
         return database.Database(found, limits)
+
+    def plain(self, sql: str) -> str:
+        return script.plain(sql.encode(errors="surrogateescape")).decode(errors="surrogateescape")
 
     def literal(self, value: Value) -> str:
         return values.literal(value)

@@ -3,7 +3,6 @@
 Each query runs in a read-only transaction that is then rolled back, all in one round trip.
 """
 
-import re
 from collections import OrderedDict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -28,9 +27,6 @@ _RELATIONS = """
     SELECT c.oid, nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
     WHERE c.oid >= 16384 AND relkind IN ('r', 'p', 'v', 'm')
 """
-_RANGE_TABLE = re.compile(rb":relid\s+(\d+)|:selectedCols\s+\(b([\d\s]*)\)")
-_COLUMN_OFFSET = 7
-"""The server numbers a set of columns from its lowest system column, which is -6."""
 
 
 @dataclass(frozen=True)
@@ -126,12 +122,8 @@ class Reader:
             raise too_many_rows(max_rows)
         return fetched
 
-    def named_in(self, sql: bytes, budget: Budget) -> dict[int, set[int]]:
-        """The relations that a query names, through views too, each with the columns that it names.
-
-        Column 0 is the whole row. The query is compiled and not planned, so nothing of it runs.
-        A plan would not do: it lists columns that are fetched only because that is quicker.
-        """
+    def compiled(self, sql: bytes, budget: Budget) -> bytes:
+        """The server's own tree of a query: see `trees`. It is not planned, so nothing runs."""
         trees: list[bytes] = []
         connection = self.session.connection
         connection.notice_handler = lambda notice: trees.append(
@@ -147,14 +139,7 @@ class Reader:
         finally:
             connection.notice_handler = None
             self._roll_back()
-        named: dict[int, set[int]] = {}
-        columns: set[int] = set()
-        for relation, numbers in _RANGE_TABLE.findall(b"".join(trees)):
-            if relation:
-                columns = named.setdefault(int(relation), set())
-            columns.update(int(number) - _COLUMN_OFFSET for number in numbers.split())
-        named.pop(0, None)
-        return named
+        return b"".join(trees)
 
     def parameter_types(self, sql: bytes, budget: Budget) -> list[int]:
         try:

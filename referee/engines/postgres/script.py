@@ -31,6 +31,11 @@ _END_OF_ROWS = re.compile(rb"\n\\\.\r?(?:\n|\Z)")
 _HARMLESS_COMMAND = re.compile(
     rb"\\(c|connect|(un)?restrict|(un)?set|pset|q?echo|timing|encoding)\b"
 )
+_NOT_PLAIN = re.compile(rb"--|/\*|\$|\b[eE]'|\s\[")
+_ESCAPE = re.compile(
+    rb"\\(?:([0-7]{1,3})|x([\da-fA-F]{1,2})|(u[\da-fA-F]{4}|U[\da-fA-F]{8})|(.))", re.DOTALL
+)
+_CONTROLS = {b"b": b"\b", b"f": b"\f", b"n": b"\n", b"r": b"\r", b"t": b"\t"}
 _HEAD_WORDS = 12
 _BOM = b"\xef\xbb\xbf"
 
@@ -63,6 +68,34 @@ def tokens(sql: Source, start: int = 0) -> Iterator[re.Match[bytes]]:
     while token := _TOKEN.match(sql, _after_blanks(sql, start)):
         yield token
         start = token.end()
+
+
+def plain(sql: bytes) -> bytes:
+    r"""Without comments, which may nest, and with `$$a$$` and `E'\x61'` written as `'a'`."""
+    if not _NOT_PLAIN.search(sql):
+        return sql
+    pieces, end = [], 0
+    for token in tokens(sql):
+        text, gap = token[0], sql[end : token.start()]
+        if tag := token["tag"]:
+            text = b" '%b'" % text[len(tag) : -len(tag)].replace(b"'", b"''")
+        elif text[:2].lower() == b"e'":
+            text = b" " + _ESCAPE.sub(_unescaped, text[1:])
+        # Strings on two lines are one string.
+        pieces += [b"" if not gap or text == b"[" else b"\n" if b"\n" in gap else b" ", text]
+        end = token.end()
+    return b"".join(pieces)
+
+
+def _unescaped(escape: re.Match[bytes]) -> bytes:
+    octal, byte, code, other = escape.groups()
+    if code:
+        found = chr(min(int(code[1:], 16), 0x10FFFF)).encode(errors="replace")
+    elif other:
+        found = _CONTROLS.get(other, other)
+    else:
+        found = bytes([int(octal, 8) & 0xFF if octal else int(byte, 16)])
+    return found.replace(b"'", b"''")
 
 
 def statements(script: Path) -> Iterator[Statement]:

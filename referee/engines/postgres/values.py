@@ -3,7 +3,7 @@
 | PostgreSQL | Value |
 |---|---|
 | Any number, and money | An integer or a float: 2.50 is 2.5 |
-| boolean | 1 or 0 |
+| boolean | True or False, which equal 1 and 0 |
 | timestamp | Text in UTC, with no zone. At midnight it is the date alone |
 | interval | Its text, with whole days taken out of the hours |
 | json, jsonb | Text with sorted keys and plain numbers |
@@ -23,6 +23,7 @@ from math import isfinite
 from referee.engines.result import Value
 
 Decoder = Callable[[bytes], Value]
+REAL = 700
 
 _NOT_TEXT_TO_DRIVER = (17, 1082, 1083, 1114, 1184, 1186, 2950)
 """bytea, the dates and times, and uuid."""
@@ -34,11 +35,6 @@ _INTERVAL = re.compile(r"(.*?)(?:([-+]?\d+) days? ?)?([-+]?)(\d+):(\d\d):([\d.]+
 def decoder(oid: int) -> Decoder:
     """What reads the text that the server sends for a type."""
     return _DECODERS.get(oid, bytes.decode)
-
-
-def shown_type(oid: int) -> str:
-    """See `Column.type`."""
-    return {16: "boolean", 700: "real"}.get(oid, "")
 
 
 def driver_digest(types: Sequence[int], rows: Iterable[Sequence[bytes | None]]) -> str:
@@ -66,7 +62,7 @@ def as_text(value: Value) -> str | None:
         if not isfinite(value):
             return repr(value).replace("inf", "Infinity")
         return str(int(value)) if value.is_integer() and abs(value) < 2**63 else repr(value)
-    return None if value is None else str(value)
+    return None if value is None else str(int(value) if value in (True, False) else value)
 
 
 def literal(value: Value) -> str:
@@ -75,7 +71,7 @@ def literal(value: Value) -> str:
     if text is None:
         return "NULL"
     if isinstance(value, int | float) and isfinite(value):
-        return text
+        return str(value).upper() if isinstance(value, bool) else text
     return "'" + text.replace("'", "''") + "'"
 
 
@@ -133,7 +129,7 @@ def _replacing(pattern: re.Pattern[bytes], text: bytes) -> str:
 
 
 _DECODERS: dict[int, Decoder] = {
-    16: lambda text: int(text == b"t"),
+    16: lambda text: text == b"t",
     17: lambda text: bytes.fromhex(text[2:].decode()),
     **dict.fromkeys((20, 21, 23, 26), int),
     **dict.fromkeys((700, 701), _float),

@@ -17,8 +17,8 @@ class SQLite(Engine):
     ignores_case = True
     counts_steps = True
 
-    def run_script(self, script: Path, draft: Path, schema_of: Path | None, limits: Limits) -> str:
-        return intake.run_script(script, draft, schema_of, limits)
+    def run_script(self, source: Path, draft: Path, schema_of: Path | None, limits: Limits) -> str:
+        return intake.run_script(source, draft, schema_of, limits)
 
     def open(self, path: Path, limits: Limits) -> Database:
         return database.Database.open(path, limits)

@@ -21,6 +21,7 @@ NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]{1,15})?")
 DATE = re.compile(r"([0-9]{4})([-/])([0-9]{2})\2([0-9]{2})(?![0-9])")
 YEAR_OR_MONTH = re.compile(r"([12][0-9]{3})(?:[-/]([0-9]{2}))?[-/]?")
 CLOCK = re.compile(r"([0-9]{2}):([0-9]{2})(?::([0-9]{2}))?")
+UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 DIGITS = re.compile(r"[0-9]{1,15}")
 LARGEST = 2**62
 MOST_DECIMALS = 6
@@ -330,6 +331,8 @@ def _examples_of(declared_type: str) -> tuple[Value, ...]:
 
 def respelt(text: str, rng: Random, room: int, letters: int = 2) -> str:
     """The text with its last number, or else letters of its first word, changed."""
+    if UUID.fullmatch(text):
+        return f"{rng.getrandbits(32):08x}{text[8:]}"
     last, word = _last_number_and_first_word(text)
     if last and (room < 30 or len(last[0]) > 1):
         width = len(last[0])

@@ -19,9 +19,7 @@ MOST_CAPS = 4
 
 
 def unasked(case: Case) -> Iterator[Rejection]:
-    may_cap = case.may_add_constants or (
-        "limit" in case.words and "limit" not in case.task.gold_words
-    )
+    may_cap = case.may_add_constants or {"limit", "fetch"} & {*case.words} - case.task.gold_words
     if not may_cap or not (answer := case.reading) or not (gold := case.task.reading):
         return
     for size, uncapped in list(_caps(case, gold, answer))[:MOST_CAPS]:

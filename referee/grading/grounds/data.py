@@ -144,7 +144,7 @@ def _with_new_values(task: Task, rows: Rows, ref: ColumnRef, *, keeps_repeats: b
     old = list(dict.fromkeys(v for each in linked for v in editor.values(rows, each)))
     column = task.real.schema.tables[ref.table].column(ref.column)
     closed = [*column.choices] if column else []
-    closed = closed or ([0, 1] if column and column.kind == "boolean" else [])
+    closed = closed or ([False, True] if column and column.kind == "boolean" else [])
     if closed := closed or (old if len(old) > 1 and editor.checks(ref) else []):
         return editor.renamed(rows, ref, dict(zip(closed, [*closed[1:], closed[0]], strict=True)))
     used, rng = set[Value](old), Random(0)

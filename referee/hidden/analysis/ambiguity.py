@@ -14,6 +14,7 @@ from referee.hidden.analysis.syntax import (
     aggregates,
     branches,
     conditions,
+    dialect_of,
     enclosing,
     group_keys,
     is_aggregate,
@@ -72,6 +73,7 @@ def probes(gold: Node) -> list[Probe]:
         if isinstance(query, exp.Select):
             found += _of_aggregates(query)
             found += _of_windows(query)
+            found += _of_distinct_on(query)
             found += _of_extremes(query)
     return found
 
@@ -142,9 +144,8 @@ def _of_subquery(query: Node) -> Iterator[Probe]:
             Ambiguity.SEVERAL_ROWS, f"SELECT 1 FROM ({standalone(query)}) AS own LIMIT 1 OFFSET 1"
         )
     elif holder and holder.arg_key == "query" and holder.find_ancestor(exp.Not):
-        yield Probe(
-            Ambiguity.NULL_IN_LIST, f"SELECT 1 WHERE (x'' IN ({standalone(query)})) IS NULL"
-        )
+        listed = f"WITH listed (v) AS ({standalone(query)})"
+        yield Probe(Ambiguity.NULL_IN_LIST, f"{listed} SELECT 1 FROM listed WHERE v IS NULL")
 
 
 def _of_aggregates(select: exp.Select) -> Iterator[Probe]:
@@ -158,7 +159,8 @@ def _of_aggregates(select: exp.Select) -> Iterator[Probe]:
             standalone(select, counted),
             lambda rows: any(0 in row[-len(counts) :] for row in rows),
         )
-    if calls or keys:
+    # Only SQLite runs a query that has one.
+    if (calls or keys) and dialect_of(select) == "sqlite":
         yield from _of_bare_columns(select, calls, keys)
     yield from _of_divisions(select)
     yield from _of_averages(select)
@@ -223,7 +225,7 @@ def _of_terms(select: exp.Select, calls: list[Node]) -> Iterator[Probe]:
     """With no row of 2024, `sum(iif(year = 2024, tons, 0))` is 0, but a subquery for it is NULL."""
     cases = [case for call in calls for case in own(call, exp.If)]
     if tests := [case.this for case in cases if case.args["true"].find(exp.Column)]:
-        missing = raw(" OR ".join(f"max({render(test)}) = 0" for test in tests))
+        missing = raw(" OR ".join(f"max(CAST(({render(test)}) AS INTEGER)) = 0" for test in tests))
         sql = standalone(select, with_outputs(select, [missing], without=("having",)))
         yield Probe(Ambiguity.MISSING_TERM, sql, lambda rows: any(row[-1] for row in rows))
 
@@ -259,6 +261,17 @@ def _of_windows(select: exp.Select) -> Iterator[Probe]:
             peers = raw(f"count(*) OVER (PARTITION BY {', '.join(map(render, keys))}) > 1")
             sql = standalone(select, with_outputs(select, [peers], without=("limit", "offset")))
             yield Probe(Ambiguity.TIE_IN_WINDOW, sql, lambda rows: any(row[-1] for row in rows))
+
+
+def _of_distinct_on(select: exp.Select) -> Iterator[Probe]:
+    """It keeps each group's first row, which the order must settle."""
+    distinct, order = select.args.get("distinct"), select.args.get("order")
+    if distinct and (groups := distinct.args.get("on")):
+        keys = [key.this for key in order.expressions] if order else groups.expressions
+        listed = ", ".join(render(selected(select, key)) for key in keys)
+        peers = raw(f"count(*) OVER (PARTITION BY {listed}) > 1")
+        sql = standalone(select, with_outputs(select, [peers]))
+        yield Probe(Ambiguity.TIE_IN_WINDOW, sql, lambda rows: any(row[-1] for row in rows))
 
 
 def _of_extremes(select: exp.Select) -> Iterator[Probe]:

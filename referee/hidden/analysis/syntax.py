@@ -23,10 +23,21 @@ def parse(sql: str, dialect: str = "sqlite") -> Node | None:
     except (SqlglotError, RecursionError):
         return None
     tree = trees[0] if trees else None
-    for leaf in tree.find_all(exp.Identifier, exp.Literal) if tree and dialect != "sqlite" else ():
-        leaf.meta[_DIALECT] = dialect
+    if tree and dialect != "sqlite":
+        for fetch in list(tree.find_all(exp.Fetch)):
+            options, count = fetch.args.get("limit_options"), fetch.args.get("count")
+            if not (options and options.args.get("with_ties")):
+                fetch.replace(exp.Limit(expression=count or exp.Literal.number(1)))
+        in_dialect(tree, dialect)
     query = tree.expression if isinstance(tree, exp.Create) else tree
     return query if isinstance(query, exp.Query) else None
+
+
+def in_dialect(tree: Node, dialect: str) -> Node:
+    """Make a tree that was put together by hand remember its dialect."""
+    for leaf in tree.find_all(exp.Identifier, exp.Literal) if dialect != "sqlite" else ():
+        leaf.meta[_DIALECT] = dialect
+    return tree
 
 
 def render(tree: Node, *, spent: bool = False, dialect: str = "") -> str:

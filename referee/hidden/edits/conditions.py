@@ -9,7 +9,7 @@ from sqlglot import exp
 from referee.engines import ColumnRef, Value
 from referee.engines.tokens import constant_in
 from referee.hidden.analysis.names import Names
-from referee.hidden.analysis.syntax import Node, is_aggregate, own
+from referee.hidden.analysis.syntax import Node, in_dialect, is_aggregate, own
 
 SIGNS = {exp.GT: ">", exp.GTE: ">=", exp.LT: "<", exp.LTE: "<="}
 _MIRRORED = {">": "<", ">=": "<=", "<": ">", "<=": ">="}
@@ -126,7 +126,7 @@ class Condition:
             return copy
 
         try:
-            return inlined(self.node, 0)
+            return in_dialect(inlined(self.node, 0), self.names.dialect)
         except (LookupError, AttributeError):
             return None
 

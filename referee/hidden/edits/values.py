@@ -96,6 +96,8 @@ def shifted(value: Value, by: int) -> Value:
         return json.dumps(_with_shifted_leaves(document, by))
     if digits := _LAST_DIGITS.fullmatch(value):
         return f"{digits[1]}{int(digits[2]) + by:0{len(digits[2])}}{digits[3]}"
+    if value[:1] + value[-1:] == "{}":
+        return f"{value[:-1]},x{by + 1}}}"  # An array of PostgreSQL's.
     return f"{value} {by + 1}"
 
 

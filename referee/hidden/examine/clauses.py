@@ -12,22 +12,27 @@ from referee.engines.sqlite.grammar import KEYWORDS
 from referee.engines.tokens import constant_in, name_in, quote
 
 SUBQUERY = "(subquery)"
+POSTGRES_MATCHES = frozenset(
+    {"ilike", "similar", "~", "~*", "!~", "!~*", "~~", "~~*", "!~~", "!~~*", "^@", "@>", "<@", "&&"}
+)
 COMPARISONS = frozenset(
     {"=", "==", "<>", "!=", "<", "<=", ">", ">=", "is", "in", "between", "like", "glob", "match"}
     | {"isnull", "notnull", "when"}
+    | POSTGRES_MATCHES
 )
 
 _CALLABLE_KEYWORDS = frozenset({"cast", "filter", "glob", "if", "in", "like", "over", "replace"})
 _OPERATORS = frozenset(
     {"+", "-", "*", "/", "%", "||", "&", "|", "~", "<<", ">>", "->", "->>"}
-    | {"like", "glob", "match", "case", "over", "natural", "collate"}
+    | {"like", "glob", "match", "case", "over", "natural", "collate", "::", "#>", "#>>", "^"}
+    | POSTGRES_MATCHES
 )
 _SECTIONS = {
     **dict.fromkeys(("select", "values"), "select"),
     **dict.fromkeys(("from", "join", "with", "union", "except", "intersect"), "from"),
     **dict.fromkeys(("where", "on", "having"), "where"),
     **dict.fromkeys(("group", "window"), "group"),
-    **dict.fromkeys(("limit", "offset"), "limit"),
+    **dict.fromkeys(("limit", "offset", "fetch"), "limit"),
     "order": "order",
     **dict.fromkeys(("update", "delete", "insert", "create", "alter", "drop"), "from"),
     **dict.fromkeys(("set", "returning"), "select"),

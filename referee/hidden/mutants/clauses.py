@@ -193,4 +193,4 @@ def _is_recursive(query: Node) -> bool:
 
 
 def _emptied(query: Node) -> Node:
-    return query.copy().where("0") if isinstance(query, exp.Select) else query
+    return query.copy().where(exp.false()) if isinstance(query, exp.Select) else query

@@ -35,9 +35,9 @@ def condition_edits(node: Node, context: Context) -> Iterator[Edit]:
     whole = node.parent if isinstance(node.parent, exp.Not | exp.Escape) else node
     holder = next(up for up in enclosing(whole) if not isinstance(up, exp.Paren))
     if _is_join(node, context):
-        yield verbatim("drop a join condition", whole, "1")
+        yield verbatim("drop a join condition", whole, "TRUE")
         return
-    yield verbatim("drop a predicate", whole, "0" if isinstance(holder, exp.Or) else "1")
+    yield verbatim("drop a predicate", whole, "FALSE" if isinstance(holder, exp.Or) else "TRUE")
     yield replacing("flip a predicate", whole, lambda twin: exp.paren(exp.not_(twin)))
     yield from _boundaries(node, context)
     if isinstance(node, exp.In) and len(node.expressions) > 1:

@@ -101,7 +101,7 @@ def _overlooked_rows(select: exp.Select, context: Context) -> Iterator[Edit]:
         )
         key = f"{quote(alias)}.{quote(next(numbered, 'rowid'))}"
         for remainder in range(SHARES):
-            rest = raw(f"coalesce(abs({key} % {SHARES}) <> {remainder}, 1)")
+            rest = raw(f"coalesce(abs({key} % {SHARES}) <> {remainder}, TRUE)")
             yield Edit("overlook some rows", select, partial(_add_condition, rest))
 
 

@@ -53,9 +53,9 @@ def test_each_broken_query_is_wrong(generate, sandbox, tmp_path, source, tasks):
 
 
 def test_a_broken_query_does_not_show_where_a_condition_was_dropped():
-    assert as_typed('SELECT "t"."a" FROM t WHERE 1') == "SELECT t.a FROM t"
+    assert as_typed('SELECT "t"."a" FROM t WHERE TRUE') == "SELECT t.a FROM t"
     kept = "SELECT a FROM t WHERE b BETWEEN 0 AND 1"
-    assert as_typed(f"{kept} AND 1") == kept
+    assert as_typed(f"{kept} AND TRUE") == kept
 
 
 def test_generated_writes_change_something_and_are_protected(generate, sandbox, tmp_path):
