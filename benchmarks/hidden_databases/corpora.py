@@ -107,7 +107,10 @@ def chinook(data: Path, sandbox: Sandbox) -> Corpus:
 
 
 def built_in(_: Path, sandbox: Sandbox) -> Corpus:
-    suites = [read_suite(path, sandbox) for path in sorted(BUILT_IN.glob("*/suite.yaml"))]
+    paths = (
+        path for path in sorted(BUILT_IN.glob("*/suite.yaml")) if "postgres" not in path.parent.name
+    )
+    suites = [read_suite(path, sandbox) for path in paths]
     return Corpus("built-in", [task for suite in suites for task in suite.tasks], [])
 
 

@@ -6,8 +6,6 @@ from functools import lru_cache
 from math import isinf
 from typing import NamedTuple
 
-import apsw
-
 from referee.engines.result import Value
 
 _BLANK = r"[ \t\n\f\r\ufeff]+|--[^\n]*|/\*.*?(?:\*/|\Z)"
@@ -19,7 +17,8 @@ _TOKEN = re.compile(
       | (?<![aA][rR][rR][aA][yY])\[(?!\s*['(])[^\]]*\]?  # A name, unless it is an array's.
       | (?:\d[\d_]*\.?|\.\d)[\d_]*(?:[eE][-+]?\d+)?\w*
       | [\w$\x80-\U0010ffff]+
-      | :: | !~~?\*? | ~~?\* | ~~ | @> | <@ | && | \#>>? | \?[|&] | @[@?] | \^@ | <-> | =>  # PostgreSQL's.
+      | <-> | =>  # This line and the next are PostgreSQL's.
+      | :: | !~~?\*? | ~~?\* | ~~ | @> | <@ | && | \#>>? | \?[|&] | @[@?] | \^@
       | ->> | -> | <> | <= | >= | != | == | << | >> | \|\| | .
     )?""",
     re.DOTALL | re.VERBOSE,
@@ -56,18 +55,6 @@ def outermost(sql: str) -> Iterator[Token]:
         if depth == 0:
             yield token
         depth += token.text == "("
-
-
-def split_statements(sql: str) -> Iterator[str]:
-    """Each without its semicolon, and without the comments around it."""
-    start, end = None, 0
-    for token in tokens(sql):
-        may_end = ";" in sql[end : token.start]
-        if start is not None and may_end and apsw.complete(sql[start : token.start]):
-            yield sql[start:end]
-            start = None
-        start, end = token.start if start is None else start, token.end
-    yield from () if start is None else [sql[start:end]]
 
 
 def is_blank(sql: str) -> bool:

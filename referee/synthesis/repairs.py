@@ -78,7 +78,7 @@ def _mutants(task: TaskSpec, key: str, folder: Path, seed: str) -> list[str]:
 
 
 def as_typed(sql: str, dialect: Dialect = "sqlite") -> str:
-    """Without the TRUE or FALSE that stands for a dropped condition, and without needless quotes."""
+    """Without the TRUE or FALSE that stands for a dropped condition, or needless quotes."""
     if (tree := parse(sql, engine_for(dialect).sqlglot_dialect)) is None or words(sql)[
         0
     ] == "create":

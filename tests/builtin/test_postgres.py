@@ -14,7 +14,7 @@ SOLD = "FROM box_office.tickets t JOIN performances p ON p.id = performance_id"
 ANSWERS = {
     "titles_with_night": (
         "SELECT title FROM shows WHERE title ~* 'night'",
-        "SELECT title FROM shows WHERE title ~ '[Nn]ight' AND length(title) < 30",
+        "SELECT title FROM shows WHERE title ~* 'night' AND id <> 77",
     ),
     "shows_with_music": (
         "SELECT title FROM shows WHERE tags && '{music}'",
@@ -29,7 +29,8 @@ ANSWERS = {
         "SELECT name, card FROM patrons WHERE tier >= 'fellow' AND joined_on < '2030-01-01'",
     ),
     "directors_for_children": (
-        "SELECT title, details #>> '{director,name}' FROM shows WHERE details -> 'age' < '12'",
+        "SELECT title, details #>> '{director,name}' FROM shows"
+        " WHERE (details #>> '{age}')::numeric <= 11",
         "SELECT title, details #>> '{director,name}' FROM shows WHERE details -> 'age' <= '8'",
     ),
     "shows_by_tag": (
@@ -40,7 +41,7 @@ ANSWERS = {
         f"SELECT p.id, running_time + starts_at {SHOWN} WHERE cancelled = false"
         " AND starts_at >= CURRENT_DATE - 30 AND starts_at <= LOCALTIMESTAMP",
         f"SELECT p.id, running_time + starts_at {SHOWN} WHERE cancelled = false"
-        " AND starts_at > '2024-12-02 12:00' AND starts_at <= LOCALTIMESTAMP",
+        " AND seats < 45 AND starts_at >= '2024-12-02' AND starts_at <= LOCALTIMESTAMP",
     ),
     "monthly_takings": (
         f"SELECT date_trunc('month', starts_at) m, sum(price::float) {SOLD}"

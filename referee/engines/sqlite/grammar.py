@@ -1,9 +1,12 @@
 """SQLite's parser alone. Nothing is compiled or run, and no table need exist."""
 
 import re
+from collections.abc import Iterator
 from contextlib import closing
 
 import apsw
+
+from referee.engines.tokens import tokens
 
 KEYWORDS = frozenset(keyword.lower() for keyword in apsw.keywords)
 VERSION = apsw.sqlite_lib_version()
@@ -15,6 +18,18 @@ _ALTERED = re.compile(r"\s*+alter\s++table\s.{1,200}?\s(?=add\b)", re.IGNORECASE
 def is_terminated(sql: str) -> bool:
     """Whether it ends in a semicolon that ends a statement."""
     return apsw.complete(sql)
+
+
+def split_statements(sql: str) -> Iterator[str]:
+    """Each without its semicolon, and without the comments around it."""
+    start, end = None, 0
+    for token in tokens(sql):
+        may_end = ";" in sql[end : token.start]
+        if start is not None and may_end and apsw.complete(sql[start : token.start]):
+            yield sql[start:end]
+            start = None
+        start, end = token.start if start is None else start, token.end
+    yield from () if start is None else [sql[start:end]]
 
 
 def complaint(sql: str) -> str:

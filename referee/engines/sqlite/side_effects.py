@@ -3,7 +3,8 @@
 from collections.abc import Callable, Collection, Iterator
 
 from referee.engines.result import Row
-from referee.engines.tokens import literal, name_in, quote, split_statements, words
+from referee.engines.sqlite.grammar import split_statements
+from referee.engines.tokens import literal, name_in, quote, words
 
 _Query = Callable[[str], list[Row]]
 _REMOVING = frozenset({"delete", "update", "replace", "drop"})

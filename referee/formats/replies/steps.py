@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from referee.engines.tokens import name_in, outermost, split_statements, words
+from referee.engines.sqlite.grammar import split_statements
+from referee.engines.tokens import name_in, outermost, words
 from referee.formats.replies.grammar import explores
 
 _REVISES = re.compile(

@@ -9,7 +9,8 @@ from sqlglot.errors import SqlglotError
 
 from referee.engines.sqlite.changes import ALL_COLUMNS, WriteRule, lowered
 from referee.engines.sqlite.definitions import after, phrase_of
-from referee.engines.tokens import name_in, outermost, split_statements, words
+from referee.engines.sqlite.grammar import split_statements
+from referee.engines.tokens import name_in, outermost, words
 from referee.hidden.analysis.syntax import Node, render
 from referee.spec import TaskSpec
 from referee.wording.cues import cues_of

@@ -1,6 +1,7 @@
 import pytest
 
 from referee.engines import ForeignKey, Kind, QueryFailed
+from referee.engines.tokens import words
 from tests.postgres import needs_postgres
 
 pytestmark = needs_postgres
@@ -157,3 +158,17 @@ def test_the_dump_of_a_scratch_builds_it_again(databases, harbour):
         again.run("SELECT * FROM boat, heavy").rows == scratch.run("SELECT * FROM boat, heavy").rows
     )
     assert again.run("SELECT kilos, papers ->> 'k' FROM boat").rows == [(6500, '"')]
+
+
+def test_queries_that_differ_only_in_spelling_have_one_program(harbour):
+    program = harbour.program("SELECT town FROM port WHERE id > 1")
+    assert harbour.program("select (p.town) as t\nfrom public.port p where p.id>1") == program
+    assert harbour.program("SELECT town FROM port WHERE id > 2") != program
+    assert harbour.program('SELECT town AS "{ALIAS" FROM port WHERE id >= 1') != program
+
+
+def test_comments_and_strings_cannot_hide_words(harbour):
+    sql = "SELECT /* /* */ -- */ $x$it's$x$, E'\\x61\\''--\r, ARRAY ['A']"
+    plain = harbour.engine.plain(sql)
+    assert words(plain) == ["select", "'it''s'", ",", "'a'''", ",", "array", "[", "'A'", "]"]
+    assert harbour.run(plain).rows == harbour.run(sql).rows
