@@ -13,6 +13,7 @@ from itertools import combinations
 from referee.engines import Value
 from referee.engines.tokens import quote
 from referee.facts.draft import Draft
+from referee.facts.evidence import Evidence
 from referee.facts.fact import FEWEST_ROWS, Fact, RowFact
 from referee.facts.profile.likeness import Likeness, punctuation
 from referee.facts.profile.sampling import Record
@@ -27,6 +28,7 @@ MOST_LISTED = 8
 MOST_CHOICES = 12
 MOST_VALUES = 80
 ROWS_A_LISTED_VALUE = 3
+SHARE_FOR_A_STATUS = 0.2
 MOST_FOR_ONE_WAY = 8
 """With more columns that can be NULL, only those that are NULL together are of use."""
 
@@ -144,10 +146,12 @@ def _by_value(
     for values, then in sorted(sides, key=lambda side: len(side[0])):
         for fact in proposed(values, then, both_ways=True):
             yield fact
-            if is_few and visible.tables[table].columns[name].format.kind is Kind.TEXT:
-                # Nothing says on which side a new status would be.
-                seen = tuple(visible.tables[table].columns[name].sample_rows)
-                yield Choices(visible, table, (name,), seen, basis=fact.basis)
+            column, evidence = visible.tables[table].columns[name], fact.basis
+            assert isinstance(evidence, Evidence)
+            is_status = is_few and column.format.kind is Kind.TEXT
+            if is_status and evidence.by_chance >= SHARE_FOR_A_STATUS * evidence.cases:
+                # Where both sides are common, nothing says on which a new status would be.
+                yield Choices(visible, table, (name,), tuple(column.sample_rows), basis=evidence)
             return
     for (values, then), bits in zip(sides, (passing, ~passing), strict=True) if is_few else ():
         for value in values:

@@ -175,7 +175,10 @@ class RowGenerator:
         else:
             queue = self._sized_groups(fk.columns[0], matching[:1] + rows)
             if not self.recipe.group_size:
-                rows = rows[: len(rows) - rng.randint(len(rows) > 2, min(len(rows) // 3, 3))]
+                most = min(len(rows) // 3, 1 if self.recipe.is_broad else 3)
+                rows = rows[: len(rows) - rng.randint(len(rows) > 2, most)]
+                # A broad candidate leaves no more parents out by chance.
+                queue = list(rows) if self.recipe.is_broad and 2 * len(rows) <= self.size else []
         nullable, reference = fk.columns[0] in table.nullable, table.foreign_keys[fk]
         pairs = list(zip(fk.columns, fk.keys, strict=True))
 
