@@ -118,7 +118,8 @@ def _fitting(
     numbers: dict[str, float], steps: dict[str, float]
 ) -> Iterator[tuple[tuple[str, ...], Formula]]:
     """The formulas that one row keeps, the simplest first."""
-    for result, operand in permutations(numbers, 2):
+    # The larger number first: seconds are exactly minutes times 60, and the reverse is rounded.
+    for result, operand in permutations(sorted(numbers, key=lambda name: -abs(numbers[name])), 2):
         if numbers[result] and numbers[operand]:
             yield (result, operand), _times(float(f"{numbers[result] / numbers[operand]:.3g}"))
     for formula in sorted((*FORMULAS, *QUOTIENTS), key=lambda each: each.sql.count("{}")):

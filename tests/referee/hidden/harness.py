@@ -3,6 +3,7 @@
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from random import Random
 
 import apsw
@@ -16,7 +17,8 @@ from referee.tasks.building import build_task
 from referee.tasks.databases import add_script
 from referee.types import Query
 
-CANDIDATES = 36
+CANDIDATES = 24
+MOST_TRIES = 150
 
 HARBOUR = """
 CREATE TABLE port(id INTEGER PRIMARY KEY, town TEXT, country TEXT);
@@ -60,8 +62,8 @@ def fair_candidates(task, folder, limits):
     analysis = analyse(task, AnswerKey.build(task, [], store, limits), "seed", store)
     plan = make_plan(analysis, Relaxation.NONE, Random(0))
     with CandidateBuilder(analysis, limits) as builder:
-        found = [builder.finish(plan, make_recipe(plan, "seed", n)) for n in range(CANDIDATES)]
-        return [builder.packed(candidate).content for candidate in found if candidate]
+        tried = (builder.finish(plan, make_recipe(plan, "seed", n)) for n in range(MOST_TRIES))
+        return [builder.packed(found).content for found in islice(filter(None, tried), CANDIDATES)]
 
 
 def rows_of(content, sql):

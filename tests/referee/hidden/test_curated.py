@@ -55,6 +55,7 @@ def test_an_invariant_leaves_chinooks_large_invoices_testable(lab, invariant):
     trial = lab("SELECT InvoiceId FROM Invoice WHERE Total > 20", script, invariants=[invariant])
     assert trial.warnings == []
     assert trial.built.strength > 0.8
+    assert trial.catches("SELECT InvoiceId FROM Invoice WHERE Total >= 20")
 
 
 @pytest.mark.parametrize(
@@ -87,3 +88,15 @@ def test_a_hand_written_database_rescues_a_task_that_gets_no_other(lab):
 def test_a_hand_written_database_with_another_schema_is_refused(lab):
     with pytest.raises(InputError, match="hidden database mine has another schema"):
         lab(hidden=["CREATE TABLE boat(name, crew)"]).grade(BIG_CREWS)
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (GIANT, "hidden database mine breaks invariant 1 of db"),
+        ("INSERT INTO trip VALUES (1, 9, 10)", r"breaks the foreign key trip\(boat_id\) to boat"),
+    ],
+)
+def test_a_hand_written_database_that_breaks_a_declared_fact_is_refused(lab, rows, message):
+    with pytest.raises(InputError, match=message):
+        lab(hidden=[rows], invariants=[OVERMANNED]).grade(BIG_CREWS)

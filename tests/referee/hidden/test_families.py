@@ -39,7 +39,7 @@ def test_an_outer_join_is_fair_where_every_parent_has_a_child(lab):
     "change",
     [
         "INSERT INTO port VALUES (21, 'Port Z', 2)",
-        "DELETE FROM port WHERE id = 20; UPDATE boat SET port_id = 1 WHERE port_id = 20",
+        "DELETE FROM port WHERE id > 15; UPDATE boat SET port_id = 1 WHERE port_id > 15",
     ],
     ids=["one exception", "too few parents"],
 )
@@ -71,7 +71,7 @@ def test_each_parent_keeps_its_one_child_of_a_kind(lab):
     assert trial.seen("SELECT role FROM hand") == {"captain", "mate"}
 
 
-def test_only_parents_of_one_kind_have_children_unless_the_gold_asks_for_the_kind(lab):
+def test_only_parents_of_one_kind_have_children(lab):
     captains = f"{LICENSED} WHERE role = 'captain'"
     assert lab(LICENSED, FLEET).accepts(captains)
-    assert lab(captains, FLEET).catches(LICENSED)
+    assert lab(captains, FLEET).accepts(LICENSED)

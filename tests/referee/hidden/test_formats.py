@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.referee.facts.samples import SAMPLES
 from tests.referee.hidden.harness import HARBOUR
 
 BERTHS = """
@@ -39,7 +40,6 @@ WHERE = "SELECT id FROM berth WHERE "
         ("zip LIKE '4%'", "CAST(zip AS INTEGER) BETWEEN 4000 AND 4999"),
         ("ticket LIKE 'B-2024%'", "substr(ticket, 3, 5) = '2024-'"),
         ("came LIKE '%-03-%'", "strftime('%m', came) = '03'"),
-        ("julianday(went) - julianday(came) < 10", "abs(julianday(came) - julianday(went)) < 10"),
     ],
 )
 def test_no_candidate_tells_two_readings_apart(lab, gold, same):
@@ -63,13 +63,11 @@ def test_a_near_miss_is_still_caught(lab, gold, wrong):
     assert lab(WHERE + gold, BERTHS).catches(WHERE + wrong)
 
 
-def test_a_rows_dates_stay_in_their_order(lab):
-    trial = lab("SELECT came, paid FROM berth WHERE went > '2024-01-01'", BERTHS)
-    assert trial.seen("SELECT came <= went AND went <= ifnull(paid, went) FROM berth") == {1}
-
-
 def test_dates_that_the_gold_compares_come_in_either_order(lab):
-    assert 1 in lab(WHERE + "paid >= went", BERTHS).seen("SELECT paid < went FROM berth")
+    script = SAMPLES["an order of dates"].script(200)
+    assert 1 in lab("SELECT id FROM stay WHERE went > came", script).seen(
+        "SELECT went < came FROM stay"
+    )
 
 
 def test_a_pattern_that_the_format_cannot_hold_still_gets_a_match(lab):

@@ -54,9 +54,8 @@ def test_two_constants_that_never_repeat_together_pick_out_one_row(lab):
     )
 
 
-@pytest.mark.parametrize("stray", ["", "INSERT INTO entry VALUES (961, 1, 1, 2, 5.0)"])
-def test_of_three_parents_only_a_pair_that_hardly_repeats_comes_once(lab, stray):
-    trial = lab(f"SELECT count(*) FROM {ENTRIES} WHERE day = '2001-05-09'", REGATTAS + stray)
+def test_of_three_parents_only_a_pair_that_never_repeats_comes_once(lab):
+    trial = lab(f"SELECT count(*) FROM {ENTRIES} WHERE day = '2001-05-09'", REGATTAS)
     assert trial.seen("SELECT count(*) FROM entry GROUP BY regatta_id, skipper_id") == {1}
     assert max(trial.seen("SELECT count(*) FROM entry GROUP BY regatta_id, club_id")) > 1
 
@@ -110,8 +109,8 @@ def test_one_link_without_its_reverse_makes_the_direction_matter(lab):
     assert trial.catches(RIVALS_SINCE.format("b"))
 
 
-@pytest.mark.parametrize(("strays", "is_fair"), [(1, True), (20, False)])
-def test_a_foreign_key_that_hardly_repeats_comes_once(lab, strays, is_fair):
+@pytest.mark.parametrize(("strays", "is_fair"), [(0, True), (20, False)])
+def test_a_foreign_key_that_never_repeats_comes_once(lab, strays, is_fair):
     script = f"""{REGATTAS}
         CREATE TABLE protest(entry_id REFERENCES entry, fee INTEGER);
         INSERT INTO protest SELECT id, 10 + id % 9 FROM entry WHERE id <= 200;

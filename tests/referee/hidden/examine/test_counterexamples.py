@@ -84,3 +84,12 @@ def test_an_odd_schema_is_written_out_so_that_it_runs(lab):
     example = evidence(lab(gold, ODD), answer)
     assert replayed(example, gold, answer, "SELECT * FROM log") == [(), example.answer.rows, ()]
     assert example.row_count == 1
+
+
+def test_a_large_cap_is_shown_by_a_sentence_and_a_count(lab):
+    example = evidence(lab(), f"{BIG_CREWS} LIMIT 1000")
+    assert example.gold_total > example.answer_total == 1000
+    assert example.summary == (
+        f"The answer stops at 1,000 rows. On a larger database the gold has {example.gold_total:,}."
+    )
+    assert evidence(lab(), f"{BIG_CREWS} LIMIT 4").row_count in range(5, 11)

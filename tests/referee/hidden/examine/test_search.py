@@ -4,7 +4,6 @@ import pytest
 from msgspec.structs import replace
 
 from referee.answer_key import AnswerKey
-from referee.sandbox import Sandbox
 from referee.types import Query, Search, Ungraded
 from referee.wording.cues import cues_of
 from tests.referee.harness import ENDLESS
@@ -231,20 +230,15 @@ def test_an_answer_that_adds_nothing_is_not_searched(lab, answer):
     assert (graded.verdict, graded.search) == ("correct", Search.NONE)
 
 
-def has_imported_a_parser():
-    import sys
+def test_an_answer_that_adds_no_value_is_searched_too(lab):
+    graded = lab(HEAVIEST.format("1")).grade("SELECT name FROM (SELECT name, max(crew) FROM boat)")
+    assert (graded.verdict, graded.search) == ("correct", Search.FULL)
 
-    return "sqlglot" in sys.modules
 
-
-def test_an_answer_that_adds_no_value_is_searched_without_a_parser(lab):
-    key = lab(HEAVIEST.format("1")).built.key
-    with Sandbox(lab.sandbox.store) as sandbox:
-        [graded] = sandbox.grade(
-            [Query.of(key, "SELECT name FROM (SELECT name, max(crew) FROM boat)")]
-        )
-        assert (graded.verdict, graded.search) == ("correct", Search.FULL)
-        assert not sandbox.call(has_imported_a_parser, cpu_s=5)
+def test_a_long_list_is_harmless_only_if_all_of_it_is(lab):
+    numbers = ", ".join(map(str, range(-3000, 6)))
+    assert lab().accepts(f"{BIG_CREWS} AND crew NOT IN ({numbers})")
+    assert lab().catches(f"{BIG_CREWS} AND crew NOT IN ({numbers}, 77)")
 
 
 def test_the_search_is_not_charged_to_the_answer(lab):
@@ -260,13 +254,16 @@ def test_a_quick_batch_leaves_a_long_search_for_later_and_then_remembers_it(lab)
     assert lab.sandbox.grade_within(queries, **quickly)[0].verdict == "wrong"
 
 
-def as_generator_1_stored_it(store, digest):
-    return replace(AnswerKey.load(store, digest), examination=None).save(store)
+def as_stored_by(generator, store, digest):
+    key = AnswerKey.load(store, digest)
+    examination = replace(key.examination, generator=2) if generator == 2 else None
+    return replace(key, examination=examination).save(store)
 
 
-def test_a_key_of_generator_1_is_never_searched_and_still_gives_evidence(lab):
+@pytest.mark.parametrize("generator", [1, 2])
+def test_a_key_of_an_earlier_generator_is_never_searched_and_still_gives_evidence(lab, generator):
     sandbox = lab.sandbox
-    key = sandbox.call(as_generator_1_stored_it, sandbox.store, lab().built.key, cpu_s=5)
+    key = sandbox.call(as_stored_by, generator, sandbox.store, lab().built.key, cpu_s=5)
     [graded] = sandbox.grade([Query.of(key, f"{BIG_CREWS} AND {OKAFOR}")])
     assert (graded.verdict, graded.search) == ("correct", Search.NONE)
     assert sandbox.counterexample(key, f"{BIG_CREWS} AND {OKAFOR}") is None

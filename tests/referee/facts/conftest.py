@@ -1,0 +1,3 @@
+from tests.referee.hidden.conftest import lab
+
+__all__ = ["lab"]

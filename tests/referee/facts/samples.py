@@ -1,0 +1,185 @@
+"""Databases that keep one fact each, with a gold and an answer that relies on the fact."""
+
+from typing import NamedTuple
+
+
+def numbered(count):
+    """Starts a script with a table `n` of the numbers `i` from 1, and two that look random."""
+    return f"""CREATE TEMP TABLE n AS
+    WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n WHERE i < {count})
+    SELECT i, (i * i * 31 + i * 7) % 1009 AS a, (i * i * 17 + i * 101) % 997 AS b FROM n;"""
+
+
+class Sample(NamedTuple):
+    tables: str
+    gold: str
+    answer: str
+    violations: str
+    """Written apart from the fact's own query."""
+
+    def script(self, rows):
+        return numbered(rows) + self.tables
+
+
+BILLS = """
+CREATE TABLE buyer(id INTEGER PRIMARY KEY, city TEXT);
+CREATE TABLE bill(
+    id INTEGER PRIMARY KEY, buyer_id INT REFERENCES buyer, city TEXT, total REAL, size INT
+);
+CREATE TABLE line(id INTEGER PRIMARY KEY, bill_id INT REFERENCES bill, price REAL, units INT);
+CREATE INDEX line_bill ON line(bill_id);
+INSERT INTO buyer SELECT i, 'Town ' || char(65 + a % 9) FROM n;
+INSERT INTO bill SELECT i, 1 + a % (SELECT max(i) FROM n), NULL, 0, 0 FROM n;
+INSERT INTO line(bill_id, price, units) SELECT i, 0.99 + a % 7, 1 + b % 3 FROM n
+    UNION ALL SELECT i, 0.99 + b % 5, 1 FROM n WHERE a % 2
+    UNION ALL SELECT i, 2.49, 2 FROM n WHERE b % 3 = 0;
+UPDATE bill SET city = (SELECT city FROM buyer WHERE id = buyer_id),
+    total = (SELECT round(sum(price * units), 2) FROM line WHERE bill_id = bill.id),
+    size = (SELECT count(*) FROM line WHERE bill_id = bill.id);
+"""
+OFF_TOTAL = """SELECT 1 FROM bill
+    WHERE abs(total - (SELECT total(price * units) FROM line WHERE bill_id = bill.id)) > 0.001"""
+STAYS = """
+CREATE TABLE stay(id INTEGER PRIMARY KEY, came TEXT, went TEXT, nights INT, year INT);
+INSERT INTO stay SELECT i, date('2020-01-01', a || ' days'),
+    date('2020-01-01', (a + 1 + b % 40) || ' days'), 1 + b % 40, 0 FROM n;
+UPDATE stay SET year = strftime('%Y', came);
+"""
+STAY = "SELECT id FROM stay WHERE "
+
+SAMPLES = {
+    "a difference": Sample(
+        """CREATE TABLE pot(id INTEGER PRIMARY KEY, price INT, cost INT, margin INT);
+        INSERT INTO pot SELECT i, 50 + a % 41, 10 + b % 37, 40 + a % 41 - b % 37 FROM n""",
+        "SELECT id FROM pot WHERE margin > 20",
+        "SELECT id FROM pot WHERE price - cost > 20",
+        "SELECT 1 FROM pot WHERE margin <> price - cost",
+    ),
+    "a product": Sample(
+        """CREATE TABLE sale(id INTEGER PRIMARY KEY, price REAL, units INT, amount REAL);
+        INSERT INTO sale SELECT i, a / 20.0 + 1, 1 + b % 20, round((a / 20.0 + 1) * (1 + b % 20), 2)
+            FROM n""",
+        "SELECT sum(price * units) FROM sale WHERE units > 1",
+        "SELECT sum(amount) FROM sale WHERE units > 1",
+        "SELECT 1 FROM sale WHERE abs(amount - price * units) > 0.006",
+    ),
+    "a change of unit": Sample(
+        """CREATE TABLE lap(id INTEGER PRIMARY KEY, minutes INT, seconds INT);
+        INSERT INTO lap SELECT i, 1 + a % 90, 60 + a % 90 * 60 FROM n""",
+        "SELECT id FROM lap WHERE seconds >= 1800",
+        "SELECT id FROM lap WHERE minutes >= 30",
+        "SELECT 1 FROM lap WHERE seconds <> minutes * 60",
+    ),
+    "a full name": Sample(
+        """CREATE TABLE cook(id INTEGER PRIMARY KEY, given TEXT, family TEXT, whole TEXT, age INT);
+        INSERT INTO cook SELECT i, 'A' || char(97 + a % 26), 'Mc' || char(97 + b % 26), '',
+            20 + a % 47 FROM n;
+        UPDATE cook SET whole = given || ' ' || family""",
+        "SELECT whole FROM cook WHERE age > 30",
+        "SELECT given || ' ' || family FROM cook WHERE age > 30",
+        "SELECT 1 FROM cook WHERE whole <> given || ' ' || family",
+    ),
+    "a duration": Sample(
+        STAYS,
+        STAY + "nights > 7",
+        STAY + "julianday(went) - julianday(came) > 7",
+        STAY + "nights <> julianday(went) - julianday(came)",
+    ),
+    "a date's year": Sample(
+        STAYS, STAY + "year >= 2021", STAY + "came >= '2021'", STAY + "came NOT LIKE year || '%'"
+    ),
+    "an order of dates": Sample(
+        STAYS + "ALTER TABLE stay DROP nights",
+        STAY + "julianday(went) - julianday(came) < 10",
+        STAY + "abs(julianday(came) - julianday(went)) < 10",
+        STAY + "went < came",
+    ),
+    "a status that decides NULL": Sample(
+        """CREATE TABLE orders(id INTEGER PRIMARY KEY, status TEXT NOT NULL, shipped TEXT);
+        INSERT INTO orders SELECT i, CASE i % 7 WHEN 0 THEN 'cancelled' WHEN 1 THEN 'pending'
+            WHEN 4 THEN 'pending' WHEN 2 THEN 'shipped' ELSE 'delivered' END,
+            iif(i % 7 IN (0, 1, 4), NULL, date('2023-01-01', a || ' days')) FROM n""",
+        "SELECT count(*) FROM orders WHERE status = 'pending'",
+        "SELECT count(*) FROM orders WHERE shipped IS NULL AND status <> 'cancelled'",
+        "SELECT 1 FROM orders WHERE (shipped IS NULL) <> (status IN ('pending', 'cancelled'))",
+    ),
+    "columns that are NULL together": Sample(
+        """CREATE TABLE run(id INTEGER PRIMARY KEY, lap INT, speed REAL);
+        INSERT INTO run SELECT i, iif(i % 3, a + 1, NULL), iif(i % 3, b / 4.0 + 1, NULL) FROM n""",
+        "SELECT count(lap) FROM run",
+        "SELECT count(speed) FROM run",
+        "SELECT 1 FROM run WHERE (lap IS NULL) <> (speed IS NULL)",
+    ),
+    "a code's format": Sample(
+        """CREATE TABLE atom(code TEXT PRIMARY KEY, mass INT);
+        INSERT INTO atom SELECT printf('TR%03d_%d', i, 8 + i * 11 % 20), a FROM n""",
+        "SELECT mass FROM atom WHERE substr(code, -2) = '19'",
+        "SELECT mass FROM atom WHERE code LIKE 'TR%19'",
+        "SELECT 1 FROM atom WHERE code NOT GLOB 'TR*_*'",
+    ),
+    "a unique pair": Sample(
+        """CREATE TABLE race(id INTEGER PRIMARY KEY, year INT, cup TEXT, laps INT);
+        INSERT INTO race SELECT i, 2000 + i / 10, 'Cup ' || char(65 + i % 10), 1 + a % 50 FROM n""",
+        "SELECT count(DISTINCT cup) FROM race WHERE year = 2000",
+        "SELECT count(*) FROM race WHERE year = 2000",
+        "SELECT 1 FROM race GROUP BY year, cup HAVING count(*) > 1",
+    ),
+    "a dependency": Sample(
+        """CREATE TABLE shop(id INTEGER PRIMARY KEY, city TEXT, country TEXT);
+        INSERT INTO shop SELECT i, 'City ' || (i % 12), 'Land ' || (i % 4) FROM n""",
+        "SELECT count(*) FROM (SELECT DISTINCT city FROM shop)",
+        "SELECT count(*) FROM (SELECT DISTINCT city, country FROM shop)",
+        "SELECT 1 FROM shop GROUP BY city HAVING count(DISTINCT country) > 1",
+    ),
+    "a copy of a parent's column": Sample(
+        BILLS,
+        "SELECT id FROM bill WHERE city = 'Town C'",
+        "SELECT bill.id FROM bill JOIN buyer b ON b.id = buyer_id WHERE b.city = 'Town C'",
+        "SELECT 1 FROM bill JOIN buyer ON buyer.id = buyer_id WHERE bill.city <> buyer.city",
+    ),
+    "a total": Sample(
+        BILLS,
+        "SELECT id FROM bill WHERE total >= 10",
+        "SELECT bill_id FROM line GROUP BY 1 HAVING round(sum(price * units), 2) >= 10",
+        OFF_TOTAL,
+    ),
+    "a count of children": Sample(
+        BILLS,
+        "SELECT id FROM bill WHERE size >= 2",
+        "SELECT bill_id FROM line GROUP BY 1 HAVING count(*) >= 2",
+        "SELECT 1 FROM bill WHERE size <> (SELECT count(*) FROM line WHERE bill_id = bill.id)",
+    ),
+    "a child for every parent": Sample(
+        """CREATE TABLE port(id INTEGER PRIMARY KEY, depth INT);
+        CREATE TABLE boat(id INTEGER PRIMARY KEY, port_id REFERENCES port);
+        INSERT INTO port SELECT i, a % 30 FROM n WHERE i <= 30;
+        INSERT INTO boat SELECT i, 1 + i % (SELECT count(*) FROM port) FROM n""",
+        "SELECT id FROM port WHERE depth > 5",
+        "SELECT DISTINCT port.id FROM port JOIN boat ON port.id = port_id WHERE depth > 5",
+        "SELECT 1 FROM port WHERE id NOT IN (SELECT port_id FROM boat)",
+    ),
+    "two join paths": Sample(
+        """CREATE TABLE school(id INTEGER PRIMARY KEY, name TEXT);
+        CREATE TABLE pupil(id INTEGER PRIMARY KEY, school_id REFERENCES school);
+        CREATE TABLE club(id INTEGER PRIMARY KEY, school_id REFERENCES school);
+        CREATE TABLE member(pupil_id REFERENCES pupil, club_id REFERENCES club, fee INT);
+        INSERT INTO school VALUES (1, 'Elm'), (2, 'Oak'), (3, 'Ash'), (4, 'Yew');
+        INSERT INTO pupil SELECT i, 1 + i % 4 FROM n;
+        INSERT INTO club SELECT i, 1 + i % 4 FROM n WHERE i <= 12;
+        INSERT INTO member SELECT i, 1 + (i - 1) % 12, 5 + a % 20 FROM n""",
+        "SELECT school_id, sum(fee) FROM member JOIN pupil ON id = pupil_id GROUP BY 1",
+        "SELECT school_id, sum(fee) FROM member JOIN club ON id = club_id GROUP BY 1",
+        """SELECT 1 FROM member JOIN pupil p ON p.id = pupil_id JOIN club c ON c.id = club_id
+        WHERE p.school_id <> c.school_id""",
+    ),
+    "links both ways": Sample(
+        """CREATE TABLE land(id INTEGER PRIMARY KEY, name TEXT);
+        CREATE TABLE border(one REFERENCES land, other REFERENCES land, km INT);
+        INSERT INTO land SELECT i, 'Land ' || i FROM n;
+        INSERT INTO border SELECT i, i + 1, 10 + a % 50 FROM n WHERE i + 1 IN (SELECT i FROM n);
+        INSERT INTO border SELECT other, one, km FROM border""",
+        "SELECT one, sum(km) FROM border GROUP BY 1",
+        "SELECT other, sum(km) FROM border GROUP BY 1",
+        "SELECT one, other, km FROM border EXCEPT SELECT other, one, km FROM border",
+    ),
+}

@@ -1,0 +1,107 @@
+"""An answer may rely on a fact that many rows show, and every generated database keeps it."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from referee.facts import mining, templates
+from referee.facts.mining import facts_of
+from referee.facts.profile.visible import open_visible
+from referee.sandbox import Sandbox
+from tests.referee.facts.samples import BILLS, OFF_TOTAL, SAMPLES, numbered
+
+each_sample = pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)
+MARGINS = SAMPLES["a difference"]
+
+
+@each_sample
+def test_200_rows_show_a_fact_and_every_candidate_keeps_it(lab, sample):
+    trial = lab(sample.gold, sample.script(200))
+    assert trial.accepts(sample.answer)
+    assert trial.seen(sample.violations) == trial.seen_hidden(sample.violations) == set()
+    assert trial.built.strength > 0.7
+
+
+@each_sample
+def test_three_rows_show_nothing(lab, sample):
+    trial = lab(sample.gold, sample.script(3))
+    if sample is SAMPLES["a code's format"]:
+        assert trial.accepts(sample.answer), "a new value imitates even a few"
+    else:
+        assert trial.seen(sample.violations)
+
+
+@each_sample
+def test_a_counterexample_keeps_it_too(lab, sample):
+    trial = lab(sample.gold, sample.script(200))
+    example = lab.sandbox.counterexample(trial.built.key, f"SELECT * FROM ({sample.gold}) WHERE 0")
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.executescript(example.script)
+        assert connection.execute(sample.violations).fetchall() == []
+    assert example.row_count < 12
+
+
+@each_sample
+@pytest.mark.parametrize("rows", [600, 12_000])
+def test_a_verdict_does_not_change_with_the_size_of_the_database(lab, sample, rows):
+    assert lab(sample.gold, sample.script(rows)).accepts(sample.answer)
+
+
+@pytest.mark.slow
+def test_a_fact_that_is_too_costly_to_check_in_full_stands(lab):
+    sample = SAMPLES["a child for every parent"]
+    assert lab(sample.gold, sample.script(600_000)).accepts(sample.answer)
+
+
+@pytest.mark.parametrize(("rows", "is_fair"), [(200, False), (3_000, True)])
+def test_one_row_in_a_thousand_may_be_an_exception(lab, rows, is_fair):
+    script = f"{MARGINS.script(rows)}; UPDATE pot SET margin = margin + 1 WHERE id = 7"
+    assert lab(MARGINS.gold, script).accepts(MARGINS.answer) == is_fair
+
+
+def test_an_exception_outside_the_sample_counts(lab):
+    script = f"{MARGINS.script(40_000)}; UPDATE pot SET margin = margin + 1 WHERE id % 1000 > 900"
+    script += " AND margin <> 20"
+    assert lab(MARGINS.gold, script).catches(MARGINS.answer)
+
+
+def test_a_fact_is_given_up_where_it_leaves_the_gold_nothing_to_find(lab):
+    trial = lab(MARGINS.violations.replace("1", "id"), MARGINS.script(200))
+    assert trial.catches("SELECT id FROM pot WHERE 0")
+
+
+@pytest.mark.parametrize("rows", [4, 200])
+def test_a_true_invariant_on_a_total_leaves_its_bound_tested(lab, rows):
+    gold = "SELECT id FROM bill WHERE total >= 10"
+    trial = lab(gold, numbered(rows) + BILLS, invariants=[f"{OFF_TOTAL}; -- the lines add up"])
+    assert trial.catches(gold.replace(">=", ">"))
+    assert trial.seen_hidden(OFF_TOTAL) == set()
+
+
+EVEN = """
+from referee.facts.fact import RowFact
+
+class Even(RowFact):
+    broken = "price % 2 = 1"
+
+    def holds(self, row):
+        return row["price"] % 2 == 0
+
+def find(visible):
+    yield Even(visible, "pot", ("price",))
+"""
+
+
+def kinds_with(folder, path):
+    """Runs in the sandbox's child."""
+    templates.__path__.append(str(folder))
+    mining._templates.cache_clear()
+    return {type(fact).__name__ for fact in facts_of(open_visible(path))}
+
+
+def test_a_new_kind_of_fact_is_one_new_file(lab, tmp_path):
+    (tmp_path / "even.py").write_text(EVEN)
+    path = lab.sandbox.store.path(lab(MARGINS.gold, MARGINS.script(50)).task.database.sha256)
+    with Sandbox(lab.sandbox.store) as sandbox:
+        assert {"Even", "Arithmetic"} <= sandbox.call(kinds_with, tmp_path, path, cpu_s=10)
