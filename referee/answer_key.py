@@ -118,6 +118,7 @@ class AnswerKey(_Header, frozen=True):
             task.column_order or bool(write),
             task.decimals,
             numbers_as_text=not write,
+            midnight_is_date=task.database.dialect == "postgres",
             may_round=not write and task.decimals is None and not sets_precision(task),
         )
         is_exact = task.exact_gold or write

@@ -23,6 +23,8 @@ class Comparison(Struct, frozen=True, array_like=True):
     """For one answer: the numbers of decimals that it or the gold may have rounded to."""
     single_precision: bool = False
     """For one answer: whether it or the gold computes with PostgreSQL's `real`."""
+    midnight_is_date: bool = False
+    """Whether a timestamp at midnight equals its date, as it does in PostgreSQL."""
 
 
 class Tie(Struct, frozen=True, array_like=True):

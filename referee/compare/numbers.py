@@ -1,4 +1,4 @@
-"""Two ways to write one number in a result: as text, and rounded."""
+"""Other ways to write a value in a result: a number as text or rounded, a date with a time."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -41,13 +41,17 @@ def loses_a_value(gold: Rows, answer: Rows) -> bool:
 def other_spellings(
     expected: Expected, result: Result, comparison: Comparison
 ) -> Iterator[tuple[Expected, Result, Comparison]]:
-    """Both sides with their numbers as numbers, and then at each precision that one side has."""
+    """Both sides with numbers as numbers and dates as dates, then at each side's precision."""
     if len(result.rows) != len(expected.rows) and not expected.ignores_duplicates:
         return
     kinds = [set(map(type, chain(*rows))) for rows in (expected.rows, result.rows)]
     if any(str in one and {int, float} & other for one, other in (kinds, kinds[::-1])):
         expected = _converted(expected, _as_number)
         result = Result(result.columns, _cells(result.rows, _as_number))
+        yield expected, result, comparison
+    if comparison.midnight_is_date and any(map(_is_midnight, chain(*expected.rows, *result.rows))):
+        expected = _converted(expected, _as_date)
+        result = Result(result.columns, _cells(result.rows, _as_date))
         yield expected, result, comparison
     for decimals in comparison.rounded:
         wanted, offered = (set(chain(*rows)) for rows in (expected.rows, result.rows))
@@ -64,6 +68,14 @@ def _as_number(cell: Any) -> Any:
     if type(cell) is not str or not (found := _PLAIN_NUMBER.fullmatch(cell)):
         return cell
     return float(cell) if found[2] else int(cell)
+
+
+def _is_midnight(cell: Any) -> bool:
+    return type(cell) is str and cell[10:] == " 00:00:00"
+
+
+def _as_date(cell: Any) -> Any:
+    return cell[:10] if _is_midnight(cell) else cell
 
 
 def _converted(expected: Expected, convert: Callable[[Any], Any]) -> Expected:

@@ -41,7 +41,7 @@ ANSWERS = {
         f"SELECT p.id, running_time + starts_at {SHOWN} WHERE cancelled = false"
         " AND starts_at >= CURRENT_DATE - 30 AND starts_at <= LOCALTIMESTAMP",
         f"SELECT p.id, running_time + starts_at {SHOWN} WHERE cancelled = false"
-        " AND seats < 45 AND starts_at >= '2024-12-02' AND starts_at <= LOCALTIMESTAMP",
+        " AND starts_at > CURRENT_DATE - 30 AND starts_at <= LOCALTIMESTAMP",
     ),
     "monthly_takings": (
         f"SELECT date_trunc('month', starts_at) m, sum(price::float) {SOLD}"

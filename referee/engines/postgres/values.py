@@ -4,7 +4,7 @@
 |---|---|
 | Any number, and money | An integer or a float: 2.50 is 2.5 |
 | boolean | True or False, which equal 1 and 0 |
-| timestamp | Text in UTC, with no zone. At midnight it is the date alone |
+| timestamp | Text in UTC, with no zone |
 | interval | Its text, with whole days taken out of the hours |
 | json, jsonb | Text with sorted keys and plain numbers |
 | char(n) | Text without its padding |
@@ -88,7 +88,7 @@ def _float(text: bytes) -> Value:
 
 
 def _timestamp(text: bytes) -> str:
-    return text.decode().replace("+00", "").replace(" 00:00:00 ", " ").removesuffix(" 00:00:00")
+    return text.decode().replace("+00", "")
 
 
 def _interval(text: bytes) -> str:

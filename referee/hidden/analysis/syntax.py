@@ -24,13 +24,21 @@ def parse(sql: str, dialect: str = "sqlite") -> Node | None:
         return None
     tree = trees[0] if trees else None
     if tree and dialect != "sqlite":
-        for fetch in list(tree.find_all(exp.Fetch)):
-            options, count = fetch.args.get("limit_options"), fetch.args.get("count")
-            if not (options and options.args.get("with_ties")):
-                fetch.replace(exp.Limit(expression=count or exp.Literal.number(1)))
-        in_dialect(tree, dialect)
+        in_dialect(_in_common_forms(tree), dialect)
     query = tree.expression if isinstance(tree, exp.Create) else tree
     return query if isinstance(query, exp.Query) else None
+
+
+def _in_common_forms(tree: Node) -> Node:
+    """PostgreSQL's FETCH FIRST as a LIMIT, and its `SELECT FROM t` with an output."""
+    for fetch in list(tree.find_all(exp.Fetch)):
+        options, count = fetch.args.get("limit_options"), fetch.args.get("count")
+        if not (options and options.args.get("with_ties")):
+            fetch.replace(exp.Limit(expression=count or exp.Literal.number(1)))
+    for select in tree.find_all(exp.Select):
+        if not select.expressions:
+            select.set("expressions", [exp.Null()])
+    return tree
 
 
 def in_dialect(tree: Node, dialect: str) -> Node:

@@ -46,7 +46,7 @@ def test_a_dump_loads_without_its_owners_grants_and_settings(databases):
     assert shop.run("SELECT * FROM sales.note WHERE body LIKE 'CAF%'").rows == [(1, body, None)]
     assert set(shop.schema.tables) == {"note", "sales.note"}
     found = shop.run("SELECT made, due, today(), one() FROM note", clock="2030-05-06T00:00:00Z")
-    assert found.rows == [("2025-01-01", "2025-01-02", "2030-05-06", 1)]
+    assert found.rows == [("2025-01-01 00:00:00", "2025-01-02", "2030-05-06", 1)]
 
 
 @needs_postgres

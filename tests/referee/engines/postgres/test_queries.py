@@ -18,7 +18,7 @@ pytestmark = needs_postgres
         ("1200.5::money", 1200.5),
         ("'ab'::char(5)", "ab"),
         ("'\\x00ff'::bytea", b"\0\xff"),
-        ("date_trunc('month', date '2024-02-10')", "2024-02-01"),
+        ("date_trunc('month', date '2024-02-10')", "2024-02-01 00:00:00"),
         ("timestamptz '2024-02-10 09:30:00+02'", "2024-02-10 07:30:00"),
         ("interval '49 hours'", "2 days 01:00:00"),
         ("interval '24 hours'", "1 day"),
