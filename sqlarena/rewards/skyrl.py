@@ -46,7 +46,7 @@ class SQLArenaEnv(BaseTextEnv):  # type: ignore[misc]
         self._place = read_row(self._row, {}).task.place
         if not folder:
             try:
-                find_database(self._place, None)
+                find_database(self._place, None, self._place.dialect or "sqlite")
             except InputError:
                 raise InputError(NO_FOLDER) from None
         self._result: Result | None = None

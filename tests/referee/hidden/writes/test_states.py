@@ -1,7 +1,14 @@
 """What counts as the same state."""
 
+import sqlite3
+from contextlib import closing
+
+import msgspec
 import pytest
 
+from referee.engines.sqlite import Database
+from referee.engines.sqlite.changes import WriteRule
+from referee.limits import Limits
 from referee.spec import TaskSpec
 from referee.tasks.building import build_task
 from referee.types import Query
@@ -151,3 +158,17 @@ def test_only_the_same_state_is_correct(bench, gold):
     key = build_task(task, bench.sandbox).key
     graded = bench.sandbox.grade([Query.of(key, sql) for sql, _ in CASES[gold]])
     assert [each.verdict for each in graded] == [verdict for _, verdict in CASES[gold]]
+
+
+def test_a_rule_that_generator_2_stored_words_changes_as_its_answer_key_does():
+    rule = msgspec.convert({"given": {}, "decimals": None}, WriteRule)
+    sql = "CREATE TABLE s(a UNIQUE ON CONFLICT IGNORE); UPDATE purse SET cash = 1 / 3.0"
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.executescript("CREATE TABLE purse(cash); INSERT INTO purse VALUES (500)")
+        content = connection.serialize()
+    with Database.load(content, Limits()) as database:
+        rows = database.run(sql, write=rule).rows
+    assert ("purse", "row added", '{"cash": 0.333333333333}') in rows
+    assert {change for table, change, _ in rows if table == "s"} == {
+        f"{kind} added" for kind in ("table", "column", "type", "index")
+    }
