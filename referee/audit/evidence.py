@@ -11,16 +11,15 @@ from referee.audit.digests import digest_rows
 from referee.audit.doubts import Agreement, Answer, Doubts, alike
 from referee.compare.shown import show
 from referee.engines import Database, QueryFailed, Result, Row, Value, cpu_time, open_database
-from referee.errors import OutOfTime
+from referee.errors import OutOfTime, UnexpectedError
 from referee.limits import Limits
 from referee.sandbox import Sandbox
 from referee.sandbox.meter import die_after
 from referee.spec import TaskSpec
+from referee.store import Store
 from referee.tasks.result import GoldWarning
 from referee.types import Shown
 
-_NOT_FAULTS = frozenset({"uses-clock", "no-hidden-database", "empty-hidden-answer"})
-"""Warnings about what a task can test, which say nothing of whether its gold is right."""
 _STARTING_CPU_S = 30
 _PLACES = range(1, 9)
 
@@ -43,14 +42,16 @@ class Evidence(Doubts[Answer]):
         return self.unsolved or self.disputed or self.doubtful
 
 
-def evidence_of(
-    sandbox: Sandbox, task: TaskSpec, warnings: Sequence[GoldWarning], answers: Mapping[str, str]
-) -> Evidence:
-    """`warnings` are those of the task's build, and `answers` has each system's."""
-    found = [warning for warning in warnings if warning.code not in _NOT_FAULTS]
-    path = sandbox.store.path(task.database.sha256)
-    with suppress(OutOfTime):
-        found += sandbox.call(_probed, path, task, sandbox.limits, cpu_s=_STARTING_CPU_S)
+def evidence_of(sandbox: Sandbox, task: TaskSpec, answers: Mapping[str, str]) -> Evidence:
+    """`answers` has each system's. Raises `InputError` if the gold fails."""
+    found: list[GoldWarning] = []
+    if task.golds:
+        limits = sandbox.limits
+        runs = 5 * len(task.golds) * (1 + len(task.hidden_databases))
+        cpu_s = runs * (task.timeout_s or limits.ceilings.cpu_s) + _STARTING_CPU_S
+        # Without its warnings, a gold is still judged by the answers.
+        with suppress(OutOfTime, UnexpectedError):
+            found = sandbox.call(_warnings, task, sandbox.store.folder, limits, cpu_s=cpu_s)
     results = outcomes(sandbox, task, list(answers.values())) if task.golds else {}
     ran = [Answer(m, sql, results[sql].shown) for m, sql in answers.items() if sql in results]
     others = [answer for answer in ran if not results[answer.sql].is_golds]
@@ -95,16 +96,20 @@ def _outcomes(path: Path, task: TaskSpec, answers: list[str], limits: Limits) ->
     return found
 
 
-def _probed(path: Path, task: TaskSpec, limits: Limits) -> list[GoldWarning]:
+def _warnings(task: TaskSpec, folder: Path, limits: Limits) -> list[GoldWarning]:
     # Only the child needs sqlglot, which is slow to import.
     from referee.audit.probes import probe
+    from referee.tasks.pipeline import warnings_alone
 
     def rows(sql: str) -> list[Row]:
         return result.rows if (result := _run(database, task, sql, limits)) else []
 
-    golds = task.golds if task.kind == "read" else ()
-    with open_database(path, limits) as database:
-        return [warning for gold in golds for warning in probe(gold, database.engine, rows)]
+    # To read the clock is no fault.
+    found = [each for each in warnings_alone(task, folder, limits) if each.code != "uses-clock"]
+    with open_database(Store(folder).path(task.database.sha256), limits) as database:
+        for gold in task.golds if task.kind == "read" else ():
+            found += probe(gold, database.engine, rows)
+    return found
 
 
 def _run(database: Database, task: TaskSpec, sql: str, limits: Limits) -> Result | None:

@@ -43,7 +43,14 @@ def build_hidden_databases(
         return [_with_wording_warnings(built, task.question, analysis) for task in wordings]
 
 
-def _build(task: TaskSpec, store: Store, limits: Limits) -> tuple[BuildResult, TaskAnalysis]:
+def warnings_alone(task: TaskSpec, folder: Path, limits: Limits) -> tuple[GoldWarning, ...]:
+    """A build's warnings about the gold itself, for a fraction of its work. Raises `InputError`."""
+    _, analysis = _studied(task, Store(folder), limits)
+    built = BuildResult("", warnings=tuple(gold_warnings(analysis)))
+    return _with_wording_warnings(built, task.question, analysis).warnings
+
+
+def _studied(task: TaskSpec, store: Store, limits: Limits) -> tuple[AnswerKey, TaskAnalysis]:
     check_curated(task, store, limits)
     curated = [database.sha256 for database in task.hidden_databases]
     write = rule_of(task) if task.kind == "write" else None
@@ -52,7 +59,11 @@ def _build(task: TaskSpec, store: Store, limits: Limits) -> tuple[BuildResult, T
     key = AnswerKey.build(task, curated, store, limits, write)
     if write:
         check_changes(key)
-    analysis = analyse(task, key, seed_of(task), store)
+    return key, analyse(task, key, seed_of(task), store)
+
+
+def _build(task: TaskSpec, store: Store, limits: Limits) -> tuple[BuildResult, TaskAnalysis]:
+    key, analysis = _studied(task, store, limits)
     key = _with_rule_for_repeats(key, analysis)
     hits = _curated_hits(analysis, key, store, limits)
     if key.wording:

@@ -59,9 +59,7 @@ def execute(options: Namespace) -> None:
         on_record = records.__setitem__ if options.out else None
         benchmark, systems, tasks = cli.read_inputs(options, grader, stack, on_record)
         cli.note_skipped(benchmark.suite.skipped)
-        done = stack.enter_context(
-            closing(grader.pool.map(partial(_audit, grader, systems), tasks))
-        )
+        done = stack.enter_context(closing(grader.pool.map(partial(_audit, systems), tasks)))
         findings = list(_findings(tasks, list(cli.with_progress(done, len(tasks)))))
         if options.json:
             print(json.dumps(msgspec.to_builtins(findings), indent=2))
@@ -87,18 +85,15 @@ def _check_paths(options: Namespace) -> None:
             raise InputError(f"--out {out}: there is no folder {out.parent}.")
 
 
-def _audit(
-    grader: Grader, systems: Sequence[System], sandbox: Sandbox, task: TaskSpec
-) -> Evidence | Skipped:
-    try:
-        warnings = grader.build(task, sandbox).warnings
-    except InputError as error:
-        return Skipped(task.id, str(error))
+def _audit(systems: Sequence[System], sandbox: Sandbox, task: TaskSpec) -> Evidence | Skipped:
     answers = {system.name: system.samples_for(task.id)[0] for system in systems}
     if len(systems) == 1:
         samples = enumerate(systems[0].samples_for(task.id), 1)
         answers = {f"{systems[0].name} #{number}": sql for number, sql in samples}
-    return evidence_of(sandbox, task, warnings, answers)
+    try:
+        return evidence_of(sandbox, task, answers)
+    except InputError as error:
+        return Skipped(task.id, str(error))
 
 
 def _findings(tasks: Sequence[TaskSpec], outcomes: list[Evidence | Skipped]) -> Iterator[Finding]:

@@ -40,7 +40,8 @@ def test_backslashes_separate_folders(read):
 
 
 def test_a_sheet_travels_with_its_database(read):
-    sheet = "id,question,database,gold_sql\ncrews,Name the boats.,harbour,SELECT name FROM boat"
+    header = "id,question,database,gold_sql,exact_gold"
+    sheet = f"{header}\ncrews,Name the boats.,harbour,SELECT name FROM boat,true"
     assert read({"tasks.csv": sheet, "harbour.sql": HARBOUR}).tasks == read(FILES).tasks
 
 
