@@ -2,8 +2,8 @@
 
 python -m benchmarks.postgres DATA [golds | predictions | cheats | speed]
 
-DATA has defog/, bird/ and bird-predictions/. `labels.csv` holds the model-labelled answers that
-the script passes and we fail. Speeds are by the clock, so run it on a quiet machine.
+DATA has defog/, bird/ and bird-predictions/. `labels.csv` has the answers on which we and the
+script differ, model-labelled. Speeds are by the clock, so run it on a quiet machine.
 """
 
 import csv

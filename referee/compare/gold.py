@@ -16,7 +16,7 @@ from typing import Protocol, Self
 
 from referee.compare import Expected, Tie
 from referee.compare.expected import Rows
-from referee.engines import QueryFailed, Result
+from referee.engines import Engine, QueryFailed, Result
 from referee.engines.sqlite.changes import WriteRule
 from referee.engines.tokens import Token, outermost, words
 from referee.spec import DEFAULT_CLOCK, TaskSpec
@@ -31,6 +31,9 @@ _Run = Callable[[str], Result]
 
 class Runner(Protocol):
     """What a gold needs of a database. See `Database.run`."""
+
+    @property
+    def engine(self) -> Engine: ...
 
     def run(
         self,
@@ -110,14 +113,14 @@ class Gold:
     ) -> Expected:
         """As `expected`, for a gold that has already run on `database` and given `result`."""
         run = partial(database.run, clock=clock, deadline=deadline, steps=steps)
-        width, ties = len(result.columns), self._ties(run, result)
+        width, ties = len(result.columns), self._ties(run, result, database.engine)
         return Expected(width, result.rows, self.ordered, ties, self._ignores_duplicates)
 
-    def _ties(self, run: _Run, result: Result) -> tuple[Tie, ...]:
+    def _ties(self, run: _Run, result: Result, engine: Engine) -> tuple[Tie, ...]:
         if not self._has_ties or len(result.rows) < (1 if self.limited else 2):
             return ()
-        # PostgreSQL takes no COLLATE here, nor does a compound select that sorts by an expression.
-        for collation in ("COLLATE BINARY", ""):
+        # A compound select takes no COLLATE if it also sorts by an expression.
+        for collation in ("COLLATE BINARY", "") if engine.dialect == "sqlite" else ("",):
             try:
                 return self._find_ties(run, result, collation)
             except QueryFailed as failure:

@@ -6,7 +6,7 @@ from math import inf
 from typing import TYPE_CHECKING, Self
 
 from referee.engines import POSTGRES_HEADER
-from referee.engines.base import Database
+from referee.engines.base import Database, Engine
 from referee.engines.result import Result, Value
 from referee.limits import Limits
 from referee.spec import DEFAULT_CLOCK
@@ -21,6 +21,8 @@ class Staging(ABC):
     Golds, mutants and facts have passed the guard on the visible database, and are run here on
     many sets of rows without being compiled again. An answer runs only on what `opened` gives.
     """
+
+    engine: Engine
 
     @abstractmethod
     def fill(self, table: str, rows: list[dict[str, Value]]) -> list[dict[str, Value]]:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 class PostgresStaging(Staging):
     def __init__(self, database: base.Database, limits: Limits, *, constraints: bool) -> None:
         assert isinstance(database, Database)
+        self.engine = database.engine
         self._scratch = Scratch(database.stored, limits)
         self._constraints = constraints
         self._rows: dict[str, list[TypedRow]] = {}

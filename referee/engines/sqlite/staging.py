@@ -40,6 +40,7 @@ _NAMELESS = Column("", None, None)
 class SQLiteStaging(Staging):
     def __init__(self, database: base.Database, limits: Limits, *, constraints: bool) -> None:
         assert isinstance(database, Database)
+        self.engine = database.engine
         self._schema, self._limits = database.schema, limits
         self._steps_left = inf
         self._widths: dict[str, int] = {}

@@ -14,6 +14,8 @@ Node = exp.Expr
 POSITIONAL = (exp.RowNumber, exp.Lag, exp.Lead, exp.Ntile, exp.NthValue)
 OTHER_AGGREGATES = ("total", "json_group_array", "json_group_object")
 _DIALECT = "dialect"
+_NODES_ASKED = 6
+"""A node that was added to a tree does not know its dialect, but those below it do."""
 
 
 def parse(sql: str, dialect: str = "sqlite") -> Node | None:
@@ -30,7 +32,10 @@ def parse(sql: str, dialect: str = "sqlite") -> Node | None:
 
 
 def _in_common_forms(tree: Node) -> Node:
-    """PostgreSQL's FETCH FIRST as a LIMIT, and its `SELECT FROM t` with an output."""
+    """PostgreSQL's names as it folds them, FETCH as a LIMIT, and `SELECT FROM` with an output."""
+    for name in tree.find_all(exp.Identifier):
+        if not name.quoted:
+            name.set("this", name.name.lower())
     for fetch in list(tree.find_all(exp.Fetch)):
         options, count = fetch.args.get("limit_options"), fetch.args.get("count")
         if not (options and options.args.get("with_ties")):
@@ -43,8 +48,8 @@ def _in_common_forms(tree: Node) -> Node:
 
 def in_dialect(tree: Node, dialect: str) -> Node:
     """Make a tree that was put together by hand remember its dialect."""
-    for leaf in tree.find_all(exp.Identifier, exp.Literal) if dialect != "sqlite" else ():
-        leaf.meta[_DIALECT] = dialect
+    for node in tree.dfs() if dialect != "sqlite" else ():
+        node.meta[_DIALECT] = dialect
     return tree
 
 
@@ -54,8 +59,8 @@ def render(tree: Node, *, spent: bool = False, dialect: str = "") -> str:
 
 
 def dialect_of(tree: Node) -> str:
-    leaves = islice(tree.find_all(exp.Identifier, exp.Literal, bfs=False), 3)
-    return next((leaf.meta[_DIALECT] for leaf in leaves if _DIALECT in leaf.meta), "sqlite")
+    first = islice(tree.dfs(), _NODES_ASKED)
+    return next((node.meta[_DIALECT] for node in first if _DIALECT in node.meta), "sqlite")
 
 
 @cache
