@@ -65,17 +65,21 @@ def test_the_sqlite_tasks_are_read_and_the_others_skipped(suite):
     assert (unanswered.id, "no gold query" in unanswered.reason) == ("local005", True)
 
 
-def test_only_a_task_with_a_gold_has_hidden_databases(built):
+def test_only_a_task_with_a_gold_is_tested_on_other_data(built):
     assert (built["local001"].hidden, built["local001"].strength) == ((), 0)
     assert "no hidden database" in built["local001"].warnings[0].message
-    assert built["local003"].hidden
+    assert built["local003"].strength > 0
+
+
+JOINED_NAMES = "SELECT group_concat(name, '+' ORDER BY name DESC), 1 FROM boat WHERE crew > 5"
 
 
 @pytest.mark.parametrize(
     ("id", "sql", "verdict", "official"),
     [
         ("local001", "SELECT crew / 3.0, port, name FROM boat WHERE crew > 5", "correct", True),
-        ("local001", "SELECT 'Puffin+Petrel', 1 FROM port LIMIT 1", "correct", True),
+        ("local001", "SELECT 'Puffin+Petrel', 1 FROM port LIMIT 1", "wrong", True),
+        ("local001", JOINED_NAMES, "correct", True),
         ("local001", "SELECT name, round(crew / 3.0, 1) FROM boat WHERE crew > 5", "wrong", False),
         ("local001", "SELECT name, (15 - crew) / 3.0 FROM boat WHERE crew > 5", "wrong", True),
         ("local001", BIG_CREWS, "wrong", False),
