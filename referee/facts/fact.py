@@ -55,7 +55,7 @@ class Fact(ABC):
         """False if this value in one of its columns breaks it, whatever the other values are."""
         return True
 
-    @property
+    @cached_property
     def limits_values(self) -> bool:
         return type(self).allows is not Fact.allows
 

@@ -31,7 +31,8 @@ def sampled_parents(visible: Visible, fk: ForeignKey) -> dict[Value, Record]:
 
 
 def parents_in(draft: Draft, fk: ForeignKey) -> dict[Value, Record]:
-    return {row[fk.keys[0]]: row for row in draft.rows[fk.parent] if row[fk.keys[0]] is not None}
+    key = fk.keys[0]
+    return {row[key]: row for row in draft.rows[fk.parent] if row[key] is not None}
 
 
 def grouped(rows: list[Record], column: str) -> dict[Value, list[Record]]:

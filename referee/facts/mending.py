@@ -59,6 +59,8 @@ def mend(
 def _apply(draft: Draft, unkept: Iterable[Fact], facts: Sequence[Fact]) -> set[str]:
     """Mend these facts, then those that this may have broken. Returns the tables that changed."""
     stale: set[str] = set()
+    # A mended value seldom breaks a fact about its column alone, so those wait for the check.
+    facts = [fact for fact in facts if not fact.limits_values]
     for _ in range(PASSES_A_ROUND):
         for fact in unkept:
             fact.mend(draft)

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import permutations
 from typing import NamedTuple
 
+from referee.engines import Value
 from referee.engines.tokens import quote
 from referee.facts.draft import Draft
 from referee.facts.fact import Fact, RowFact
@@ -66,7 +67,9 @@ class Arithmetic(RowFact):
     def repair(self, row: Record, draft: Draft) -> None:
         result, *operands = self.names
         weights = {name: draft.weight(self.table, row, name) for name in self.names}
-        lighter = sorted((n for n in operands if weights[n] < weights[result]), key=weights.get)  # type: ignore[arg-type]
+        lighter = [
+            n for n in sorted(operands, key=weights.__getitem__) if weights[n] < weights[result]
+        ]
         # Whole operands give exact results, which `price - cost > 20` needs at its boundary.
         whole = {name: self._rounded(name, row) for name in lighter}
         trials = [self._solved(row | start, name) for start in ({}, whole) for name in lighter]
@@ -84,7 +87,7 @@ class Arithmetic(RowFact):
         except (TypeError, ZeroDivisionError):
             return None
 
-    def _rounded(self, name: str, row: Record) -> float | int | str | bytes | None:
+    def _rounded(self, name: str, row: Record) -> Value:
         number = number_in(row[name]) or 0
         return self.profile.columns[name].format.number(round(number) or number)
 

@@ -110,7 +110,7 @@ def _implication(
 
 
 def _between_nulls(visible: Visible, table: str, nulls: list[tuple[Test, int]]) -> Iterator[Fact]:
-    followers = set()
+    followers: set[str] = set()
     for (one, _), (other, _) in combinations(nulls, 2):
         if followers.isdisjoint((one.column, other.column)):
             found = _implication(visible, table, one, other, both_ways=True)

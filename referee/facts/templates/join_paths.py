@@ -55,8 +55,8 @@ class PathsAgree(Fact):
     def mend(self, draft: Draft) -> None:
         """The lighter link moves to a parent that agrees. If both are fixed, its parent changes."""
         table, paths = self.table, (self.second, self.first)
-        parents = {path: parents_in(draft, path.foreign_key) for path in paths}
-        a, b, ours, theirs = *paths, *parents.values()
+        a, b = paths
+        ours, theirs = parents_in(draft, a.foreign_key), parents_in(draft, b.foreign_key)
         astray = [
             row
             for row in draft.rows[table]
@@ -65,26 +65,26 @@ class PathsAgree(Fact):
         ]
         if not astray:
             return
-        agreeing = {path: grouped(draft.rows[path.end.table], path.column) for path in paths}
-        uses = {path: Counter(row[path.link] for row in draft.rows[table]) for path in paths}
+        parents = {a.link: ours, b.link: theirs}
+        agreeing = {path.link: grouped(draft.rows[path.end.table], path.column) for path in paths}
+        uses = Counter(row[path.link] for path in paths for row in draft.rows[table])
         for row in astray:
-            weak, strong = sorted(paths, key=lambda path: draft.weight(table, row, path.link))
-            own, model = parents[weak][row[weak.link]], parents[strong][row[strong.link]]
-            if own[weak.column] == (wanted := model[strong.column]):
+            weights = [draft.weight(table, row, path.link) for path in paths]
+            weak, strong = paths if weights[0] <= weights[1] else (b, a)
+            own, model = parents[weak.link][row[weak.link]], parents[strong.link][row[strong.link]]
+            wanted, (key,) = model[strong.column], weak.foreign_key.keys
+            if min(weights) == Weight.FIXED:
+                draft.set(weak.end.table, own, weak.column, wanted, Weight.FIXED)
                 continue
-            key, weight = weak.foreign_key.keys[0], draft.weight(table, row, strong.link)
-            if draft.weight(table, row, weak.link) == Weight.FIXED:
-                draft.set(weak.end.table, own, weak.column, wanted, weight)
-                continue
-            fitting = agreeing[weak][wanted]
+            fitting = agreeing[weak.link][wanted]
             tried = draft.rng.sample(fitting, min(len(fitting), PARENTS_TRIED))
             others = [parent for parent in tried if parent is not model]
-            parent = min(others, key=lambda other: uses[weak][other[key]], default=None)
+            parent = min(others, key=lambda other: uses[other[key]], default=None)
             if not parent and (parent := draft.add(weak.end.table, {weak.column: wanted})):
                 fitting.append(parent)
             if parent:
-                draft.set(table, row, weak.link, parent[key], weight)
-                uses[weak][parent[key]] += 1
+                draft.set(table, row, weak.link, parent[key], max(weights))
+                uses[parent[key]] += 1
             else:
                 draft.remove(table, row)
 

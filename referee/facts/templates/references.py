@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 
 from referee.engines import ColumnRef, ForeignKey, Value
 from referee.engines.tokens import quote
@@ -43,8 +44,10 @@ class Reference(Fact):
     def mend(self, draft: Draft) -> None:
         """An orphan goes, unless another fact chose its value: that one gets a parent."""
         fk = self.foreign_key
-        held = {self._key(row, fk.keys) for row in draft.rows[fk.parent]}
-        for row in list(draft.rows[fk.child]):
+        own, exact = itemgetter(*fk.columns), set(map(itemgetter(*fk.keys), draft.rows[fk.parent]))
+        unmatched = [row for row in draft.rows[fk.child] if own(row) not in exact]
+        held = {self._key(row, fk.keys) for row in draft.rows[fk.parent] if unmatched}
+        for row in unmatched:
             if (key := self._key(row, fk.columns)) in held or None in key:
                 continue
             wanted = {parent.column: row[child.column] for child, parent in fk.pairs}

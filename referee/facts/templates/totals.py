@@ -73,8 +73,13 @@ class Total(Fact):
                 draft.set(self.table, parent, self.column, value if is_exact else round(added, 6))
 
     def _added(self, children: list[Record]) -> float:
-        terms = ((number_in(row[name]) or 0 for name in self.factors) for row in children)
-        return math.fsum(map(math.prod, terms))
+        terms = [1.0] * len(children)
+        for name in self.factors:
+            terms = [
+                term * (number_in(row[name]) or 0)
+                for term, row in zip(terms, children, strict=True)
+            ]
+        return math.fsum(terms)
 
     def _steer(self, draft: Draft, parent: Record, children: list[Record], total: float) -> None:
         fk = self.foreign_key

@@ -94,7 +94,7 @@ def _documents(visible: Visible, formula: Formula, fmt: Format, rng: Random) -> 
     constant = formula.compared(visible, "", [None] * len(formula.refs))
     if constant is None or not formula.path:
         return []
-    is_amount = isinstance(constant, int | float) and constant not in (0, 1)
-    beside = [constant + step for step in (-1, 1, 4) if is_amount]  # type: ignore[operator]
+    amount = constant if isinstance(constant, int | float) and constant not in (0, 1) else None
+    beside = [amount + step for step in (-1, 1, 4)] if amount else []
     values = (*[constant] * 4, *beside)
     return [with_value(str(fmt.invent(rng)), formula.path, value) for value in values]

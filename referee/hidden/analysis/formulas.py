@@ -112,13 +112,11 @@ def _starts(visible: Visible, formula: Formula) -> Iterator[tuple[int, list[Valu
     """Each column that can be moved, with visible values for all; then with round ones."""
     formats = [visible.column(ref).format for ref in formula.refs]
     movable = [n for n, fmt in enumerate(formats) if fmt.kind.is_number or fmt.kind is Kind.DATE]
-    seen = [fmt.examples[0] for fmt in formats]
-    starts = [seen]
-    if len(formats) > 1:
-        for wanted in (lambda fmt: max(fmt.low, 1), lambda fmt: (fmt.low + fmt.high) / 2):
-            starts.append(
-                [f.number(round(wanted(f))) if f.kind.is_number else f.examples[0] for f in formats]
-            )
+    lows, middles = [max(f.low, 1) for f in formats], [(f.low + f.high) / 2 for f in formats]
+    starts = [[fmt.examples[0] for fmt in formats]]
+    for numbers in (lows, middles) if len(formats) > 1 else ():
+        pairs = zip(formats, numbers, strict=True)
+        starts.append([f.number(round(n)) if f.kind.is_number else f.examples[0] for f, n in pairs])
     return ((place, start) for start in starts for place in movable)
 
 

@@ -38,8 +38,8 @@ def repeats_by_joining(gold: Node, names: Names) -> Iterator[str]:
     if len(listed) == 1 and not (aggregates(gold) or group_keys(gold) or gold.args.get("limit")):
         [(alias, source)] = listed.items()
         if table := names.table(source):
-            columns = table.primary_key or (("rowid",) if table.has_rowid else table.stored)
-            key = ", ".join(f"{quote(alias)}.{quote(column)}" for column in columns)
+            own = table.primary_key or (("rowid",) if table.has_rowid else table.stored)
+            key = ", ".join(f"{quote(alias)}.{quote(column)}" for column in own)
             nth = raw(f"row_number() OVER (PARTITION BY {key}) AS nth_of_its_row")
             rows = standalone(gold, with_outputs(gold, [nth], without=("order",)))
             yield f"SELECT 1 FROM ({rows}) AS listed WHERE nth_of_its_row > 1"

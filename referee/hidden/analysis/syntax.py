@@ -66,7 +66,8 @@ def dialect_of(tree: Node) -> str:
 @cache
 def _writer(dialect: str) -> Generator:
     found = Dialect.get_or_raise(dialect)
-    return found.generator(comments=False, unsupported_level=ErrorLevel.IGNORE)
+    writer: Generator = found.generator(comments=False, unsupported_level=ErrorLevel.IGNORE)
+    return writer
 
 
 def own(select: Node, *kinds: type[Node]) -> list[Node]:

@@ -22,7 +22,7 @@ class Filler:
         self._generators: dict[str, RowGenerator] = {}
         self._sought: dict[str, list[Record]] = {}
         weights = {
-            ColumnRef(name, column): _weight(table, column)
+            (name, column): _weight(table, column)
             for name, table in plan.tables.items()
             for column in (*table.varied, *table.inherited)
             if not table.kept

@@ -83,9 +83,7 @@ class RowGenerator:
         models = (columns[c].sample_rows.get(v) for c, v in values.items() if (c,) in table.keys)
         model = next(filter(None, models), None)
         row = dict(model or self.rng.choice(table.profile.templates))
-        draws = {} if model and table.lookup else dict(self._draws)
-        for fk in table.foreign_keys:
-            draws |= dict.fromkeys(fk.columns, partial(self._to_any_parent, fk))
+        draws = {} if model and table.lookup else self._later_draws
         for draw in dict.fromkeys(d for column, d in draws.items() if column not in values):
             draw(row)
         row |= values
@@ -99,6 +97,12 @@ class RowGenerator:
             if {*key} <= values.keys():
                 seen.add(read(row))
         return row
+
+    @cached_property
+    def _later_draws(self) -> dict[str, Draw]:
+        """Parents may have come and gone since the first rows were drawn."""
+        to_parents = {fk: partial(self._to_any_parent, fk) for fk in self.table.foreign_keys}
+        return self._draws | {c: draw for fk, draw in to_parents.items() for c in fk.columns}
 
     @cached_property
     def _taken(self) -> Taken:

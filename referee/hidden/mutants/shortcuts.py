@@ -78,7 +78,9 @@ def _is_open(key: Node, context: Context) -> bool:
     """Whether other data may well make more groups: a flag or a rating gets no new value."""
     ref = context.names.column_ref(key)
     closed = (fact.columns for fact in context.equivalence.facts if isinstance(fact, Choices))
-    return bool(ref and {ref} not in closed and len(context.visible.column(ref).sample_rows) > 2)
+    return bool(
+        ref and frozenset({ref}) not in closed and len(context.visible.column(ref).sample_rows) > 2
+    )
 
 
 def _overlooked_rows(select: exp.Select, context: Context) -> Iterator[Edit]:

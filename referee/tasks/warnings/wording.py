@@ -17,7 +17,7 @@ from referee.hidden.analysis.syntax import Node, render
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.tasks.result import GoldWarning
 from referee.wording.bounds import stated_bounds
-from referee.wording.cues import NUMBER_WORDS
+from referee.wording.mentions import NUMBER_WORDS
 
 WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+|\d+")
 SHORTEST_VALUE = 3
