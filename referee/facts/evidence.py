@@ -21,7 +21,8 @@ SUGGESTIVE = 1.0
 ROWS_AN_EXCEPTION = 1_000
 VIOLATIONS_AN_EXCEPTION = 20
 SHARE_BROKEN_BY_CHANCE = 1 / 3
-SHARE_OF_SAMPLED_EXCEPTIONS = 0.01
+SHARE_OF_SAMPLED_EXCEPTIONS = 0.03
+"""Stray rows come in clusters, and a sample is read in runs."""
 
 
 class Given(Enum):
