@@ -128,8 +128,9 @@ def _by_value(
 ) -> Iterator[Fact]:
     """`rows` has a bit for each sampled row with a value, and `passing` for each that passes."""
     is_few = len(rows) <= MOST_CHOICES
-    # Among many values, one that was seen once is more likely a stray row than part of the rule.
-    common = {value: own for value, own in rows.items() if is_few or own.bit_count() > 1}
+    # Among many values, a rare one is more likely a stray row's than part of the rule.
+    fewest = 1 if is_few else ROWS_A_LISTED_VALUE
+    common = {value: own for value, own in rows.items() if own.bit_count() >= fewest}
     sides = [
         ([v for v, own in common.items() if (own & bits).bit_count() * 2 > own.bit_count()], then)
         for bits, then in ((passing, test), (~passing, ~test))
