@@ -28,6 +28,7 @@ MOST_LISTED = 8
 MOST_CHOICES = 12
 MOST_VALUES = 80
 ROWS_A_LISTED_VALUE = 3
+SHARE_ON_ONE_SIDE = 0.9
 SHARE_FOR_A_STATUS = 0.2
 MOST_FOR_ONE_WAY = 8
 """With more columns that can be NULL, only those that are NULL together are of use."""
@@ -131,10 +132,12 @@ def _by_value(
     # Among many values, a rare one is more likely a stray row's than part of the rule.
     fewest = 1 if is_few else ROWS_A_LISTED_VALUE
     common = {value: own for value, own in rows.items() if own.bit_count() >= fewest}
-    sides = [
-        ([v for v, own in common.items() if (own & bits).bit_count() * 2 > own.bit_count()], then)
-        for bits, then in ((passing, test), (~passing, ~test))
-    ]
+
+    def nearly_always(bits: int) -> list[Value]:
+        shares = ((v, (own & bits).bit_count() / own.bit_count()) for v, own in common.items())
+        return [value for value, share in shares if share >= SHARE_ON_ONE_SIDE]
+
+    sides = [(nearly_always(passing), test), (nearly_always(~passing), ~test)]
 
     def proposed(values: Sequence[Value], then: Test, *, both_ways: bool) -> list[Implication]:
         # The values were picked to fit, so each must have been seen several times.
