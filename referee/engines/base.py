@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from referee.engines.result import Result, Row, Value
-from referee.engines.schema import Schema, Table
+from referee.engines.schema import Schema, Table, TableColumn
 from referee.engines.tokens import quote
 from referee.limits import Limits
 from referee.spec import DEFAULT_CLOCK, Dialect
@@ -40,6 +40,10 @@ class Engine(ABC):
     @abstractmethod
     def literal(self, value: Value) -> str:
         """A value as SQL that gives it back."""
+
+    def typed(self, value: str, column: TableColumn | None) -> str:
+        """A constant as SQL that acts as the column's own value would."""
+        return value
 
     def plain(self, sql: str) -> str:
         """The same statement, without any comment or string that `tokens` would misread."""

@@ -6,6 +6,7 @@ from referee.engines.base import Database, Engine
 from referee.engines.postgres import script, values
 from referee.engines.postgres.keywords import KEYWORDS
 from referee.engines.result import Value
+from referee.engines.schema import TableColumn
 from referee.limits import Limits
 
 
@@ -32,6 +33,9 @@ class Postgres(Engine):
         # Loading and connecting are done now, while no query's time is running.
         found.use(lambda _: found.catalog)
         return database.Database(found, limits)
+
+    def typed(self, value: str, column: TableColumn | None) -> str:
+        return f"CAST({value} AS {column.type})" if column else value
 
     def plain(self, sql: str) -> str:
         return script.plain(sql.encode(errors="surrogateescape")).decode(errors="surrogateescape")

@@ -159,12 +159,14 @@ class Sides:
     def _stored(self) -> list[ColumnRef]:
         return list(filter(self.editor.is_stored, self.condition.columns))
 
+    def _first_value(self, ref: ColumnRef) -> str:
+        value = self.engine.literal(next(iter(self.editor.values(self.rows, ref)), None))
+        return self.engine.typed(value, self.editor.schema.tables[ref.table].column(ref.column))
+
     @cached_property
     def _sql(self) -> str:
         others = {
-            ref: self.engine.literal(next(iter(self.editor.values(self.rows, ref)), None))
-            for ref in self._stored
-            if ref.table != self.ref.table
+            ref: self._first_value(ref) for ref in self._stored if ref.table != self.ref.table
         }
         if (test := self.condition.of_one_row(self.ref, others)) is None:
             return ""

@@ -193,19 +193,15 @@ class TargetReader:
             return []
         rows = ", ".join(f"({literal(value)})" for value in (*seen, *tried))
         condition, name = " ".join(_balanced(clause.tokens)), quote(clause.columns[0])
-        source = f"SELECT {self._typed('column1', ref)} AS {name} FROM (VALUES {rows}) AS listed"
+        column = self._plan.visible.schema.tables[ref.table].column(ref.column)
+        value = self._scratch.engine.typed("column1", column)
+        source = f"SELECT {value} AS {name} FROM (VALUES {rows}) AS listed"
         results = [row[0] for row in self._run(f"SELECT ({condition}) FROM ({source}) AS t")]
         if len(results) != len(seen) + len(tried):
             return []
         usual = max(results, key=results[: len(seen)].count)
         pairs = zip(tried, results[len(seen) :], strict=True)
         return [value for value, result in pairs if result != usual][:_VALUES_EACH_SIDE]
-
-    def _typed(self, value: str, ref: ColumnRef) -> str:
-        """In PostgreSQL, a date or an array that is written as text is only text."""
-        column = self._plan.visible.schema.tables[ref.table].column(ref.column)
-        is_typed = column and self._scratch.engine.dialect == "postgres"
-        return f"CAST({value} AS {column.type})" if column and is_typed else value
 
     def _can_evaluate(self) -> bool:
         self._targets.is_complete &= self._evaluations < MOST_EVALUATIONS
