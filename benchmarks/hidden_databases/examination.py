@@ -10,8 +10,8 @@ from statistics import median
 from typing import Any
 
 from benchmarks.hidden_databases.measures import is_correct, share
-from benchmarks.hidden_databases.patches import Patch, patches
 from benchmarks.hidden_databases.published import Published
+from benchmarks.patches import Patch, patches
 from referee.sandbox import Sandbox
 from referee.types import Search
 

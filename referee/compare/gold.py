@@ -18,7 +18,7 @@ from referee.compare import Expected, Tie
 from referee.compare.expected import Rows
 from referee.engines import Engine, QueryFailed, Result
 from referee.engines.sqlite.changes import WriteRule
-from referee.engines.tokens import Token, outermost, words
+from referee.engines.tokens import Token, name_in, outermost, words
 from referee.spec import DEFAULT_CLOCK, TaskSpec
 from referee.types import Verdict
 from referee.wording.statement import Statement
@@ -85,7 +85,15 @@ class Gold:
             return cls(sql, ordered=False, write=write)
         ordered = task.ordered
         if ordered is None and not task.exact_gold and "order" in sql.lower():
-            ordered = None if Statement(task.question, task.hint).asks_for_order else False
+            outer = [token.text for token in outermost(sql)]
+            # "Sales by month" asks for groups, and "boats by crew" for an order.
+            keys = (
+                outer[outer.index("order") + 2 :]
+                if "order" in outer and "group" not in outer
+                else []
+            )
+            is_asked = Statement(task.question, task.hint).asks_for_order(map(name_in, keys))
+            ordered = None if is_asked else False
         return cls(sql, ordered, ignores_duplicates=task.duplicates == "ignore")
 
     def expected(

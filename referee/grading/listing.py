@@ -27,9 +27,8 @@ def lists_its_result(
     cells, used = set(chain(*result.rows)), words(sql)
     if not cells:
         return False
-    spelt = {word[1:-1] if word[0] == '"' else constant_in(word) for word in used}
-    is_spelt = cells <= spelt | {None}
-    if not is_spelt and any(column.origin for column in result.columns):
+    is_written = is_spelt(result, used)
+    if not is_written and any(column.origin for column in result.columns):
         return False
     tables = [
         t.name for name in sorted(visible.tables_read(sql)) if (t := visible.schema.table(name))
@@ -43,13 +42,22 @@ def lists_its_result(
         is_common = all(_lowered(cell) in _COMMON or mentions.has(cell) for cell in cells)
     if is_common:
         return False
-    may_find_nothing = is_spelt and _AGGREGATES.isdisjoint(used)
+    may_find_nothing = is_written and _AGGREGATES.isdisjoint(used)
     for size in _SIZES:
         other = run({table: _new_rows(visible, table, size) for table in tables})
         found = set(other.rows) if other else set()
         if not (found <= set(result.rows) and (found or may_find_nothing)):
             return False
     return True
+
+
+def is_spelt(result: Result, used: list[str]) -> bool:
+    """Whether each of a result's values is among a query's words."""
+    spelt = {word[1:-1] if word[0] == '"' else constant_in(word) for word in set(used)}
+    cells = (cell for row in result.rows for cell in row if cell is not None)
+    return all(
+        cell in spelt or (not isinstance(cell, str | bytes) and -cell in spelt) for cell in cells
+    )
 
 
 def _new_rows(visible: Database, table: str, size: int) -> list[Row]:

@@ -134,7 +134,7 @@ class Searcher:
         digest, pool = key.databases[0], self._pool
 
         def real_rows() -> RealRows:
-            return RealRows.of(pool.store.path(digest), pool.limits)
+            return RealRows(pool.store.path(digest), pool.limits)
 
         def made() -> Task:
             real = self._real_rows.get(digest, real_rows)
@@ -152,13 +152,15 @@ class Searcher:
     ) -> Miss | None:
         from referee.grading.grounds import first_rejection
         from referee.grading.grounds.case import Case
+        from referee.grading.grounds.spellings import respelt
 
         visible = self._pool.store.path(attempt.key.databases[0])
         if timer.is_short and visible.stat().st_size > LARGE_DATABASE_BYTES:
             raise TooSlow
         for gold in golds:
             task = self.task(attempt, gold)
-            case = Case(task, attempt.sql, result, attempt.reads, timer, partial(listing, timer))
+            sql = respelt(task, attempt.sql)
+            case = Case(task, sql, result, attempt.reads, timer, partial(listing, timer))
             if (found := first_rejection(case)) is None:
                 return None
         assert found is not None

@@ -32,6 +32,8 @@ from referee.store import Store
 _BEAT_S = 0.25
 _LEAST_PROGRESS_S = 0.002
 _OPEN_FILES = 2048
+_DEEPEST_CALLS = 40_000
+"""SQLite takes expressions 1,000 deep, and the parser needs about 25 calls for each level."""
 _PRELOADED = ("referee.tasks.pipeline", "referee.hidden.examine.search", "referee.grading.grounds")
 """What is imported late, to spare the parent: these bring in sqlglot."""
 
@@ -106,6 +108,7 @@ def main() -> None:
     # An ignored signal is inherited, and a child's exit status would be lost.
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     _allow_open_files()
+    sys.setrecursionlimit(_DEEPEST_CALLS)
     gc.disable()
     for module in _PRELOADED:
         import_module(module)

@@ -1,6 +1,7 @@
 """What a question and its hint state, and so what an answer can be held to."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from referee.engines import Value
@@ -13,16 +14,23 @@ _ENGLISH = re.compile(
     r"|with|for|each|that|and|from|by|number|average|names|did|does|have|top|please|than|every)\b",
     re.IGNORECASE,
 )
-_ORDER = re.compile(
-    r"\b(sort|rank|arrang|ascend|descend|increasing|decreasing|alphabet|chronolog|lexico|sequen"
-    r"|revers|(asc|desc|top|bottom|ordering|most|least|fewest|best|worst|a to z|z to a)\b"
-    r"|(start|begin)\w* (with|from|at)|(first|last)\b(?![ _]?(name|and last))"
-    r"|(?!inter|request|contest|forest)\w{3,}est\b"
-    r"|(high|low|big|small|old|young|new|large|late|early)\w* to \w|ordered\b|order (\w+ ){0,3}by"
-    r"|in (\w+ ){0,4}order\b|(the|by) order\b|by (?!each\b|group))",
+_SORTING = re.compile(
+    r"\b(sort|rank(ed|ing)? (\w+ ){0,4}(by|from|in)\b|rank (them|the|all)|arrang|ascend|descend"
+    r"|increasing|decreasing|alphabet|chronolog|lexico|sequen|revers|(asc|desc|ordering|a to z)\b"
+    r"|z to a\b|(start|begin)\w* (with|from|at) (the )?(\w+est|most|least)"
+    r"|(est|recent|\w+er) (\w+ )?first"
+    r"|(high|low|big|small|old|young|new|large|late|early|most|least|long|short)\w* (\w+ ){0,2}to "
+    r"|ordered (\w+ ){0,3}(by|in|from)\b|order (\w+ ){0,3}by|in (\w+ ){0,4}order\b"
+    r"|(the|by) order of)",
     re.IGNORECASE,
 )
-_AFTER_DISTINCT = re.compile(r"\b(?:distinct|different|unique)((?: [\w']+){1,3})", re.IGNORECASE)
+_EXTREME = re.compile(
+    r"\b(rank|max|min|(top|bottom|most|least|best|worst|more|less|fewer)\b|\w{3,}(est|er than)\b"
+    r"|(first|last)\b(?![ _]?(name|and last)))",
+    re.IGNORECASE,
+)
+_BY = re.compile(r"\bby((?: \w+){1,3})", re.IGNORECASE)
+_AFTER_DISTINCT = re.compile(r"\b(?:distinct|different|unique)((?: [\w']+){1,2})", re.IGNORECASE)
 _ABSENCE = re.compile(r"\b(null|empty|missing|unknown|without|no|not|never|none)\b|n't", re.I)
 _FLAGS = frozenset({"t", "f", "y", "n", "true", "false", "yes", "no", "0", "1", "+", "-"})
 
@@ -77,16 +85,34 @@ class Statement:
         )
         return named.has_name(table) and not any(map(named.has, own))
 
+    def names(self, column: str) -> bool:
+        return self._mentions.has_name(column)
+
+    def tells_apart(self, name: str, other: str) -> bool:
+        """Whether the wording has a word of one column's name that the other's lacks."""
+        return any(map(self._mentions.has, set(words_of(name)) - {"id", *words_of(other)}))
+
     def hint_has(self, value: Value) -> bool:
         return Mentions(self._hint).has(value)
 
+    def asks_for_order(self, keys: Iterable[str] = ()) -> bool:
+        """Of the result's rows. "By age" does, if that is among the names of the sort `keys`."""
+        if not self.is_read or _SORTING.search(f"{self._question}\n{self._hint}"):
+            return True
+        return any(map(Mentions(" ".join(_BY.findall(self._question))).has_name, keys))
+
     @cached_property
-    def asks_for_order(self) -> bool:
-        return not self.is_read or bool(_ORDER.search(f"{self._question}\n{self._hint}"))
+    def asks_for_rank(self) -> bool:
+        """For an order, or for the rows at one end of it."""
+        return self.asks_for_order() or bool(_EXTREME.search(f"{self._question}\n{self._hint}"))
 
     @cached_property
     def asks_for_distinct(self) -> bool:
         return not self.is_read or asks_for_distinct(self._question, self._hint)
+
+    @property
+    def bound_numbers(self) -> list[float]:
+        return [bound.number for bound in self._bounds]
 
     @cached_property
     def _bounds(self) -> list[Bound]:

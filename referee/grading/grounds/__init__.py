@@ -17,15 +17,19 @@ from referee.grading.grounds import (
     conditions,
     counts,
     data,
+    links,
+    listed,
     no_answer,
     repeats,
 )
 from referee.grading.grounds.case import Case, Rejection
 
 GROUNDS: tuple[Callable[[Case], Iterator[Rejection]], ...] = (
+    listed.as_constants,
     conditions.ignored_or_moved,
     counts.ignored_or_moved,
     data.not_followed,
+    links.ignored,
     additions.unasked,
     caps.unasked,
     repeats.unwanted,

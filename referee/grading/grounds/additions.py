@@ -52,12 +52,29 @@ def _is_fair(
         if is_absent and all(isinstance(constant, str) for constant in constants):
             return True
     if not is_needed:
-        return False
+        return _follows_from_the_joins(case, answer, sides)
     alone = answer.with_truths({condition: not condition.is_alternative})
     if task.are_same(case.on_visible, case.run(task.real.visible, alone)):
         return False
     is_category = all(spread.count(c) >= stand_ins.FEWEST_ALIKE for c in constants)
     return case.has_stand_in or (is_category and len(spread) >= stand_ins.FEWEST_ROWS)
+
+
+def _follows_from_the_joins(case: Case, answer: Reading, sides: Sides) -> bool:
+    """Many real rows do not meet the condition, and the answer's joins alone leave them all out."""
+    task, condition, ref = case.task, sides.condition, sides.ref
+    if not condition.is_equality or not (test := condition.of_one_row(ref, {})):
+        return False
+    others = task.real.where(
+        ref.table, f"NOT ({render(test)})", stand_ins.FEWEST_ROWS, case.rows_of
+    )
+    if len(others) < stand_ins.FEWEST_ROWS:
+        return False
+    rest = [each for each in answer.value_conditions if each is not condition]
+    loosened = (
+        answer.with_truths(dict.fromkeys(some, True)) for some in (rest, [*rest, condition])
+    )
+    return task.are_same(*(case.run(task.real.visible, sql) for sql in loosened))
 
 
 def _shown_by(

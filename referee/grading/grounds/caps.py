@@ -80,7 +80,7 @@ def _grown(case: Case, gold: Reading, answer: Reading, base: Variant, size: int)
         size = min(size, LARGEST_CAP * 5 // len(first))
     for fresh in choices:
         yield task.grown(base.rows, first, fresh, size)
-    for fresh in [shown] if gold.tested & {*gold.outputs} else ():
-        yield task.grown(base.rows, joined[0], fresh, size)
+    if tested := {ref for ref in gold.outputs if ref in gold.tested and editor.is_stored(ref)}:
+        yield task.grown(base.rows, joined[0], choices[0] | tested, size)
     if answer.grouped and (own := case.joined(base, answer)):
         yield new_group(task, answer, base.rows, own[0], size)

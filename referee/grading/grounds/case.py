@@ -9,6 +9,7 @@ from referee.answer_key import Read
 from referee.engines import ColumnRef, Database, Result, Row, Value
 from referee.engines.tokens import constant_in, words
 from referee.grading.grounds.task import Task, Variant, shows_nothing
+from referee.grading.listing import is_spelt
 from referee.hidden.edits.conditions import Condition
 from referee.hidden.edits.reading import Reading
 from referee.hidden.edits.rows import Joined, Rows
@@ -18,8 +19,11 @@ from referee.types import Ground
 from referee.wording.mentions import Mentions
 
 LARGER_SAMPLE = 25
-HARMLESS = (0, 100, "", "0")
-"""The constants of guards and of percentages."""
+HARMLESS = (0, "", "0")
+"""The constants of guards."""
+PERCENT = 100
+FACTORS = (1, 12, 24, 60, PERCENT, 365, 365.25, 1_000, 3_600)
+"""They count rows, or change a unit."""
 MOST_JOINED = 20
 
 
@@ -37,6 +41,8 @@ class Reaction(Enum):
 
     UNTESTED = auto()
     """The edit makes no difference to the gold."""
+    AGREES = auto()
+    """It gives the gold's result, and gave the same before."""
     FOLLOWS = auto()
     IGNORES = auto()
     DIFFERS = auto()
@@ -146,13 +152,20 @@ class Case:
         if not is_moved and (not mistake or task.allows(edited, task.result(edited, mistake()))):
             return Reaction.UNTESTED
         if self.agrees(edited):
-            return Reaction.FOLLOWS
+            is_unmoved = task.are_same(self.result(base), self.result(edited))
+            return Reaction.AGREES if is_unmoved else Reaction.FOLLOWS
         if not self.has_answer(base) and self.looks_up:
             return Reaction.IGNORES
         result = self.result(edited)
         if is_moved and self.has_answer(base) and task.are_same(self.result(base), result):
             return Reaction.IGNORES
-        is_mistaken = mistake and self.agrees(base) and task.allows(edited, result, mistake())
+        if not (mistake and result and self.agrees(base)):
+            return Reaction.DIFFERS
+        gold, mistaken = task.result(edited), task.result(edited, mistake())
+        # An answer with a second mistake may keep only some of the rows that the first lets in.
+        kept = {*result.rows} if gold and not gold.rows else set()
+        keeps_some = mistaken and len(kept) > 2 and kept <= {*mistaken.rows}
+        is_mistaken = keeps_some or task.allows(edited, result, mistake())
         return Reaction.IGNORES if is_mistaken else Reaction.DIFFERS
 
     def joined(self, variant: Variant, query: Reading, number: int = 0) -> list[Joined]:
@@ -173,9 +186,12 @@ class Case:
         """Those that nothing gives. A bound may be one off, as `>= 6` is for "more than 5"."""
         constants = self.task.constants(condition.fixed, self.rows_of) or condition.literals
         added = [constant for constant in constants if not self.is_given(constant)]
-        if condition.bounds:
-            return [c for c in added if not any(map(self.is_given, _neighbours(c)))]
-        return added
+        if not condition.bounds:
+            return added
+        gold = self.task.reading
+        near = [c for each in (gold.conditions if gold else ()) for c in each.literals]
+        given = Mentions(" ".join(map(str, [*near, *self.task.statement.bound_numbers])))
+        return [c for c in added if c != PERCENT and not any(map(given.has, _neighbours(c)))]
 
     @cached_property
     def may_add_constants(self) -> bool:
@@ -185,6 +201,10 @@ class Case:
         return any(not self.is_given(_constant(word, self._names)) for word in new)
 
     @cached_property
+    def spells_its_result(self) -> bool:
+        return is_spelt(self.on_visible, self.words)
+
+    @cached_property
     def looks_up(self) -> bool:
         """Whether it tests for a value, or outputs one, that nothing gives."""
         if not self.may_add_constants:
@@ -192,9 +212,10 @@ class Case:
         if self.reading is None:
             return True
         tested = (c for c in self.reading.conditions if not c.equated)
-        return any(map(self.added_constants, tested)) or not all(
-            map(self.is_given, self.reading.computed_with)
-        )
+        cells = {cell for row in self.on_visible.rows for cell in row}
+        used = [c for c in self.reading.computed_with if not isinstance(c, str) or c in cells]
+        is_computed = all(self.is_given(constant) or constant in FACTORS for constant in used)
+        return not is_computed or any(map(self.added_constants, tested))
 
     @cached_property
     def _names(self) -> frozenset[str]:

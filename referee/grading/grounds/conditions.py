@@ -5,8 +5,9 @@ of 6. An answer fails if it then gives what the gold would give with that condit
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from sqlglot import exp
 
@@ -50,10 +51,9 @@ def _of_a_value(
     if sides is None:
         return
     test = _Test(case, gold, base, sides)
-    plain = base.remembered(sides, lambda: [*sides.plainly(False)[:1], *sides.plainly(True)[:1]])
-    reactions = filter(None, map(test.with_value, plain))
-    reaction, edited = next(reactions, (Reaction.UNTESTED, base))
-    if reaction is Reaction.IGNORES and not _moves_with(case, base, reactions):
+    plain = base.remembered(sides, partial(_plain_values, gold, sides))
+    reaction, edited = next(filter(None, map(test.with_value, plain)), (Reaction.UNTESTED, base))
+    if reaction is Reaction.IGNORES and not _gives_its_default(case, edited):
         if _is_stated(case, gold, sides) and not stand_ins.for_condition(case, base, sides):
             reason = f"It ignores the condition {render(condition.node)}."
             yield Rejection(Ground.CONDITION, reason, edited.rows)
@@ -63,18 +63,23 @@ def _of_a_value(
         if reaction is Reaction.IGNORES:
             # It must differ for this value, and not for any on that side.
             other = test.with_value(control, is_edge=True)
-            if other is None or other[0] is Reaction.FOLLOWS:
+            if other is None or other[0] in (Reaction.AGREES, Reaction.FOLLOWS):
                 reason = f"It moves the condition {render(condition.node)}, which is stated."
                 yield Rejection(Ground.BOUND, reason, edited.rows)
 
 
-def _moves_with(case: Case, base: Variant, reactions: Iterable[tuple[Reaction, Variant]]) -> bool:
-    """An answer that has a default result may give that where the gold gives no row."""
-    return any(
-        reaction is Reaction.FOLLOWS
-        and not case.task.are_same(case.result(base), case.result(edited))
-        for reaction, edited in reactions
-    )
+def _gives_its_default(case: Case, edited: Variant) -> bool:
+    """As `iif(count(*) > 0, 'yes', 'no')` does, rightly, where the gold has no row."""
+    if case.task.has_answer(edited) or not case.has_answer(edited) or case.looks_up:
+        return False
+    return case.task.are_same(case.result(edited), case.result(Variant({})))
+
+
+def _plain_values(gold: Reading, sides: Sides) -> list[Value]:
+    """One for which the condition is false, and that no other looks for; then a true one."""
+    sought = {value for condition in gold.value_conditions for value in condition.literals}
+    false = sorted(sides.plainly(False), key=lambda v: sides.condition.is_equality and v in sought)
+    return [*false[:1], *sides.plainly(True)[:1]]
 
 
 @dataclass(frozen=True)
@@ -89,10 +94,14 @@ class _Test:
         base, condition = self.base, self.sides.condition
         truth = not self.sides.holds_for(value)
 
-        def mistake() -> str:
-            return base.remembered(
-                (condition, truth), lambda: self.gold.with_truths({condition: truth})
-            )
+        def mistaken() -> str:
+            if truth and condition.is_alternative:
+                # With this one false, an answer that needs both of them finds nothing.
+                either = condition.node.find_ancestor(exp.Or)
+                return self.gold.rewritten([(either, exp.false())] if either else [])
+            return self.gold.with_truths({condition: truth})
+
+        mistake = partial(base.remembered, (condition, truth), mistaken)
 
         name = condition, value, is_edge
         for edited in base.remembered(
@@ -112,7 +121,7 @@ class _Test:
         old = [each for each in held if each not in meeting] if is_added or not meeting else meeting
         if not editor.is_key(ref) or value is None:
             if not is_added:
-                yield editor.changed(rows, ref, lambda _: value)
+                yield editor.changed(sides.aligned(), ref, lambda _: value)
             yield editor.changed(
                 rows,
                 ref,
@@ -156,6 +165,10 @@ def _edges(task: Task, sides: Sides) -> Iterator[tuple[Value, Value]]:
         values += [value for turn in sides.turns for value in turn]
     elif isinstance(condition.test, exp.Like) and len(sides.constants) == 1:
         values += _around(str(sides.constants[0]), task)
+    elif condition.test.find(exp.JSONPath):
+        # Real documents may differ at every path at once, and these differ at only this one.
+        invented = [v for v in sides.truths if v not in sides.real_values and v is not None]
+        values += invented[:MOST_ALTERNATIVES] if not condition.bounds else []
     elif isinstance(condition.test, exp.In) and condition.is_equality:
         for value in sides.constants[:MOST_ALTERNATIVES]:
             others = Mentions(" ".join(str(each) for each in sides.constants if each != value))

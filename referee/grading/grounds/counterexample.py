@@ -8,6 +8,7 @@ from referee.compare import matches
 from referee.compare.contrast import contrast
 from referee.compare.shown import printable, show
 from referee.engines import Column, QueryFailed, Result
+from referee.engines.tokens import words
 from referee.grading.grounds.case import Case
 from referee.grading.grounds.task import SMALL_STEPS, Task, Variant, shows_nothing
 from referee.hidden.edits.rows import Rows
@@ -16,7 +17,8 @@ from referee.hidden.examine.timer import SearchTimer
 from referee.types import Counterexample, Ground, TableRows
 
 LARGEST_SHRUNK = 2_000
-"""More rows than this only show a cap, and none of them can go."""
+LONGEST_SHOWN_CAP = 25
+"""No database with fewer rows than an answer's cap shows it, so a larger cap is not shrunk."""
 
 
 def from_sample(task: Task, sql: str) -> Counterexample | None:
@@ -53,7 +55,14 @@ def from_rows(task: Task, sql: str, rows: Rows, ground: Ground) -> Counterexampl
 
     if (first := kind(rows)) is None:
         return None
-    if sum(map(len, rows.values())) <= LARGEST_SHRUNK:
+    answer = (results(rows) or [None])[-1]
+    is_cap = (
+        ground is Ground.ADDITION
+        and isinstance(answer, Result)
+        and len(answer.rows) > LONGEST_SHOWN_CAP
+        and "limit" in words(sql)
+    )
+    if not is_cap and sum(map(len, rows.values())) <= LARGEST_SHRUNK:
         rows = shrunk(rows, task.editor, task.real.foreign_keys, lambda r: kind(r) == first)
     members = [(table, row) for table, each in rows.items() for row in each]
     everywhere: Rows = dict.fromkeys(task.real.schema.tables, ())

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from referee.engines import ColumnRef
-from referee.grading.grounds.case import Case, Rejection
+from referee.grading.grounds.case import Case, Reaction, Rejection
 from referee.grading.grounds.task import Task, Variant
 from referee.hidden.analysis.syntax import render
 from referee.hidden.edits.conditions import Condition
@@ -35,16 +35,18 @@ def _of_a_count(
         return
     edges = sorted({n + step for n in limits for step in (-1, 0, 1) if n + step > 0})
     of_size = partial(_with_group, case, gold, base)
-    for variant in filter(case.differs, filter(None, map(of_size, (1, max(limits) + 3)))):
-        always = gold.with_truths({condition: True})
-        is_ignored = task.allows(variant, case.result(variant), always)
+    ends = list(filter(None, map(of_size, (1, max(limits) + 3))))
+    for variant in filter(case.differs, ends):
+        is_ignored = task.allows(variant, case.result(variant), gold.with_truths({condition: True}))
         if is_ignored and task.statement.states_condition([], [*edges]):
             yield Rejection(Ground.CONDITION, f"It ignores the condition {text}.", variant.rows)
-        return
     if task.settles(condition):
-        for variant in filter(case.differs, filter(None, map(of_size, edges))):
-            reason = f"It moves the condition {text}, which the question states."
-            yield Rejection(Ground.BOUND, reason, variant.rows)
+        variants = [*ends, *filter(None, map(of_size, edges))]
+        # An answer that never finds the new group may need more of its rows than were copied.
+        if any(case.reaction(base, variant) is Reaction.FOLLOWS for variant in variants):
+            for variant in filter(case.differs, variants):
+                reason = f"It moves the condition {text}, which is stated."
+                yield Rejection(Ground.BOUND, reason, variant.rows)
 
 
 def _with_group(case: Case, gold: Reading, base: Variant, size: int) -> Variant | None:

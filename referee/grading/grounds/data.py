@@ -13,7 +13,7 @@ from sqlglot import exp
 from referee.engines import ColumnRef, Value
 from referee.grading.grounds import stand_ins
 from referee.grading.grounds.case import Case, Reaction, Rejection
-from referee.grading.grounds.task import Task, Variant, shows_nothing
+from referee.grading.grounds.task import Task, Variant
 from referee.hidden.edits.reading import Reading
 from referee.hidden.edits.rows import Rows, without
 from referee.hidden.edits.values import Scale, shifted
@@ -37,7 +37,8 @@ def not_followed(case: Case) -> Iterator[Rejection]:
 
 def _outputs(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection]:
     task = case.task
-    refs = [ref for ref in gold.outputs if task.editor.is_stored(ref) and ref not in gold.tested]
+    refs = list(filter(task.editor.is_stored, gold.outputs))
+    untested = [ref for ref in refs if ref not in gold.tested]
 
     def renewed(refs: Iterable[ColumnRef]) -> Variant:
         rows = base.rows
@@ -45,11 +46,13 @@ def _outputs(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection]:
             rows = _with_new_values(task, rows, ref, keeps_repeats=ref in gold.grouped)
         return Variant(rows)
 
-    together = base.remembered("outputs", partial(renewed, refs))
-    if not refs or case.reaction(base, together) is Reaction.FOLLOWS:
-        return
+    together = base.remembered("outputs", partial(renewed, untested))
+    if untested and case.reaction(base, together) is Reaction.FOLLOWS:
+        refs = [ref for ref in refs if ref in gold.tested]
     for ref in refs:
         edited = base.remembered(("output", ref), partial(renewed, [ref]))
+        if not task.has_answer(edited):
+            continue
         reaction = case.reaction(base, edited)
         if reaction is Reaction.DIFFERS:
             # It may be another reading, but not if it has lost its rows with their old values.
@@ -76,14 +79,23 @@ def _ranks(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection]:
         edits = [partial(_shuffled, task, gold, start.rows, ref, seed) for seed in range(SHUFFLES)]
         seen = _reactions(case, start, ("rank", ref), edits, AGREEMENTS, gold.reversed)
         edited = _mostly_missed(seen, partial(is_another_ranking, ref), case)
-        if edited and not stand_ins.for_column(case, start, ref):
+        if edited and _is_asked(task, gold, ref) and not stand_ins.for_column(case, start, ref):
             reason = f"It does not rank by {ref.table}.{ref.column} as the gold does."
             yield Rejection(Ground.DATA, reason, edited.rows)
 
 
+def _is_asked(task: Task, gold: Reading, ref: ColumnRef) -> bool:
+    """An order that only the gold has is no ground. One that it needs on the real rows is asked."""
+    if not task.statement.is_read or ref not in gold.sorted_by:
+        return True
+    if task.statement.names(ref.column):
+        return task.statement.asks_for_rank or task.on_visible.ordered
+    return task.statement.asks_for_rank and stand_ins.is_needed(task, gold.reversed())
+
+
 def _rows(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection]:
     """A join more or less is no ground, so it is enough to follow one of the counted tables."""
-    task = case.task
+    task, counts = case.task, not {"count", "sum", "total"}.isdisjoint(case.words)
     for number, select in enumerate(gold.selects):
         tables = task.finest(table.name for table in gold.tables_of(select).values())
         edits: list[_Edit] = []
@@ -91,13 +103,22 @@ def _rows(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection]:
             tables += [ref.table for ref in gold.counted_columns if ref.table not in tables]
             edits += [partial(_with_more, case, gold, base, number, table) for table in tables]
             edits += [partial(_with_fewer, base.rows, t, part) for t in tables for part in _HALVES]
+            if counts:
+                # It may count them by another route, and then needs at least some of them.
+                edits += [partial(_with_fewer, base.rows, table, (0, 2)) for table in tables]
             reason = f"It does not count the rows of {tables[0]}."
         elif select in gold.excluded and task.statement.states_absence():
             edits += [partial(_with_fewer, base.rows, table, (0, 2)) for table in tables]
             reason = f"It does not rule out rows by {tables[0]}."
-        seen = _reactions(case, base, ("rows", number), edits, 1)
-        edited = _mostly_missed(seen, lambda: True, case)
-        if edited and not stand_ins.matches_beyond_chance(case):
+        if counts or select not in gold.counted:
+            edited = _mostly_missed(
+                _reactions(case, base, ("rows", number), edits, 1), lambda: True, case
+            )
+        else:
+            # What agrees with a count by chance, as the greatest key does, follows some edits.
+            seen = _reactions(case, base, ("rows", number), edits, len(edits) + 1)
+            edited = next(iter(seen[Reaction.IGNORES]), None)
+        if edited and not stand_ins.for_rows(case):
             yield Rejection(Ground.DATA, reason, edited.rows)
 
 
@@ -112,10 +133,9 @@ def _reactions(
     """To each edit in turn. None is given if the answer follows `enough` of them."""
     seen: dict[Reaction, list[Variant]] = {reaction: [] for reaction in Reaction}
     for number, edit in enumerate(edits):
-        if edited := base.remembered((name, number), partial(_variant, edit)):
-            gold = case.task.result(edited)
-            if mistake is None or (gold and not shows_nothing(gold.rows)):
-                seen[case.reaction(base, edited, mistake)].append(edited)
+        edited = base.remembered((name, number), partial(_variant, edit))
+        if edited and (mistake is None or case.task.has_answer(edited)):
+            seen[case.reaction(base, edited, mistake)].append(edited)
         if len(seen[Reaction.FOLLOWS]) >= enough and (enough == 1 or not seen[Reaction.IGNORES]):
             return {reaction: [] for reaction in Reaction}
     return seen
@@ -145,7 +165,11 @@ def _with_new_values(task: Task, rows: Rows, ref: ColumnRef, *, keeps_repeats: b
     column = task.real.schema.tables[ref.table].column(ref.column)
     closed = [*column.choices] if column else []
     closed = closed or ([False, True] if column and column.kind == "boolean" else [])
-    if closed := closed or (old if len(old) > 1 and editor.checks(ref) else []):
+    if not closed and not editor.is_key(ref):
+        real = editor.values({ref.table: task.real.spread(ref.table)}, ref)
+        is_flag = len(real) == 2 and not task.real.is_small(ref.table)
+        closed = real if is_flag or (len(real) > 1 and editor.checks(ref)) else []
+    if closed:
         return editor.renamed(rows, ref, dict(zip(closed, [*closed[1:], closed[0]], strict=True)))
     used, rng = set[Value](old), Random(0)
 

@@ -10,10 +10,13 @@ from itertools import chain
 
 from referee.grading.grounds.case import Case, Rejection
 from referee.grading.grounds.task import Task, Variant, shows_nothing
+from referee.hidden.analysis.syntax import render
 from referee.hidden.edits.conditions import Condition
 from referee.hidden.edits.reading import Reading
-from referee.hidden.edits.rows import Rows, replaced
+from referee.hidden.edits.rows import Rows, replaced, without
 from referee.hidden.edits.sides import Sides
+from referee.hidden.plain import plain_databases
+from referee.spec import DatabaseSpec, TaskSpec
 from referee.types import Ground
 
 MOST_CONDITIONS = 24
@@ -50,15 +53,33 @@ def with_an_answer(case: Case) -> list[Variant]:
 
 
 def generated(case: Case) -> Iterator[Variant]:
-    yield from ()
+    task = case.task
+
+    def made() -> list[Variant]:
+        case.timer.check()
+        key = task.key
+        assert key.wording is not None
+        database = DatabaseSpec(
+            name="", sha256=key.databases[0], ddl="", invariants=key.wording.invariants
+        )
+        spec = TaskSpec(
+            id="", question="", database=database, golds=(task.gold.sql,), clock=key.clock
+        )
+        return list(map(Variant, plain_databases(spec, task.real.path, task.gold.sql, task.limits)))
+
+    yield from task.whole.remembered("generated", made)
 
 
 def _has_its_rows(case: Case, base: Variant) -> bool:
     """Whether only the answer's own conditions can be why it finds nothing there."""
     if case.tables <= case.gold_tables or not (answer := case.reading):
         return True
-    loosened = case.result(base, _loosened(answer))
-    return bool(loosened and not shows_nothing(loosened.rows))
+    loosened = _loosened(answer)
+    if (there := case.result(base, loosened)) and not shows_nothing(there.rows):
+        return True
+    # Its joins match no real rows either.
+    real = case.rows_of(case.task.real.visible, f"SELECT * FROM ({loosened}) AS t LIMIT 1")
+    return real is not None and shows_nothing(real)
 
 
 def _from_real_rows(case: Case) -> Iterator[Variant]:
@@ -72,11 +93,20 @@ def _from_real_rows(case: Case) -> Iterator[Variant]:
 
     yield (variant := task.whole.remembered(("mended", tables), mended))
     if answer := case.reading:
-        own = [c for c in answer.value_conditions if gold.tested.isdisjoint(c.columns)]
+        own = [c for c in answer.value_conditions if _may_stand_in(case, gold, c)]
         if own and (
             joining := Reading.of(answer.with_truths(dict.fromkeys(own, True)), task.names)
         ):
             yield _mended(case, variant.rows, joining, own[:MOST_CONDITIONS])
+
+
+def _may_stand_in(case: Case, gold: Reading, condition: Condition) -> bool:
+    """Whether a condition of the answer's is on other columns, and some real row meets it."""
+    task, ref = case.task, condition.columns[0]
+    kept = {each for tested in task.kept_keys(gold) for each in task.editor.linked(tested)}
+    if not kept.isdisjoint(condition.columns) or not (test := condition.of_one_row(ref, {})):
+        return False
+    return bool(task.real.where(ref.table, render(test), 1, case.rows_of))
 
 
 def _loosened(query: Reading) -> str:
@@ -97,7 +127,10 @@ def _mended(case: Case, rows: Rows, joining: Reading, conditions: list[Condition
         sides = task.sides(condition, rows, case.rows_of)
         if sides and sides.ref.table in places:
             rows = _meeting(task, rows, sides, places[sides.ref.table])
-    return Variant(rows)
+    edited = [(table, rows[table][place]) for table, place in places.items()]
+    for table, row in edited:
+        rows = without(rows, table, [row])
+    return Variant(task.real.with_parents(rows, edited, task.editor, task.rows_of))
 
 
 def _meeting(task: Task, rows: Rows, sides: Sides, place: int) -> Rows:

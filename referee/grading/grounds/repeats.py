@@ -8,8 +8,10 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from referee.engines import Result
+from referee.engines.tokens import quote
 from referee.grading.grounds.case import Case, Rejection
-from referee.grading.grounds.task import Variant
+from referee.grading.grounds.stand_ins import FEWEST_ROWS, are_names
+from referee.grading.grounds.task import Task, Variant
 from referee.hidden.edits.reading import Reading
 from referee.hidden.edits.rows import Rows
 from referee.types import Ground
@@ -28,8 +30,11 @@ def unwanted(case: Case) -> Iterator[Rejection]:
 def _repeats(case: Case, gold: Reading) -> Iterator[Rejection]:
     task = case.task
     for base in filter(case.agrees, case.bases):
+        names = [ref.column for ref in gold.outputs]
         for table, copied in _with_a_copy(case, gold, base):
-            if task.statement.asks_for_distinct_rows(table, [ref.column for ref in gold.outputs]):
+            grown = [name for name, rows in copied.rows.items() if rows is not base.rows.get(name)]
+            is_another = any(task.statement.asks_for_distinct_rows(name, names) for name in grown)
+            if is_another or _never_repeats(task, gold, table):
                 continue
             wanted, before, after = task.result(copied), case.result(base), case.result(copied)
             if not (wanted and before and after) or not task.allows(copied, task.result(base)):
@@ -66,18 +71,37 @@ def _with_a_copy(case: Case, gold: Reading, base: Variant) -> list[tuple[str, Va
         for number in range(len(gold.selects)):
             for joined in case.joined(base, gold, number)[:1]:
                 for table, row in joined:
-                    yield table, task.grown(base.rows, [(table, row)], set(), 1)
+                    # A row of nothing but keys says the same thing twice if it is repeated.
+                    if len(editor.keys_of([table])) < len(row) or len(row) > 2:
+                        yield table, task.grown(base.rows, [(table, row)], set(), 1)
                     if fresh := editor.keys_of([table]) - shown:
                         yield table, task.grown(base.rows, joined, fresh, 1)
 
     def adds_a_namesake(table: str, rows: Rows) -> bool:
-        """Of a row that the gold names, and that was copied only to be a parent."""
-        named = {ref.table for ref in gold.tested} - {table}
-        return any(len(rows[name]) > len(base.rows[name]) for name in named)
+        """Of a row that the gold names, or of a parent that it picks by a condition."""
+        equalities = (each for each in gold.value_conditions if each.is_equality)
+        named = {each.columns[0].table for each in equalities if are_names(task, each.columns[:1])}
+        picked = named | ({ref.table for ref in gold.tested} - {table})
+        return any(len(rows[name]) > len(base.rows[name]) for name in picked)
 
     return base.remembered(
         "copies", lambda: [(t, Variant(rows)) for t, rows in made() if not adds_a_namesake(t, rows)]
     )
+
+
+def _never_repeats(task: Task, gold: Reading, table: str) -> bool:
+    """Whether many real rows all differ in what the gold shows of them or joins them by."""
+    used = {*gold.outputs, *gold.counted_columns, *(ref for pair in gold.joins for ref in pair)}
+    refs = [ref for ref in used if ref.table == table and task.editor.is_stored(ref)]
+    own = [ref for ref in refs if (ref.column,) not in task.real.schema.tables[table].keys]
+    if not own or len(task.real.spread(table)) < FEWEST_ROWS:
+        return False
+    listed, source = (
+        ", ".join(sorted(quote(ref.column) for ref in own)),
+        task.real.schema.tables[table].sql_name,
+    )
+    sql = f"SELECT 1 FROM {source} GROUP BY {listed} HAVING count(*) > 1 LIMIT 1"
+    return task.rows_of(task.real.visible, sql) == []
 
 
 def _counts_distinct(gold: Reading) -> bool:

@@ -5,25 +5,28 @@ only the gold. So the edit is made again with the rest of a real row too, for se
 the answer then keeps up with the gold, the two go together in the data.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 from random import Random
 
 from referee.compare import matches
 from referee.compare.gold import Gold
 from referee.engines import ColumnRef, Result, Row, Value
-from referee.engines.tokens import constant_in
-from referee.grading.grounds.case import Case
-from referee.grading.grounds.task import VISIBLE_STEPS, Task, Variant, shows_nothing
+from referee.engines.tokens import constant_in, quote
+from referee.grading.grounds.case import Case, Reaction
+from referee.grading.grounds.task import VISIBLE_STEPS, Task, Variant
 from referee.hidden.analysis.syntax import render
 from referee.hidden.edits.rows import Rows, replaced
 from referee.hidden.edits.sides import Sides
 from referee.hidden.edits.values import shifted
+from referee.wording.mentions import Mentions
 
 FEWEST_ROWS = 20
 """In a smaller table, two columns may go together by chance."""
 FEWEST_ALIKE = 5
 """A value that fewer rows hold only names those rows."""
 DONORS = 8
+ROWS_COMPARED = 2_000
 LEAST_AGREEMENT = 0.75
 NAMES_SHARE = 0.8
 """A column of names has at least this many different values to a row."""
@@ -33,7 +36,9 @@ _SPECIFIC_DIGITS = 3
 
 def for_condition(case: Case, base: Variant, sides: Sides) -> bool:
     found = (
-        _is_implied(case.task, sides)
+        _reads_a_copy(case, sides.ref)
+        or _takes_another_path(case, base, sides)
+        or _is_implied(case.task, sides)
         or _names_a_row(case, base, sides)
         or _is_met_with_others(case, base, sides)
     )
@@ -51,12 +56,29 @@ def for_condition(case: Case, base: Variant, sides: Sides) -> bool:
 def for_column(case: Case, base: Variant, ref: ColumnRef) -> bool:
     task, gold, answer = case.task, case.task.reading, case.reading
     assert gold is not None
-    found = follows_the_hint(case, [ref.column], []) or goes_with_others(case, base, ref)
+    found = follows_the_hint(case, [ref.column], []) or _reads_a_copy(case, ref)
+    found = found or _shows_what_is_named(case, ref) or goes_with_others(case, base, ref)
     if not found and case.reads - task.gold_reads:
         picks_by_condition = bool(answer and answer.tested - gold.tested)
         found = matches_beyond_chance(case, names_count=ref in gold.outputs or picks_by_condition)
     case.has_stand_in |= found
     return found
+
+
+def _shows_what_is_named(case: Case, ref: ColumnRef) -> bool:
+    """The answer outputs another column, which the wording names no less than the gold's."""
+    task, gold, answer = case.task, case.task.reading, case.reading
+    if not (gold and answer) or ref not in gold.outputs or task.real.is_small(ref.table):
+        return False
+    own = [other.column for other in answer.outputs if other not in gold.outputs]
+    says_more = (Mentions(name).has_name(ref.column) for name in own)
+    return any(says_more) or any(task.statement.names(name) for name in own)
+
+
+def for_rows(case: Case) -> bool:
+    """For a table that the gold counts or rules out by: the answer reads something else instead."""
+    reads_more = case.tables - case.gold_tables or case.reads - case.task.gold_reads
+    return bool(reads_more) and matches_beyond_chance(case)
 
 
 def goes_with_others(case: Case, base: Variant, ref: ColumnRef) -> bool:
@@ -103,6 +125,51 @@ def is_needed(task: Task, without_it: str) -> bool:
     return not matches(allowed, own, task.key.comparison)
 
 
+def _reads_a_copy(case: Case, ref: ColumnRef) -> bool:
+    """Whether the answer reads a column that repeats this one: in its row, or in a joined row."""
+    task, linked = case.task, case.task.editor.linked(ref)
+    for own, other in product(sorted(linked), sorted(case.reads - task.gold_reads - linked)):
+        for sql in _side_by_side(task, own, other):
+            rows = task.rows_of(task.real.visible, f"{sql} LIMIT {ROWS_COMPARED}") or []
+            values = {value for value, _ in rows if value is not None}
+            # A few small numbers may be equal by chance, and a few words may not.
+            is_evident = len(rows) >= FEWEST_ROWS or all(isinstance(v, str) for v in values)
+            if len(values) > 1 and is_evident and all(a == b for a, b in rows):
+                return True
+    return False
+
+
+def _side_by_side(task: Task, one: ColumnRef, other: ColumnRef) -> Iterator[str]:
+    """A query for both columns: of one table, or along each foreign key between theirs."""
+    first, second = (task.real.schema.tables[ref.table].sql_name for ref in (one, other))
+    names = {one.table: "a", other.table: "b"}
+
+    def named(ref: ColumnRef) -> str:
+        return f"{names[ref.table]}.{quote(ref.column)}"
+
+    start = f"SELECT {named(one)}, {named(other)} FROM {second} AS b"
+    if one.table == other.table:
+        yield start
+    for fk in task.real.foreign_keys if one.table != other.table else ():
+        if {fk.child, fk.parent} == {*names}:
+            on = " AND ".join(f"{named(own)} = {named(key)}" for own, key in fk.pairs)
+            yield f"{start} JOIN {first} AS a ON {on}"
+
+
+def _takes_another_path(case: Case, base: Variant, sides: Sides) -> bool:
+    """The answer looks for the gold's keys in another table, and follows them all together."""
+    task, gold, ref = case.task, case.task.reading, sides.ref
+    if gold is None or ref.table in case.tables or not task.editor.is_key(ref):
+        return False
+    linked = task.editor.linked(ref)
+    keys = [
+        v for c in gold.value_conditions if not linked.isdisjoint(c.columns) for v in c.literals
+    ]
+    new = {key: next(task.editor.unused(base.rows, ref, shifted(key, 500))) for key in keys}
+    edited = Variant(task.editor.renamed(base.rows, ref, new))
+    return case.reaction(base, edited) is Reaction.FOLLOWS
+
+
 def _is_implied(task: Task, sides: Sides) -> bool:
     """Another of the gold's conditions picks the same real rows, or names one that meets this."""
     ref, real = sides.ref, task.real
@@ -119,13 +186,13 @@ def _is_implied(task: Task, sides: Sides) -> bool:
                 task.rows_of(real.visible, f"SELECT {counts} FROM {source}") or ()
             ):
                 assert isinstance(own, int) and isinstance(both, int)
-                is_name = both == 1 and other.is_equality and _are_names(task, other.columns)
+                is_name = both == 1 and other.is_equality and are_names(task, other.columns)
                 if both == others and (is_name or both >= max(FEWEST_ALIKE, NAMES_SHARE * own)):
                     return True
     return False
 
 
-def _are_names(task: Task, columns: Sequence[ColumnRef]) -> bool:
+def are_names(task: Task, columns: Sequence[ColumnRef]) -> bool:
     """Whether these columns of one table hardly ever repeat together, and are no mere numbers."""
     if not columns or not all(map(task.editor.is_stored, columns)):
         return False
@@ -133,7 +200,7 @@ def _are_names(task: Task, columns: Sequence[ColumnRef]) -> bool:
     different = {tuple(row[place] for place in places) for row in spread}
     has_text = any(isinstance(cell, str) for name in different for cell in name)
     is_varied = len(different) >= NAMES_SHARE * len(spread)
-    return is_varied and (has_text or any(map(task.editor.is_key, columns)))
+    return is_varied and (has_text or (len(columns) == 1 and task.editor.is_key(columns[0])))
 
 
 def _names_a_row(case: Case, base: Variant, sides: Sides) -> bool:
@@ -142,14 +209,15 @@ def _names_a_row(case: Case, base: Variant, sides: Sides) -> bool:
     assert gold is not None
     equalities = (each for each in gold.value_conditions if each.is_equality)
     names = [ref for each in equalities for ref in each.columns if ref.table == table]
-    if sides.ref not in names or not _are_names(task, names):
+    if sides.ref not in names or not are_names(task, names):
         return False
     rows, place = base.rows, task.editor.place(sides.ref)
     named = [row for row in rows[table] if sides.holds_for(row[place])]
     fixed = {each for ref in (*gold.tested, *gold.outputs) for each in task.editor.linked(ref)}
     for name in task.real.schema.tables[table].stored:
         ref = ColumnRef(table, name)
-        if ref not in fixed and not task.editor.linked(ref).isdisjoint(case.reads):
+        is_read = not task.editor.linked(ref).isdisjoint(case.reads)
+        if is_read and ref not in fixed and are_names(task, [ref]):
             old = {row[task.editor.place(ref)] for row in named} - {None}
             new = zip(
                 sorted(old, key=str),
@@ -211,13 +279,4 @@ def _companions(case: Case, columns: Sequence[ColumnRef]) -> Iterable[ColumnRef]
 
 
 def _mostly_agrees(case: Case, variants: Sequence[Variant]) -> bool:
-    def keeps_up(variant: Variant) -> bool:
-        gold = case.task.result(variant)
-        return case.agrees(variant) or (
-            gold is not None
-            and not shows_nothing(gold.rows)
-            and not case.agrees(case.bases[0])
-            and case.has_answer(variant)
-        )
-
-    return bool(variants) and sum(map(keeps_up, variants)) >= LEAST_AGREEMENT * len(variants)
+    return bool(variants) and sum(map(case.agrees, variants)) >= LEAST_AGREEMENT * len(variants)

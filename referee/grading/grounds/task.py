@@ -111,6 +111,10 @@ class Task:
 
         return variant.remembered(sql, run)
 
+    def has_answer(self, variant: Variant) -> bool:
+        result = self.result(variant)
+        return result is not None and not shows_nothing(result.rows)
+
     def allows(self, variant: Variant, result: Result | None, sql: str = "") -> bool:
         """Whether the gold, or a query made from it, could as well have given this result."""
         own = self.result(variant, sql)

@@ -47,7 +47,8 @@ class Condition:
     @cached_property
     def literals(self) -> list[Value]:
         """Every constant that is written in it, but for those of its subqueries."""
-        return list(dict.fromkeys(map(value_of, own(self.test, exp.Literal, exp.Boolean))))
+        found = own(self.test, exp.Literal, exp.Boolean, exp.JSONPath)
+        return list(dict.fromkeys(map(value_of, found)))
 
     @cached_property
     def columns(self) -> list[ColumnRef]:
@@ -184,6 +185,8 @@ def is_numbering(node: Node, names: Names, depth: int = 0) -> bool:
 def value_of(literal: Node) -> Value:
     if isinstance(literal, exp.Boolean):
         return int(literal.this)
+    if isinstance(literal, exp.JSONPath):
+        return ".".join(["$", *(key.name for key in literal.find_all(exp.JSONPathKey, bfs=False))])
     if literal.is_string:
         return literal.name
     number = constant_in(literal.name.lower())

@@ -94,6 +94,14 @@ class Reading:
 
     def ranks(self, with_last_order: bool) -> list[ColumnRef]:
         """The columns whose order decides which rows are in the result, or where."""
+        return list(dict.fromkeys([*self._sort_keys(with_last_order), *self._compared]))
+
+    @cached_property
+    def sorted_by(self) -> list[ColumnRef]:
+        """Those of its ranks that it only sorts by."""
+        return [ref for ref in self._sort_keys(with_last_order=True) if ref not in self._compared]
+
+    def _sort_keys(self, with_last_order: bool) -> list[ColumnRef]:
         keys: list[Node] = []
         for order in self.tree.find_all(exp.Order):
             holder = order.parent
@@ -102,6 +110,12 @@ class Reading:
             if is_last or holder.args.get("limit") or isinstance(holder, exp.Window):
                 first = order.expressions[0].this
                 keys.append(selected(holder, first) if isinstance(holder, exp.Select) else first)
+        return self._shown(keys)
+
+    @cached_property
+    def _compared(self) -> list[ColumnRef]:
+        """With other columns, or with a subquery's value."""
+        keys: list[Node] = []
         values = set(self.value_conditions)
         for condition in self.conditions:
             if condition not in values and not condition.equated and not condition.counts:

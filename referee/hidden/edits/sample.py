@@ -1,13 +1,13 @@
 """The few real rows on which a query has an answer."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
 
 from sqlglot import exp
 
-from referee.engines import ColumnRef, Database, ForeignKey, Row, Table, Value, open_database
+from referee.engines import ColumnRef, Database, Row, Table, Value, open_database
 from referee.engines.tokens import quote
 from referee.facts.profile.visible import open_visible
 from referee.hidden.analysis.names import Names
@@ -44,16 +44,13 @@ Run = Callable[[Database, str], list[Row] | None]
 class RealRows:
     """The visible database, read a few rows at a time."""
 
-    def __init__(self, visible: Database, foreign_keys: Sequence[ForeignKey]) -> None:
-        self.visible, self.schema, self.foreign_keys = visible, visible.schema, foreign_keys
-        self.names = Names.of(self.schema, visible.engine.sqlglot_dialect)
+    def __init__(self, path: Path, limits: Limits) -> None:
+        self.path, self.visible = path, open_database(path, limits)
+        self.schema, self.foreign_keys = self.visible.schema, open_visible(path).foreign_keys
+        self.names = Names.of(self.schema, self.visible.engine.sqlglot_dialect)
         self.spread = cache(self._spread)
         self.reading = lru_cache(_MOST_READINGS)(partial(Reading.of, names=self.names))
         """A query's. The wordings of one question share their gold, and many of their answers."""
-
-    @classmethod
-    def of(cls, path: Path, limits: Limits) -> "RealRows":
-        return cls(open_database(path, limits), open_visible(path).foreign_keys)
 
     def _spread(self, table: str) -> list[Row]:
         """All of a small table, or rows from all over a large one."""

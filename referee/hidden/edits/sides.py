@@ -78,6 +78,14 @@ class Sides:
         gaps = [(a, b) for a, b in pairwise(sorted(placed)) if placed[a] != placed[b]]
         return [self._narrowed(scale, *gap, placed[gap[0]]) for gap in gaps[:_MOST_TURNS]]
 
+    def aligned(self) -> Rows:
+        """The rows, with the value that was tried in each of the condition's other columns."""
+        rows = self.rows
+        for ref, value in self._others.items():
+            if not self.editor.is_key(ref):
+                rows = self.editor.changed(rows, ref, lambda _, value=value: value)  # type: ignore[misc]
+        return rows
+
     def holds_for(self, value: Value) -> bool | None:
         return self.truths[value] if value in self.truths else self._evaluated([value]).get(value)
 
@@ -159,15 +167,22 @@ class Sides:
     def _stored(self) -> list[ColumnRef]:
         return list(filter(self.editor.is_stored, self.condition.columns))
 
-    def _first_value(self, ref: ColumnRef) -> str:
-        value = self.engine.literal(next(iter(self.editor.values(self.rows, ref)), None))
-        return self.engine.typed(value, self.editor.schema.tables[ref.table].column(ref.column))
+    def _typed(self, ref: ColumnRef, value: Value) -> str:
+        column = self.editor.schema.tables[ref.table].column(ref.column)
+        return self.engine.typed(self.engine.literal(value), column)
+
+    @cached_property
+    def _others(self) -> dict[ColumnRef, Value]:
+        def value(ref: ColumnRef) -> Value:
+            if ref.table == self.ref.table and self._template:
+                return self._template[self.editor.place(ref)]
+            return next(iter(self.editor.values(self.rows, ref)), None)
+
+        return {ref: value(ref) for ref in self._stored if ref != self.ref}
 
     @cached_property
     def _sql(self) -> str:
-        others = {
-            ref: self._first_value(ref) for ref in self._stored if ref.table != self.ref.table
-        }
+        others = {ref: self._typed(ref, value) for ref, value in self._others.items()}
         if (test := self.condition.of_one_row(self.ref, others)) is None:
             return ""
         truth = f"CASE WHEN {render(test, spent=True)} THEN 1 ELSE 0 END"

@@ -1,0 +1,54 @@
+"""The answer lists its result: nothing that it outputs comes from the data.
+
+Any rows on which the gold gives something else show that, so the plainest are tried: fewer of the
+real ones, and then the same with other values.
+"""
+
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from referee.grading.grounds.case import Case, Rejection
+from referee.grading.grounds.task import Variant
+from referee.hidden.analysis.syntax import branches
+from referee.hidden.edits.reading import Reading
+from referee.hidden.edits.rows import Rows, without
+from referee.hidden.edits.values import shifted
+from referee.types import Ground
+
+ROWS_TRIED = 30
+REASON = "It lists its result, and does not compute it from the data."
+
+
+def as_constants(case: Case) -> Iterator[Rejection]:
+    if case.tables and not (case.spells_its_result and _outputs_constants(case.reading)):
+        return
+    if case.task.reading and _outputs_constants(case.task.reading):
+        return
+    for base in case.bases:
+        for variant in filter(case.differs, map(Variant, _plain_edits(case, base.rows))):
+            yield Rejection(Ground.DATA, REASON, variant.rows)
+
+
+def _outputs_constants(query: Reading | None) -> bool:
+    """One that picks among constants by a condition, as `iif(crew > 5, 'yes', 'no')`, does not."""
+    if query is None or query.outputs:
+        return False
+    outputs = [output for select in branches(query.tree) for output in select.expressions]
+    is_passed_on = any(output.find(exp.Column, exp.Star) for output in outputs)
+    inner = [o for select in query.tree.find_all(exp.Select) for o in select.expressions]
+    if is_passed_on:
+        tested = {id(s) for c in query.conditions for s in c.test.find_all(exp.Select)}
+        outputs = [output for output in inner if id(output.parent) not in tested]
+    return not any(output.find(exp.Predicate, exp.Count, exp.Window) for output in outputs)
+
+
+def _plain_edits(case: Case, rows: Rows) -> Iterator[Rows]:
+    editor, gold = case.task.editor, case.task.reading
+    yield rows
+    for table in sorted(case.gold_tables):
+        yield from (without(rows, table, [row]) for row in rows[table][:ROWS_TRIED])
+    for ref in filter(editor.is_stored, gold.outputs if gold else ()):
+        for old in editor.values(rows, ref)[:ROWS_TRIED]:
+            yield editor.exchanged(rows, ref, old, shifted(old, 1))
+    yield from (without(rows, table, rows[table]) for table in sorted(case.gold_tables))
