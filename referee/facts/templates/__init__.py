@@ -4,8 +4,8 @@ A file has a subclass of `Fact` and a function `find(visible)`, which proposes e
 sampled rows keep, with its evidence. `mining` then tests that evidence. `order` is a short example.
 
     within a row      domains, choices, formats, order, arithmetic, concatenations, date_parts,
-                      durations, implications, self_links
+                      durations, thresholds, implications, self_links
     between rows      unique, dependencies, symmetry
-    along a join      references, copies, join_paths, parent_kinds
+    along a join      references, copies, join_paths, parent_kinds, parent_products
     over children     children, totals
 """

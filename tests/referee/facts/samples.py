@@ -79,6 +79,25 @@ SAMPLES = {
         "SELECT given || ' ' || family FROM cook WHERE age > 30",
         "SELECT 1 FROM cook WHERE whole <> given || ' ' || family",
     ),
+    "a band": Sample(
+        """CREATE TABLE jar(id INTEGER PRIMARY KEY, grams REAL, size TEXT);
+        INSERT INTO jar SELECT i, a / 4.1 + 1, '' FROM n;
+        UPDATE jar SET grams = round(grams, 1);
+        UPDATE jar SET size = iif(grams < 50, 'small', iif(grams < 100, 'medium', 'large'))""",
+        "SELECT id FROM jar WHERE size = 'large'",
+        "SELECT id FROM jar WHERE grams >= 100",
+        "SELECT 1 FROM jar WHERE (size = 'large') <> (grams >= 100)",
+    ),
+    "units times a parent's price": Sample(
+        """CREATE TABLE item(id INTEGER PRIMARY KEY, price REAL);
+        CREATE TABLE sale(id INTEGER PRIMARY KEY, item_id INT REFERENCES item, units INT, due REAL);
+        INSERT INTO item SELECT i, 1.25 + a % 40 FROM n WHERE i <= 12;
+        INSERT INTO sale SELECT i, 1 + (i - 1) % 12, 1 + b % 20, 0 FROM n;
+        UPDATE sale SET due = units * (SELECT price FROM item WHERE id = item_id)""",
+        "SELECT id FROM sale WHERE due > 100",
+        "SELECT sale.id FROM sale JOIN item ON item.id = item_id WHERE units * price > 100",
+        "SELECT 1 FROM sale JOIN item ON item.id = item_id WHERE abs(due - units * price) > 0.001",
+    ),
     "a duration": Sample(
         STAYS,
         STAY + "nights > 7",

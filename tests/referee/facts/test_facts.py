@@ -1,5 +1,6 @@
 """An answer may rely on a fact that many rows show, and every generated database keeps it."""
 
+import re
 import sqlite3
 from contextlib import closing
 
@@ -21,6 +22,13 @@ def test_200_rows_show_a_fact_and_every_candidate_keeps_it(lab, sample):
     assert trial.accepts(sample.answer)
     assert trial.seen(sample.violations) == trial.seen_hidden(sample.violations) == set()
     assert trial.built.strength > 0.7
+
+
+@pytest.mark.parametrize("name", [n for n, s in SAMPLES.items() if re.search(">=? [0-9]", s.gold)])
+def test_a_fact_does_not_hide_the_golds_bound(lab, name):
+    gold = SAMPLES[name].gold
+    moved = gold.replace(">=", ">") if ">=" in gold else gold.replace(">", ">=")
+    assert not lab(gold, SAMPLES[name].script(200)).accepts(moved)
 
 
 @each_sample
