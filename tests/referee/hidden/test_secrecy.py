@@ -75,7 +75,7 @@ def test_nor_does_one_in_the_words_of_a_public_environment(api, publish, folder,
     field = "corrected_query" if name == "sql-correction-env" else "sql_query"
     begun = api.post(f"/envs/{name}/reset", {"task": "big"})
     steps = [api.post(f"/envs/{name}/step", {"action": {field: sql}}) for sql in PRYING]
-    assert [step.json()["reward"] for step in steps] == [0.5] * len(PRYING)
+    assert [step.json()["reward"] for step in steps] == [0.5] + [0] * (len(PRYING) - 1)
     assert MARKER not in text_of([begun, *steps, api.get(f"/envs/{name}/state")])
 
 
