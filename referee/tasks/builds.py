@@ -73,7 +73,9 @@ class Builds:
     def _find(
         self, names: list[bytes], kind: type[Built], sandbox: Sandbox
     ) -> dict[bytes, Built | InputError]:
-        found = {name: value for name in names if (value := self._remembered.get(name))}
+        found: dict[bytes, Built | InputError] = {
+            name: known for name in names if (known := self._remembered.get(name))
+        }
         for name, entry in self._cache.get({*names} - {*found}).items() if self._cache else ():
             if value := unpack(name, entry, kind, sandbox.store):
                 found[name] = self._remember(name, value)

@@ -18,7 +18,7 @@ from referee.tasks.cache import Cache
 from referee.tasks.result import BuildResult
 from referee.tasks.user_databases import UserDatabases
 from referee.tasks.visible_keys import VisibleKey, needs_hidden_databases
-from referee.types import Graded, Intent, Query, Verdict
+from referee.types import Graded, Query, Verdict
 
 Answers = tuple[TaskSpec, Sequence[str]]
 """A task, and answers to it."""
@@ -61,33 +61,29 @@ class Grader:
         """How many tasks and databases it holds."""
         return len(self._builds) + len(self.databases)
 
-    def grade(
-        self, tasks: Sequence[Answers], intent: Intent = Intent.ANSWER, rubric: str = "arena"
-    ) -> list[Grades]:
+    def grade(self, tasks: Sequence[Answers], rubric: str = "arena") -> list[Grades]:
         """For each task, its answers' grades, or why it cannot be graded. On all the cores."""
         grades: list[Grades] = [{} for _ in tasks]
         chunks = list(_chunks(tasks, self.pool.processes))
-        work = partial(self.grade_in, intent=intent, rubric=rubric)
+        work = partial(self.grade_in, rubric=rubric)
         with closing(self.pool.map(work, [list(chunk.values()) for chunk in chunks])) as done:
             for chunk, graded in zip(chunks, done, strict=True):
                 for place, some in zip(chunk, graded, strict=True):
                     grades[place] |= some
         return grades
 
-    def grade_in(
-        self, sandbox: Sandbox, tasks: Sequence[Answers], intent: Intent, rubric: str
-    ) -> list[Grades]:
+    def grade_in(self, sandbox: Sandbox, tasks: Sequence[Answers], rubric: str) -> list[Grades]:
         """The same in one of the pool's sandboxes."""
         specs = [task for task, _ in tasks]
         keys = self._builds.quickest_keys(sandbox, specs)
-        grades = _graded(sandbox, keys, [answers for _, answers in tasks], intent, rubric)
+        grades = _graded(sandbox, keys, [answers for _, answers in tasks], rubric)
         unsettled = {
             place: answers
             for place, (task, key) in enumerate(zip(specs, keys, strict=True))
             if isinstance(key, VisibleKey) and (answers := _unsettled(task, grades[place]))
         }
         builds = self._builds.whole(sandbox, [specs[place] for place in unsettled])
-        again = _graded(sandbox, builds, list(unsettled.values()), intent, rubric)
+        again = _graded(sandbox, builds, list(unsettled.values()), rubric)
         for place, some in zip(unsettled, again, strict=True):
             grades[place] |= some
         self.databases.check_tasks(specs)
@@ -120,11 +116,10 @@ def _graded(
     sandbox: Sandbox,
     keys: Sequence[Key | InputError],
     answers: Sequence[Sequence[str]],
-    intent: Intent,
     rubric: str,
 ) -> list[Grades]:
     queries = [
-        Query.of(key.digest if isinstance(key, VisibleKey) else key.key, sql, intent, rubric)
+        Query.of(key.digest if isinstance(key, VisibleKey) else key.key, sql, rubric=rubric)
         for key, some in zip(keys, answers, strict=True)
         if not isinstance(key, InputError)
         for sql in some

@@ -62,7 +62,7 @@ class UserDatabases:
     def _add(self, sources: list[Source], dialect: Dialect) -> None:
         store, cache = self._pool.store, self._cache
         # A server's database may change at any time, so its copy lasts only as long as we do.
-        lasting = [source for source in sources if not isinstance(source, Url)]
+        lasting: list[Source] = [source for source in sources if not isinstance(source, Url)]
         names = {source: name_of((source, dialect), self._pool.limits) for source in lasting}
         entries = cache.get(names.values()) if cache else {}
         unread = [source for source in sources if source not in names]

@@ -26,8 +26,8 @@ class VisibleKey(Struct, frozen=True, array_like=True):
 
 def has_visible_key(task: TaskSpec) -> bool:
     """Any other task has checks or databases that only a whole build takes in."""
-    is_plain = task.kind == "read" and not (task.hidden_databases or task.broken_query)
-    return is_plain and bool(task.golds)
+    is_curated = task.hidden_databases or task.database.invariants or task.broken_query
+    return task.kind == "read" and bool(task.golds) and not is_curated
 
 
 def needs_hidden_databases(task: TaskSpec) -> bool:

@@ -15,7 +15,7 @@ from referee.rules.failures import Failure, failure_of, ground_of
 from referee.sandbox import Sandbox
 from referee.spec import Skipped, TaskSpec
 from referee.tasks.grader import Grader, Grades
-from referee.types import Counterexample, Difference, Graded, Ground, Intent, Verdict
+from referee.types import Counterexample, Difference, Graded, Ground, Verdict
 from sqlarena.evaluation.inputs import Benchmark, System
 
 _MOST_AT_ONCE = 32
@@ -74,7 +74,7 @@ class TaskGrader:
         # With no answer to grade, the empty one shows whether the task is sound.
         asked = [(_as_imported(task), self._distinct(task) or [""]) for task in tasks]
         keep_results(sandbox)
-        grades = self.grader.grade_in(sandbox, asked, Intent.ANSWER, "binary")
+        grades = self.grader.grade_in(sandbox, asked, "binary")
         scores = self._scores(sandbox, tasks, grades)
         return [
             self._task(sandbox, task, spec, graded, scored)

@@ -16,7 +16,7 @@ from referee.spec import DEFAULT_CLOCK, DatabaseSpec, Dialect, TaskSpec
 from referee.tasks.cache import Cache
 from referee.tasks.grader import Grader
 from referee.tasks.user_databases import Source
-from referee.types import Graded, Intent, Shown
+from referee.types import Graded, Shown
 from sqlarena.rewards.places import find_database
 from sqlarena.rewards.rows import Place, TaskRow
 
@@ -91,7 +91,7 @@ class RowGrader:
             tasks = self._tasks(grader, list(answers))
             sound = {row: task for row, task in tasks.items() if isinstance(task, TaskSpec)}
             asked = [(task, answers[row]) for row, task in sound.items()]
-            grades = dict(zip(sound, grader.grade(asked, Intent.ANSWER, rubric), strict=True))
+            grades = dict(zip(sound, grader.grade(asked, rubric), strict=True))
             return [
                 task if isinstance(task := tasks[row], InputError) else grades[row][sql]
                 for row, sql in rows

@@ -32,6 +32,8 @@ File = str | os.PathLike[str]
 
 NO_QUERY = "The reply has no query. Give one statement in a ```sql block."
 _BENCHMARKS = ("spider", "bird")
+_BIRD_TIMEOUT_S = 30
+"""Its script passes an answer that takes this long."""
 _ROWS_AT_ONCE = 4096
 _LISTED_ROWS_AT_ONCE = 32_768
 """At the end of each batch, the cores wait for its slowest answer."""
@@ -67,6 +69,8 @@ class Reward:
         given = {"exact_gold": False} | checked(options, Options, "Reward")
         if rubric in _BENCHMARKS:
             given["official"] = rubric
+        if rubric == "bird" and limits == _DEFAULT_LIMITS:
+            given.setdefault("timeout_s", _BIRD_TIMEOUT_S)
         self._graded_under = rubric if isinstance(rubric, str) and rubric in RUBRICS else "binary"
         graders = Graders(Cache.at(cache, cache_bytes), limits, processes)
         self._grader = RowGrader(graders, folder, given)

@@ -33,6 +33,7 @@ def test_skyrl_gym_explores_with_sql_and_answers_with_solution(play):
     assert looked[0]["content"] == "<observation>\nmost\n9\nTurns left: 2.\n</observation>"
     assert "<solution>" in muttered[0]["content"]
     assert episodes["solves"]["metrics"] == {"bad_row": 0, "solved": 1}
+    assert "Give db_path" in episodes["no config"]["with no folder"]
     assert episodes["bad row"]["metrics"] == {"bad_row": 1}
 
 

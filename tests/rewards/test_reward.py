@@ -65,6 +65,15 @@ def test_the_rubric_is_ours_a_benchmarks_or_a_function(databases, cache, rubric,
         assert reward.trl([], completions, db_id=["fleet"] * 4, sql=[GOLD] * 4) == rewards
 
 
+def test_birds_rule_comes_with_birds_time_limit(databases, cache, monkeypatch):
+    seen, grade = [], Grader.grade
+    monkeypatch.setattr(Grader, "grade", lambda *given: seen.append(given[1]) or grade(*given))
+    for options in ({}, {"timeout_s": 2}):
+        with Reward(databases, cache=cache, rubric="bird", **options) as reward:
+            assert reward.score("fleet", GOLD, LUCKY).reward == 1
+    assert [task.timeout_s for [(task, _)] in seen] == [30, 2]
+
+
 def test_options_apply_to_every_row(reward, databases, cache):
     twice = f"{RIGHT} UNION ALL {RIGHT}"
     with Reward(databases, cache=cache, duplicates="ignore") as lenient:

@@ -106,6 +106,15 @@ def test_a_gold_that_our_code_fails_on_is_a_bad_row_and_is_not_cached(
         assert reward.score("fleet", GOLD, RIGHT, exact_gold=True).reward == 1
 
 
+def test_an_exact_task_is_built_only_for_an_answer_that_needs_it(databases, tmp_path, monkeypatch):
+    built, build = [], builds.build_task
+    monkeypatch.setattr(builds, "build_task", lambda *given: built.append(1) or build(*given))
+    with Reward(databases, cache=tmp_path, exact_gold=True) as reward:
+        assert [reward.score("fleet", GOLD, sql).reward for sql in (WRONG, GOLD.lower())] == [0, 1]
+        assert not built
+        assert (rewards(reward), built) == ([1, 0], [1])
+
+
 def test_a_sandbox_that_cannot_start_raises(databases, tmp_path, monkeypatch):
     forkserver.stop()
     monkeypatch.setattr(sys, "executable", shutil.which("false"))

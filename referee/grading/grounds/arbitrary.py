@@ -4,7 +4,9 @@ It takes one value from a subquery that has several, or from a column that varie
 The engine picks one, so deleting that row changes the answer and leaves the gold as it was.
 """
 
+import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from sqlglot import exp
 
@@ -26,11 +28,11 @@ from referee.hidden.edits.sample import joined_rows
 from referee.types import Ground
 
 ROWS_TRIED = 12
+_PLAIN_KEY = re.compile(r"(?:\w+ \. )?(\w+)")
 
 
 def on_real_rows(case: Case) -> Iterator[Rejection]:
-    may_be = case.words.count("select") > 1 or "group" in case.words or "(" in case.words
-    if not may_be or not _may_differ(case) or (answer := case.reading) is None:
+    if not _may_differ(case) or not _may_choose(case) or (answer := case.reading) is None:
         return
     gold = case.task.reading
     for select in answer.selects:
@@ -44,6 +46,22 @@ def on_real_rows(case: Case) -> Iterator[Rejection]:
 
 def _may_differ(case: Case) -> bool:
     return case.task.real.visible.engine.dialect == "sqlite"
+
+
+def _may_choose(case: Case) -> bool:
+    """Told from its tokens and its result's columns, so that most answers need not be parsed."""
+    words = case.words
+    if "group" not in words and "(" not in words:
+        return words.count("select") > 1
+    if words.count("select") > 1 or case.task.names.views:
+        return True
+    bare = {column.origin.lower() for column in case.on_visible.columns if column.origin}
+    after = words[words.index("group") + 2 :] if "group" in words else []
+    clause = list(takewhile(lambda word: word not in ("having", "order", "limit"), after))
+    for key in " ".join(clause).split(" , ") if "(" not in clause else ():
+        if plain := _PLAIN_KEY.fullmatch(key):
+            bare.discard(plain[1])
+    return bool(bare)
 
 
 def _arbitrary(case: Case, select: exp.Select) -> str:

@@ -29,4 +29,8 @@ episodes = {
     "only explores": episode(GOLD, *[f"<sql>{RIGHT}</sql>"] * 3),
     "bad row": episode(BAD_GOLD, f"<solution>{RIGHT}</solution>"),
 }
+try:
+    skyrl_gym.make("sqlarena", env_config={}, extras={"db_id": "fleet", "gold": GOLD})
+except ValueError as error:
+    episodes["no config"]["with no folder"] = str(error)
 print(json.dumps(episodes))

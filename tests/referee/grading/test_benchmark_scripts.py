@@ -16,7 +16,6 @@ from referee.spec import TaskSpec
 from referee.store import Store
 from referee.tasks import databases
 from referee.tasks.grader import Grader
-from referee.types import Intent
 from tests.public_data import ROOT, needs_public_data
 
 BOATS = """
@@ -97,7 +96,7 @@ def test_the_scripts_run_nothing_that_grading_has_run():
         task = TaskSpec(id="", question="", database=grader.databases.add(BOATS), golds=(gold,))
         with grader.pool.borrow() as sandbox:
             keep_results(sandbox)
-            grader.grade_in(sandbox, [(task, answers)], Intent.ANSWER, "binary")
+            grader.grade_in(sandbox, [(task, answers)], "binary")
             grader.store.path(task.database.sha256).unlink()
             asked = Asked(task, answers, timed_out=["endless"])
             [scores] = scores_of_tasks(sandbox, [asked], benchmarks=["bird"])
