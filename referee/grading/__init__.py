@@ -4,6 +4,7 @@
     listing      whether a result is written in its query
     searching    looking for a database that shows a fault, under either standard
     grounds/     the default standard, one file for each ground for rejection
+    question/    what those grounds work with
     evidence     the difference and the counterexample behind a verdict
     official     the benchmarks' own rules, which `benchmark_scripts` applies as their scripts do
 

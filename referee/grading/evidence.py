@@ -19,7 +19,7 @@ from referee.grading.searching import Miss, Searcher
 from referee.types import Contrast, Counterexample, Difference
 
 if TYPE_CHECKING:
-    from referee.grading.grounds.task import Task
+    from referee.grading.question.task import QuestionTask
 
 
 @dataclass
@@ -44,7 +44,7 @@ class Evidence:
     def counterexample(self) -> Counterexample | None:
         """None for an answer that does not run. Raises `InputError` if none can be made."""
         # Imported late: they bring in sqlglot.
-        from referee.grading.grounds.counterexample import from_rows, from_sample
+        from referee.grading.question.counterexample import from_rows, from_sample
         from referee.hidden.examine.counterexample import smallest
 
         attempt, miss = self.attempt, self.miss
@@ -64,7 +64,7 @@ class Evidence:
         return replace(found, reason=miss.reason)
 
     @property
-    def _task(self) -> "Task":
+    def _task(self) -> "QuestionTask":
         return self.searcher.task(self.attempt, self.miss.golds[0])
 
     def _sources(self) -> Iterator[Path | bytes]:

@@ -21,7 +21,8 @@ from referee.hidden.examine.timer import LARGE_DATABASE_BYTES, SearchTimer, TooS
 from referee.types import Ground, Search
 
 if TYPE_CHECKING:
-    from referee.grading.grounds.task import Task
+    from referee.grading.question.task import QuestionTask
+    from referee.hidden.edits.sample import RealRows
 
 _MOST_DATABASES = 32
 _MOST_TASKS = 256
@@ -67,8 +68,8 @@ class Searcher:
         self._pool, self._keeps_evidence = pool, keeps_evidence
         self._examiner = Examiner(pool)
         self._loaders = _Latest[Loader](_MOST_DATABASES)
-        self._real_rows = _Latest["RealRows"](_MOST_DATABASES)
-        self._tasks = _Latest["Task"](_MOST_TASKS)
+        self._real_rows: _Latest[RealRows] = _Latest(_MOST_DATABASES)
+        self._tasks: _Latest[QuestionTask] = _Latest(_MOST_TASKS)
         self._programs = _Latest[str | None](_MOST_TASKS)
         self._outcomes = _Latest[tuple[Search, Miss | None]](_MOST_OUTCOMES)
 
@@ -124,10 +125,10 @@ class Searcher:
 
         return lists
 
-    def task(self, attempt: Attempt, gold: int) -> "Task":
+    def task(self, attempt: Attempt, gold: int) -> "QuestionTask":
         """One of a key's golds, with what the default standard has worked out for it."""
         # Imported late: they bring in sqlglot, which the parent has no use for.
-        from referee.grading.grounds.task import Task
+        from referee.grading.question.task import QuestionTask
         from referee.hidden.edits.sample import RealRows
 
         key = replace(attempt.key, comparison=attempt.comparison)
@@ -136,9 +137,9 @@ class Searcher:
         def real_rows() -> RealRows:
             return RealRows(pool.store.path(digest), pool.limits)
 
-        def made() -> Task:
+        def made() -> QuestionTask:
             real = self._real_rows.get(digest, real_rows)
-            return Task(key, key.golds[gold], real, self._loader(digest), attempt.limits)
+            return QuestionTask(key, key.golds[gold], real, self._loader(digest), attempt.limits)
 
         return self._tasks.get((attempt.digest, gold, attempt.comparison), made)
 
@@ -151,8 +152,8 @@ class Searcher:
         listing: Callable[[SearchTimer], bool],
     ) -> Miss | None:
         from referee.grading.grounds import first_rejection
-        from referee.grading.grounds.case import Case
-        from referee.grading.grounds.spellings import respelt
+        from referee.grading.question.case import Case
+        from referee.grading.question.spellings import respelt
 
         visible = self._pool.store.path(attempt.key.databases[0])
         if timer.is_short and visible.stat().st_size > LARGE_DATABASE_BYTES:

@@ -103,7 +103,7 @@ def judge(attempt: Attempt, clock: Clock, searcher: Searcher) -> Judgement:
             wrong(miss) if listing(timer) else Judgement(replace(graded, verdict=Verdict.CORRECT))
         )
 
-    search, miss = searcher.search(attempt, result, left, timer, listing)
-    if miss:
-        return wrong(miss, search)
+    search, found = searcher.search(attempt, result, left, timer, listing)
+    if found:
+        return wrong(found, search)
     return Judgement(replace(graded, verdict=Verdict.CORRECT, search=search))

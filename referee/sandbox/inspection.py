@@ -58,4 +58,4 @@ def _judged(folder: Path, digest: str, sql: str, limits: Limits) -> Iterator[Evi
                 index = attempt.key.databases.index(meter.latest)
                 miss = Miss(index, attempt.golds, Ground.RESULT, "It runs past its time limit.")
         die_after(EVIDENCE_CPU_S)
-        yield miss and Evidence(attempt, miss, pool, searcher)
+        yield Evidence(attempt, miss, pool, searcher) if miss else None

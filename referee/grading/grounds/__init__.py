@@ -4,8 +4,9 @@ A data set's gold was checked on its own database and nowhere else, so a differe
 shows nothing by itself. Each ground edits a few real rows in one way, and asks whether the answer
 then goes against something that the question states.
 
-A ground is one file with a function from a `Case` to its `Rejection`s, and a line in `GROUNDS`.
-`case` has what they share, and `stand_ins` what excuses an answer that reads other columns.
+A new ground is one file here and a line in `GROUNDS`. Its function takes the answer's `Case`, the
+gold's parts and the rows to edit, and yields `Rejection`s. `referee.grading.question` has what the
+grounds share, and `referee.hidden.edits` the edits.
 """
 
 from collections.abc import Callable, Iterator
@@ -16,19 +17,26 @@ from referee.grading.grounds import (
     caps,
     conditions,
     counts,
-    data,
     links,
     listed,
     no_answer,
+    outputs,
+    ranks,
     repeats,
+    rows,
 )
-from referee.grading.grounds.case import Case, Rejection
+from referee.grading.question.bases import base_of
+from referee.grading.question.case import Case, Rejection
+from referee.grading.question.task import Variant
+from referee.hidden.edits.reading import Reading
 
-GROUNDS: tuple[Callable[[Case], Iterator[Rejection]], ...] = (
+GROUNDS: tuple[Callable[[Case, Reading, Variant], Iterator[Rejection]], ...] = (
     listed.as_constants,
     conditions.ignored_or_moved,
     counts.ignored_or_moved,
-    data.not_followed,
+    outputs.not_followed,
+    ranks.not_followed,
+    rows.not_followed,
     links.ignored,
     additions.unasked,
     caps.unasked,
@@ -36,8 +44,12 @@ GROUNDS: tuple[Callable[[Case], Iterator[Rejection]], ...] = (
     arbitrary.on_real_rows,
     no_answer.other_result,
 )
+"""`additions` comes after those that may find a stand-in, which excuses a constant."""
 
 
 def first_rejection(case: Case) -> Rejection | None:
-    found = (rejection for ground in GROUNDS for rejection in ground(case))
-    return next(found, None)
+    gold = case.task.reading
+    base = base_of(case) if gold else None
+    if gold is None or base is None:
+        return next(listed.without_parts(case), None)
+    return next((each for ground in GROUNDS for each in ground(case, gold, base)), None)

@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from referee.engines import Value
-from referee.grading.grounds import stand_ins
-from referee.grading.grounds.case import Case, Rejection
-from referee.grading.grounds.task import Task, Variant
+from referee.engines.tokens import quote
+from referee.grading.question import stand_ins
+from referee.grading.question.case import Case, Rejection
+from referee.grading.question.task import QuestionTask, Variant
 from referee.hidden.analysis.syntax import render
 from referee.hidden.edits.reading import Reading
 from referee.hidden.edits.rows import Rows
@@ -23,7 +24,7 @@ KEYS_TRIED = 40
 LONGEST_QUOTED = 200
 
 
-def unasked(case: Case) -> Iterator[Rejection]:
+def unasked(case: Case, _: Reading, base: Variant) -> Iterator[Rejection]:
     if not case.may_add_constants or (answer := case.reading) is None:
         return
     added = {c: new for c in answer.value_conditions if (new := case.added_constants(c))}
@@ -31,11 +32,10 @@ def unasked(case: Case) -> Iterator[Rejection]:
         return
     neutral = answer.with_truths({c: not c.is_alternative for c in added})
     is_needed = not case.task.are_same(case.on_visible, case.run(case.task.real.visible, neutral))
-    for base in case.bases:
-        for condition, constants in added.items():
-            sides = case.task.sides(condition, base.rows, case.rows_of)
-            if sides and not _is_fair(case, answer, sides, constants, is_needed):
-                yield from _shown_by(case, base, sides, constants, neutral, is_needed)
+    for condition, constants in added.items():
+        sides = case.task.sides(condition, base.rows, case.rows_of)
+        if sides and not _is_fair(case, answer, sides, constants, is_needed):
+            yield from _shown_by(case, base, sides, constants, neutral, is_needed)
 
 
 def _is_fair(
@@ -47,7 +47,7 @@ def _is_fair(
     is_one_of_several = condition.is_alternative or isinstance(condition.test, exp.In)
     if condition.is_equality and is_one_of_several and task.reading and ref in task.reading.tested:
         is_absent = not task.real.where(
-            ref.table, task.real.among(f'"{ref.column}"', constants), 1, task.rows_of
+            ref.table, task.real.among(quote(ref.column), constants), 1, task.rows_of
         )
         if is_absent and all(isinstance(constant, str) for constant in constants):
             return True
@@ -82,19 +82,18 @@ def _shown_by(
 ) -> Iterator[Rejection]:
     task, condition = case.task, sides.condition
     for edited in map(Variant, _edits(case, base.rows, sides, constants)):
-        if case.differs(edited) and not task.are_same(
-            *(case.result(edited, s) for s in ("", neutral))
-        ):
-            is_unmoved = is_needed and case.agrees(base) and task.allows(edited, task.result(base))
-            if (is_unmoved or case.agrees(edited, neutral)) and _keeps_invariants(
-                task, base, edited
-            ):
-                text = render(condition.node)[:LONGEST_QUOTED]
-                reason = f"It adds the condition {text}, which the question does not ask for."
-                yield Rejection(Ground.ADDITION, reason, edited.rows)
+        has_effect = not task.are_same(case.result(edited), case.result(edited, neutral))
+        if not (has_effect and case.differs(edited)):
+            continue
+        is_unmoved = is_needed and case.agrees(base) and task.allows(edited, task.result(base))
+        is_to_blame = is_unmoved or case.agrees(edited, neutral)
+        if is_to_blame and _keeps_invariants(task, base, edited):
+            text = render(condition.node)[:LONGEST_QUOTED]
+            reason = f"It adds the condition {text}, which the question does not ask for."
+            yield Rejection(Ground.ADDITION, reason, edited.rows)
 
 
-def _keeps_invariants(task: Task, base: Variant, edited: Variant) -> bool:
+def _keeps_invariants(task: QuestionTask, base: Variant, edited: Variant) -> bool:
     """An answer may rely on them. A sample of the rows may break some before it is edited."""
     before, after = task.broken_invariants(base), task.broken_invariants(edited)
     return before is not None and after is not None and after <= before
@@ -107,10 +106,10 @@ def _edits(case: Case, rows: Rows, sides: Sides, constants: list[Value]) -> Iter
     turns = [value for turn in sides.turns for value in turn] if sides.condition.bounds else []
     wanted = sides.condition.is_alternative
     values = [v for v in (*own, *turns) if sides.holds_for(v) == wanted] + sides.holding(wanted)
-    values = [v for v in dict.fromkeys(values) if v is not None][:VALUES_TRIED]
-    for value in (*values, *sides.holding(not wanted)[-1:], *own[:VALUES_TRIED]):
+    turning = [v for v in dict.fromkeys(values) if v is not None][:VALUES_TRIED]
+    for value in (*turning, *sides.holding(not wanted)[-1:], *own[:VALUES_TRIED]):
         if not editor.is_key(ref):
-            yield editor.changed(rows, ref, lambda _, value=value: value)  # type: ignore[misc]
+            yield editor.filled(rows, ref, value)
         for old in editor.values(rows, ref)[:KEYS_TRIED]:
             if sides.holds_for(old) != sides.holds_for(value):
                 is_key = editor.is_key(ref)

@@ -6,12 +6,11 @@ The engine picks one, so deleting that row changes the answer and leaves the gol
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
 
 from sqlglot import exp
 
-from referee.grading.grounds.case import Case, Rejection
-from referee.grading.grounds.task import Variant
+from referee.grading.question.case import Case, Rejection
+from referee.grading.question.task import Variant
 from referee.hidden.analysis.syntax import (
     Node,
     aggregates,
@@ -31,37 +30,16 @@ ROWS_TRIED = 12
 _PLAIN_KEY = re.compile(r"(?:\w+ \. )?(\w+)")
 
 
-def on_real_rows(case: Case) -> Iterator[Rejection]:
-    if not _may_differ(case) or not _may_choose(case) or (answer := case.reading) is None:
+def on_real_rows(case: Case, gold: Reading, _: Variant) -> Iterator[Rejection]:
+    may_be = case.words.count("select") > 1 or "group" in case.words or "(" in case.words
+    # PostgreSQL refuses such a query.
+    if not may_be or case.task.real.visible.engine.dialect != "sqlite":
         return
-    gold = case.task.reading
-    for select in answer.selects:
-        if (reason := _arbitrary(case, select)) and not (
-            gold and any(_arbitrary(case, each) for each in gold.selects)
-        ):
-            for variant in _with_other_choices(case, answer, select):
-                if case.differs(variant):
-                    yield Rejection(Ground.ARBITRARY, reason, variant.rows)
-
-
-def _may_differ(case: Case) -> bool:
-    return case.task.real.visible.engine.dialect == "sqlite"
-
-
-def _may_choose(case: Case) -> bool:
-    """Told from its tokens and its result's columns, so that most answers need not be parsed."""
-    words = case.words
-    if "group" not in words and "(" not in words:
-        return words.count("select") > 1
-    if words.count("select") > 1 or case.task.names.views:
-        return True
-    bare = {column.origin.lower() for column in case.on_visible.columns if column.origin}
-    after = words[words.index("group") + 2 :] if "group" in words else []
-    clause = list(takewhile(lambda word: word not in ("having", "order", "limit"), after))
-    for key in " ".join(clause).split(" , ") if "(" not in clause else ():
-        if plain := _PLAIN_KEY.fullmatch(key):
-            bare.discard(plain[1])
-    return bool(bare)
+    for select in case.reading.selects if case.reading else ():
+        reason = _arbitrary(case, select)
+        if reason and case.reading and not any(_arbitrary(case, each) for each in gold.selects):
+            for variant in filter(case.differs, _with_other_choices(case, case.reading, select)):
+                yield Rejection(Ground.ARBITRARY, reason, variant.rows)
 
 
 def _arbitrary(case: Case, select: exp.Select) -> str:

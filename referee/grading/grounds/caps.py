@@ -4,12 +4,14 @@ The gold's rows are copied until there are more of them than the cap lets throug
 """
 
 from collections.abc import Iterator
+from itertools import islice
 
 from sqlglot import exp
 
-from referee.grading.grounds.case import Case, Rejection
+from referee.engines import Value
 from referee.grading.grounds.counts import new_group
-from referee.grading.grounds.task import Variant
+from referee.grading.question.case import Case, Rejection
+from referee.grading.question.task import Variant
 from referee.hidden.edits.reading import Reading
 from referee.hidden.edits.rows import Rows
 from referee.types import Ground
@@ -18,37 +20,31 @@ LARGEST_CAP = 20_000
 MOST_CAPS = 4
 
 
-def unasked(case: Case) -> Iterator[Rejection]:
+def unasked(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection]:
     may_cap = case.may_add_constants or {"limit", "fetch"} & {*case.words} - case.task.gold_words
-    if not may_cap or not (answer := case.reading) or not (gold := case.task.reading):
+    if not may_cap or not (answer := case.reading):
         return
-    for size, uncapped in list(_caps(case, gold, answer))[:MOST_CAPS]:
-        for base in case.bases:
-            for grown in map(Variant, _grown(case, gold, answer, base, size + 1)):
-                if case.differs(grown) and case.agrees(grown, uncapped):
-                    reason = f"It has a cap of {size:,} rows, which the question does not ask for."
-                    yield Rejection(Ground.ADDITION, reason, grown.rows)
+    for size, uncapped in islice(_caps(case, gold, answer), MOST_CAPS):
+        for grown in map(Variant, _grown(case, gold, answer, base, size + 1)):
+            if case.differs(grown) and case.agrees(grown, uncapped):
+                reason = f"It has a cap of {size:,} rows, which the question does not ask for."
+                yield Rejection(Ground.ADDITION, reason, grown.rows)
 
 
 def _caps(case: Case, gold: Reading, answer: Reading) -> Iterator[tuple[int, str]]:
     """Each with the answer as it would be without. A cap of one row only settles a tie."""
-    task = case.task
     for limit in answer.tree.find_all(exp.Limit):
-        for size in task.constants([limit.expression], case.rows_of):
-            if (
-                isinstance(size, int)
-                and 1 < size <= LARGEST_CAP
-                and not _is_asked(case, gold, size)
-            ):
-                is_last = limit.parent is answer.tree
-                yield (
-                    size,
-                    answer.rewritten([(limit, gold.tree.args.get("limit") if is_last else None)]),
-                )
+        own = gold.tree.args.get("limit") if limit.parent is answer.tree else None
+        for size in _sizes(case.task.constants([limit.expression], case.rows_of)):
+            if not _is_asked(case, gold, size):
+                yield size, answer.rewritten([(limit, own)])
     for condition in answer.conditions:
-        for size in case.added_constants(condition) if condition.counts else ():
-            if isinstance(size, int) and 1 < size <= LARGEST_CAP:
-                yield size, answer.with_truths({condition: not condition.is_alternative})
+        for size in _sizes(case.added_constants(condition) if condition.counts else []):
+            yield size, answer.with_truths({condition: not condition.is_alternative})
+
+
+def _sizes(constants: list[Value]) -> list[int]:
+    return [size for size in constants if isinstance(size, int) and 1 < size <= LARGEST_CAP]
 
 
 def _is_asked(case: Case, gold: Reading, size: int) -> bool:
@@ -60,7 +56,7 @@ def _is_asked(case: Case, gold: Reading, size: int) -> bool:
 
 
 def _grown(case: Case, gold: Reading, answer: Reading, base: Variant, size: int) -> Iterator[Rows]:
-    """With that many copies of some joined rows: of one table's at a time, then of them all."""
+    """With that many copies of some joined rows: first under the same parents, then new ones."""
     task, editor = case.task, case.task.editor
     joined = case.joined(base, gold)
     if not joined:

@@ -12,9 +12,9 @@ from functools import partial
 from sqlglot import exp
 
 from referee.engines import Value
-from referee.grading.grounds import stand_ins
-from referee.grading.grounds.case import Case, Reaction, Rejection
-from referee.grading.grounds.task import Task, Variant
+from referee.grading.question import stand_ins
+from referee.grading.question.case import Case, Reaction, Rejection
+from referee.grading.question.task import QuestionTask, Variant
 from referee.hidden.analysis.syntax import render
 from referee.hidden.edits.conditions import Condition
 from referee.hidden.edits.reading import Reading
@@ -35,12 +35,9 @@ _PART_OF_A_TEXT = {
 """What settles a pattern, by whether it has a wildcard at its start and at its end."""
 
 
-def ignored_or_moved(case: Case) -> Iterator[Rejection]:
-    if (gold := case.task.reading) is None:
-        return
-    for base in case.bases:
-        for condition in gold.value_conditions[:MOST_CONDITIONS]:
-            yield from _of_a_value(case, gold, base, condition)
+def ignored_or_moved(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection]:
+    for condition in gold.value_conditions[:MOST_CONDITIONS]:
+        yield from _of_a_value(case, gold, base, condition)
 
 
 def _of_a_value(
@@ -121,7 +118,7 @@ class _Test:
         old = [each for each in held if each not in meeting] if is_added or not meeting else meeting
         if not editor.is_key(ref) or value is None:
             if not is_added:
-                yield editor.changed(sides.aligned(), ref, lambda _: value)
+                yield editor.filled(sides.aligned(), ref, value)
             yield editor.changed(
                 rows,
                 ref,
@@ -153,12 +150,12 @@ def _is_stated(case: Case, gold: Reading, sides: Sides) -> bool:
         return False
     is_shown = not any(constants) and sides.ref in gold.outputs
     may_be_stated = not is_shown or task.statement.states_absence()
-    if may_be_stated and task.statement.states_condition(paths or names, constants):
+    if may_be_stated and task.statement.states_condition(paths or names, list(constants)):
         return True
     return stand_ins.is_needed(task, gold.with_truths({condition: not condition.is_alternative}))
 
 
-def _edges(task: Task, sides: Sides) -> Iterator[tuple[Value, Value]]:
+def _edges(task: QuestionTask, sides: Sides) -> Iterator[tuple[Value, Value]]:
     """Each value on which the wording settles the condition, with a plain one on the same side."""
     condition, values = sides.condition, list[Value]()
     if task.settles(condition) and not _loses_the_time(sides):
@@ -186,7 +183,7 @@ def _loses_the_time(sides: Sides) -> bool:
     return bool(scale and scale.has_time and has_day)
 
 
-def _around(pattern: str, task: Task) -> list[Value]:
+def _around(pattern: str, task: QuestionTask) -> list[Value]:
     """A text with the pattern's own in its middle, if the wording says where that must stand."""
     core, wording = pattern.strip("%"), task.key.wording
     cue = _PART_OF_A_TEXT.get((pattern.startswith("%"), pattern.endswith("%")))

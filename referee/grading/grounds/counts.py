@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from referee.engines import ColumnRef
-from referee.grading.grounds.case import Case, Reaction, Rejection
-from referee.grading.grounds.task import Task, Variant
+from referee.grading.question.case import Case, Reaction, Rejection
+from referee.grading.question.task import QuestionTask, Variant
 from referee.hidden.analysis.syntax import render
 from referee.hidden.edits.conditions import Condition
 from referee.hidden.edits.reading import Reading
@@ -18,12 +18,10 @@ from referee.types import Ground
 LARGEST_COUNT = 300
 
 
-def ignored_or_moved(case: Case) -> Iterator[Rejection]:
-    gold = case.task.reading
-    for condition in gold.conditions if gold else ():
-        if gold and condition.counts and not condition.has_subquery:
-            for base in filter(case.agrees, case.bases):
-                yield from _of_a_count(case, gold, base, condition)
+def ignored_or_moved(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection]:
+    for condition in gold.conditions:
+        if condition.counts and not condition.has_subquery and case.agrees(base):
+            yield from _of_a_count(case, gold, base, condition)
 
 
 def _of_a_count(
@@ -58,7 +56,7 @@ def _with_group(case: Case, gold: Reading, base: Variant, size: int) -> Variant 
     return base.remembered(("group", size), made)
 
 
-def new_group(task: Task, query: Reading, rows: Rows, joined: Joined, size: int) -> Rows:
+def new_group(task: QuestionTask, query: Reading, rows: Rows, joined: Joined, size: int) -> Rows:
     """With a copy of some joined rows as a group of its own, whose rows differ in every key."""
     editor, tables = task.editor, [table for table, _ in joined]
     finest = task.finest(tables)

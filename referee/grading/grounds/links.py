@@ -13,9 +13,9 @@ from sqlglot import exp
 
 from referee.engines import ColumnRef
 from referee.engines.tokens import quote
-from referee.grading.grounds import stand_ins
-from referee.grading.grounds.case import Case, Reaction, Rejection
-from referee.grading.grounds.task import Task, Variant, shows_nothing
+from referee.grading.question import stand_ins
+from referee.grading.question.case import Case, Reaction, Rejection
+from referee.grading.question.task import QuestionTask, Variant, shows_nothing
 from referee.hidden.analysis.syntax import branches
 from referee.hidden.edits.reading import Reading
 from referee.types import Ground
@@ -23,11 +23,9 @@ from referee.types import Ground
 KEYS_TRIED = 8
 
 
-def ignored(case: Case) -> Iterator[Rejection]:
-    if gold := case.task.reading:
-        for base in case.bases:
-            yield from _other_key(case, base)
-            yield from _exclusions(case, gold, base)
+def ignored(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection]:
+    yield from _other_key(case, base)
+    yield from _exclusions(case, gold, base)
 
 
 def _other_key(case: Case, base: Variant) -> Iterator[Rejection]:
@@ -39,7 +37,7 @@ def _other_key(case: Case, base: Variant) -> Iterator[Rejection]:
             yield Rejection(Ground.DATA, reason, edited.rows)
 
 
-def _is_settled(task: Task, ref: ColumnRef, other: ColumnRef) -> bool:
+def _is_settled(task: QuestionTask, ref: ColumnRef, other: ColumnRef) -> bool:
     """Where the two agree on real rows, either may be meant unless the wording names the gold's."""
     if task.statement.tells_apart(other.column, ref.column):
         return False
@@ -49,7 +47,7 @@ def _is_settled(task: Task, ref: ColumnRef, other: ColumnRef) -> bool:
     return is_named and not _goes_both_ways(task, ref, other)
 
 
-def _siblings(task: Task) -> list[tuple[ColumnRef, ColumnRef]]:
+def _siblings(task: QuestionTask) -> list[tuple[ColumnRef, ColumnRef]]:
     """Each key that the gold reads, with another in its table for the same parent."""
     editor = task.editor
     return [
@@ -60,7 +58,7 @@ def _siblings(task: Task) -> list[tuple[ColumnRef, ColumnRef]]:
     ]
 
 
-def _goes_both_ways(task: Task, one: ColumnRef, other: ColumnRef) -> bool:
+def _goes_both_ways(task: QuestionTask, one: ColumnRef, other: ColumnRef) -> bool:
     """Whether the real rows hold every link in both directions."""
     source, a, b = (
         task.real.schema.tables[one.table].sql_name,

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from referee.grading.grounds.case import Case, Rejection
-from referee.grading.grounds.task import Variant
+from referee.grading.question.case import Case, Rejection
+from referee.grading.question.task import Variant
 from referee.hidden.analysis.syntax import branches
 from referee.hidden.edits.reading import Reading
 from referee.hidden.edits.rows import Rows, without
@@ -20,13 +20,17 @@ ROWS_TRIED = 30
 REASON = "It lists its result, and does not compute it from the data."
 
 
-def as_constants(case: Case) -> Iterator[Rejection]:
-    if case.tables and not (case.spells_its_result and _outputs_constants(case.reading)):
-        return
-    if case.task.reading and _outputs_constants(case.task.reading):
-        return
-    for base in case.bases:
-        for variant in filter(case.differs, map(Variant, _plain_edits(case, base.rows))):
+def as_constants(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection]:
+    is_listed = not case.tables or (case.spells_its_result and _outputs_constants(case.reading))
+    if is_listed and not _outputs_constants(gold):
+        for variant in filter(case.differs, map(Variant, _plain_edits(case, gold, base.rows))):
+            yield Rejection(Ground.DATA, REASON, variant.rows)
+
+
+def without_parts(case: Case) -> Iterator[Rejection]:
+    """For a gold that the parser refuses, or that has an answer on no rows that can be found."""
+    if case.gold_tables and (not case.tables or case.lists()):
+        for variant in filter(case.differs, map(Variant, _fewer_rows(case, case.sample.rows))):
             yield Rejection(Ground.DATA, REASON, variant.rows)
 
 
@@ -43,12 +47,16 @@ def _outputs_constants(query: Reading | None) -> bool:
     return not any(output.find(exp.Predicate, exp.Count, exp.Window) for output in outputs)
 
 
-def _plain_edits(case: Case, rows: Rows) -> Iterator[Rows]:
-    editor, gold = case.task.editor, case.task.reading
+def _plain_edits(case: Case, gold: Reading, rows: Rows) -> Iterator[Rows]:
+    editor = case.task.editor
+    yield from _fewer_rows(case, rows)
+    for ref in filter(editor.is_stored, gold.outputs):
+        for old in editor.values(rows, ref)[:ROWS_TRIED]:
+            yield editor.exchanged(rows, ref, old, shifted(old, 1))
+
+
+def _fewer_rows(case: Case, rows: Rows) -> Iterator[Rows]:
     yield rows
     for table in sorted(case.gold_tables):
         yield from (without(rows, table, [row]) for row in rows[table][:ROWS_TRIED])
-    for ref in filter(editor.is_stored, gold.outputs if gold else ()):
-        for old in editor.values(rows, ref)[:ROWS_TRIED]:
-            yield editor.exchanged(rows, ref, old, shifted(old, 1))
     yield from (without(rows, table, rows[table]) for table in sorted(case.gold_tables))

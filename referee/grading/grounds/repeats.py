@@ -9,53 +9,50 @@ from sqlglot import exp
 
 from referee.engines import Result
 from referee.engines.tokens import quote
-from referee.grading.grounds.case import Case, Rejection
-from referee.grading.grounds.stand_ins import FEWEST_ROWS, are_names
-from referee.grading.grounds.task import Task, Variant
+from referee.grading.question.case import Case, Rejection
+from referee.grading.question.stand_ins import FEWEST_ROWS, are_names
+from referee.grading.question.task import QuestionTask, Variant
 from referee.hidden.edits.reading import Reading
 from referee.hidden.edits.rows import Rows
 from referee.types import Ground
 
 
-def unwanted(case: Case) -> Iterator[Rejection]:
+def unwanted(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection]:
     task = case.task
-    if (gold := task.reading) is None:
-        return
-    if "distinct" in task.gold_words and task.statement.asks_for_distinct:
-        yield from _repeats(case, gold)
+    if "distinct" in task.gold_words and task.statement.asks_for_distinct and case.agrees(base):
+        yield from _repeats(case, gold, base)
     if "distinct" in case.words and {"sum", "avg", "total"} & {*case.words} and case.reading:
-        yield from _dropped_repeats(case, gold, case.reading)
+        yield from _dropped_repeats(case, gold, case.reading, base)
 
 
-def _repeats(case: Case, gold: Reading) -> Iterator[Rejection]:
-    task = case.task
-    for base in filter(case.agrees, case.bases):
-        names = [ref.column for ref in gold.outputs]
-        for table, copied in _with_a_copy(case, gold, base):
-            grown = [name for name, rows in copied.rows.items() if rows is not base.rows.get(name)]
-            is_another = any(task.statement.asks_for_distinct_rows(name, names) for name in grown)
-            if is_another or _never_repeats(task, gold, table):
-                continue
-            wanted, before, after = task.result(copied), case.result(base), case.result(copied)
-            if not (wanted and before and after) or not task.allows(copied, task.result(base)):
-                continue
-            counts_repeats = _counts_distinct(gold) and not task.are_same(before, after)
-            lists_repeats = _has_repeats(after) and not _has_repeats(wanted)
-            if counts_repeats or (lists_repeats and not task.on_visible.ignores_duplicates):
-                reason = "It has repeats, and the question asks for distinct values."
-                yield Rejection(Ground.REPEATS, reason, copied.rows)
+def _repeats(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection]:
+    task, names = case.task, [ref.column for ref in gold.outputs]
+    for table, copied in _with_a_copy(case, gold, base):
+        wanted, before, after = task.result(copied), case.result(base), case.result(copied)
+        if not (wanted and before and after) or not task.allows(copied, task.result(base)):
+            continue
+        counts_repeats = _counts_distinct(gold) and not task.are_same(before, after)
+        lists_repeats = _has_repeats(after) and not _has_repeats(wanted)
+        if not (counts_repeats or (lists_repeats and not task.on_visible.ignores_duplicates)):
+            continue
+        grown = [name for name, rows in copied.rows.items() if rows is not base.rows.get(name)]
+        is_another = any(task.statement.asks_for_distinct_rows(name, names) for name in grown)
+        if not (is_another or _never_repeats(task, gold, table)):
+            reason = "It has repeats, and the question asks for distinct values."
+            yield Rejection(Ground.REPEATS, reason, copied.rows)
 
 
-def _dropped_repeats(case: Case, gold: Reading, answer: Reading) -> Iterator[Rejection]:
+def _dropped_repeats(
+    case: Case, gold: Reading, answer: Reading, base: Variant
+) -> Iterator[Rejection]:
     sums = [node for node in answer.tree.find_all(exp.Distinct) if _is_summed(node)]
     if not sums or (case.task.statement.asks_for_distinct and case.task.statement.is_read):
         return
     plain = answer.rewritten((node, node.expressions[0]) for node in sums)
-    for base in case.bases:
-        for _, copied in _with_a_copy(case, gold, base):
-            if case.differs(copied) and case.agrees(copied, plain):
-                reason = "It adds DISTINCT to a sum or an average, and so drops equal values."
-                yield Rejection(Ground.ADDITION, reason, copied.rows)
+    for _, copied in _with_a_copy(case, gold, base):
+        if case.differs(copied) and case.agrees(copied, plain):
+            reason = "It adds DISTINCT to a sum or an average, and so drops equal values."
+            yield Rejection(Ground.ADDITION, reason, copied.rows)
 
 
 def _with_a_copy(case: Case, gold: Reading, base: Variant) -> list[tuple[str, Variant]]:
@@ -89,7 +86,7 @@ def _with_a_copy(case: Case, gold: Reading, base: Variant) -> list[tuple[str, Va
     )
 
 
-def _never_repeats(task: Task, gold: Reading, table: str) -> bool:
+def _never_repeats(task: QuestionTask, gold: Reading, table: str) -> bool:
     """Whether many real rows all differ in what the gold shows of them or joins them by."""
     used = {*gold.outputs, *gold.counted_columns, *(ref for pair in gold.joins for ref in pair)}
     refs = [ref for ref in used if ref.table == table and task.editor.is_stored(ref)]

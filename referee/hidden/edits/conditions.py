@@ -11,7 +11,7 @@ from referee.engines.tokens import constant_in
 from referee.hidden.analysis.names import Names
 from referee.hidden.analysis.syntax import Node, in_dialect, is_aggregate, own
 
-SIGNS = {exp.GT: ">", exp.GTE: ">=", exp.LT: "<", exp.LTE: "<="}
+SIGNS: dict[type[Node], str] = {exp.GT: ">", exp.GTE: ">=", exp.LT: "<", exp.LTE: "<="}
 _MIRRORED = {">": "<", ">=": "<=", "<": ">", "<=": ">="}
 _CONNECTIVES = (exp.And, exp.Or, exp.Not, exp.Paren)
 _NUMBERING = (exp.Count, exp.RowNumber, exp.Rank, exp.DenseRank)

@@ -169,6 +169,10 @@ class Reading:
         written = {c.node: raw("(1 = 1)" if truth else "(1 = 0)") for c, truth in truths.items()}
         return self.rewritten([(c.node, written[c.node]) for c in truths])
 
+    def loosened(self) -> str:
+        """Its SQL, with its joins and none of its tests of a value."""
+        return self.with_truths(dict.fromkeys(self.value_conditions, True))
+
     def reversed(self) -> str:
         """Its SQL, with the first key of each ORDER BY the other way."""
         return self._reversed

@@ -61,6 +61,10 @@ class Editor:
         new = [(*row[:place], change(row[place]), *row[place + 1 :]) for row in rows[ref.table]]
         return {**rows, ref.table: new}
 
+    def filled(self, rows: Rows, ref: ColumnRef, value: Value) -> Rows:
+        """With this value in every row."""
+        return self.changed(rows, ref, lambda _: value)
+
     def renamed(self, rows: Rows, ref: ColumnRef, new: Mapping[Value, Value]) -> Rows:
         """With new values for these old ones, here and in every linked column."""
         for each in sorted(self.linked(ref)):

@@ -83,7 +83,7 @@ class Sides:
         rows = self.rows
         for ref, value in self._others.items():
             if not self.editor.is_key(ref):
-                rows = self.editor.changed(rows, ref, lambda _, value=value: value)  # type: ignore[misc]
+                rows = self.editor.filled(rows, ref, value)
         return rows
 
     def holds_for(self, value: Value) -> bool | None:

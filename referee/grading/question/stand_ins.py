@@ -13,8 +13,8 @@ from referee.compare import matches
 from referee.compare.gold import Gold
 from referee.engines import ColumnRef, Result, Row, Value
 from referee.engines.tokens import constant_in, quote
-from referee.grading.grounds.case import Case, Reaction
-from referee.grading.grounds.task import VISIBLE_STEPS, Task, Variant
+from referee.grading.question.case import Case, Reaction
+from referee.grading.question.task import VISIBLE_STEPS, QuestionTask, Variant
 from referee.hidden.analysis.syntax import render
 from referee.hidden.edits.rows import Rows, replaced
 from referee.hidden.edits.sides import Sides
@@ -115,7 +115,7 @@ def matches_beyond_chance(case: Case, *, names_count: bool = False) -> bool:
     return (is_specific or has_name) and not case.lists()
 
 
-def is_needed(task: Task, without_it: str) -> bool:
+def is_needed(task: QuestionTask, without_it: str) -> bool:
     """Whether the gold without one of its parts gives another result on the real rows."""
     visible, own = task.real.visible, Result(task.gold.columns, task.on_visible.rows)
     if (other := task.run(visible, without_it)) is None:
@@ -139,7 +139,7 @@ def _reads_a_copy(case: Case, ref: ColumnRef) -> bool:
     return False
 
 
-def _side_by_side(task: Task, one: ColumnRef, other: ColumnRef) -> Iterator[str]:
+def _side_by_side(task: QuestionTask, one: ColumnRef, other: ColumnRef) -> Iterator[str]:
     """A query for both columns: of one table, or along each foreign key between theirs."""
     first, second = (task.real.schema.tables[ref.table].sql_name for ref in (one, other))
     names = {one.table: "a", other.table: "b"}
@@ -170,7 +170,7 @@ def _takes_another_path(case: Case, base: Variant, sides: Sides) -> bool:
     return case.reaction(base, edited) is Reaction.FOLLOWS
 
 
-def _is_implied(task: Task, sides: Sides) -> bool:
+def _is_implied(task: QuestionTask, sides: Sides) -> bool:
     """Another of the gold's conditions picks the same real rows, or names one that meets this."""
     ref, real = sides.ref, task.real
     test = sides.condition.of_one_row(ref, {})
@@ -192,7 +192,7 @@ def _is_implied(task: Task, sides: Sides) -> bool:
     return False
 
 
-def are_names(task: Task, columns: Sequence[ColumnRef]) -> bool:
+def are_names(task: QuestionTask, columns: Sequence[ColumnRef]) -> bool:
     """Whether these columns of one table hardly ever repeat together, and are no mere numbers."""
     if not columns or not all(map(task.editor.is_stored, columns)):
         return False

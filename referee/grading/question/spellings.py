@@ -7,11 +7,11 @@ The grounds then test the answer with the gold's spelling in place of its own.
 from sqlglot import exp
 
 from referee.engines.tokens import constant_in, quote, tokens
-from referee.grading.grounds.task import Task
+from referee.grading.question.task import QuestionTask
 from referee.wording.mentions import Mentions
 
 
-def respelt(task: Task, sql: str) -> str:
+def respelt(task: QuestionTask, sql: str) -> str:
     own = [t for t in tokens(sql) if t.text[0] in "'\"" and t.text not in task.gold_words]
     misspelt = task.whole.remembered("misspelt", lambda: _in_no_row(task)) if own else []
     for token in reversed(own) if misspelt else ():
@@ -27,7 +27,7 @@ def respelt(task: Task, sql: str) -> str:
     return sql
 
 
-def _in_no_row(task: Task) -> list[str]:
+def _in_no_row(task: QuestionTask) -> list[str]:
     """The texts that the gold compares a column with, and that the column does not hold."""
     found = []
     for condition in task.reading.value_conditions if task.reading else ():

@@ -8,8 +8,8 @@ from functools import cached_property
 from referee.answer_key import Read
 from referee.engines import ColumnRef, Database, Result, Row, Value
 from referee.engines.tokens import constant_in, words
-from referee.grading.grounds.task import Task, Variant, shows_nothing
 from referee.grading.listing import is_spelt
+from referee.grading.question.task import QuestionTask, Variant, shows_nothing
 from referee.hidden.edits.conditions import Condition
 from referee.hidden.edits.reading import Reading
 from referee.hidden.edits.rows import Joined, Rows
@@ -51,7 +51,7 @@ class Reaction(Enum):
 
 @dataclass(eq=False)
 class Case:
-    task: Task
+    task: QuestionTask
     sql: str
     on_visible: Result
     named: Sequence[Read]
@@ -99,16 +99,6 @@ class Case:
         return variant
 
     @cached_property
-    def bases(self) -> list[Variant]:
-        """What the grounds edit: the sample, or generated rows if the gold has no answer on it."""
-        from referee.grading.grounds.no_answer import with_an_answer
-
-        if shows_nothing(self.task.on_visible.rows):
-            return with_an_answer(self)
-        gold = self.task.result(self.sample)
-        return [self.sample] if gold and not shows_nothing(gold.rows) else with_an_answer(self)
-
-    @cached_property
     def gold_tables(self) -> frozenset[str]:
         schema = self.task.real.schema
         return frozenset(t.name for name in self.task.gold.tables if (t := schema.table(name)))
@@ -117,7 +107,7 @@ class Case:
         """Of the answer, or of a query made from it."""
         if (variant, sql) not in self._results:
             database = self.task.loader.load(variant.rows)
-            self._results[variant, sql] = database and self.run(database, sql or self.sql)
+            self._results[variant, sql] = self.run(database, sql or self.sql) if database else None
         return self._results[variant, sql]
 
     def run(self, database: Database, sql: str) -> Result | None:

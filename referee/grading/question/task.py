@@ -43,7 +43,7 @@ class Variant:
 
 
 @dataclass(eq=False)
-class Task:
+class QuestionTask:
     key: AnswerKey
     gold: GoldKey
     real: RealRows
@@ -107,7 +107,7 @@ class Task:
 
         def run() -> Result | None:
             database = self.loader.load(variant.rows)
-            return database and self.run(database, sql or self.gold.sql)
+            return self.run(database, sql or self.gold.sql) if database else None
 
         return variant.remembered(sql, run)
 
@@ -165,7 +165,7 @@ class Task:
 
         def ask(rows: Rows, sql: str) -> list[Row] | None:
             database = self.loader.load(rows)
-            return database and run(database, sql)
+            return run(database, sql) if database else None
 
         constants, real = self.constants(condition.fixed, run), self.real
         for ref in filter(self.editor.is_stored, condition.columns):

@@ -9,8 +9,8 @@ from referee.compare.contrast import contrast
 from referee.compare.shown import printable, show
 from referee.engines import Column, QueryFailed, Result
 from referee.engines.tokens import words
-from referee.grading.grounds.case import Case
-from referee.grading.grounds.task import SMALL_STEPS, Task, Variant, shows_nothing
+from referee.grading.question.case import Case
+from referee.grading.question.task import SMALL_STEPS, QuestionTask, Variant, shows_nothing
 from referee.hidden.edits.rows import Rows
 from referee.hidden.edits.shrinking import shrunk
 from referee.hidden.examine.timer import SearchTimer
@@ -21,7 +21,7 @@ LONGEST_SHOWN_CAP = 25
 """No database with fewer rows than an answer's cap shows it, so a larger cap is not shrunk."""
 
 
-def from_sample(task: Task, sql: str) -> Counterexample | None:
+def from_sample(task: QuestionTask, sql: str) -> Counterexample | None:
     """For an answer that fails on the visible database. None if a sample does not show that."""
     visible = task.real.visible
     if (result := task.run(visible, sql)) is None:
@@ -30,7 +30,7 @@ def from_sample(task: Task, sql: str) -> Counterexample | None:
     return from_rows(task, sql, case.sample.rows, Ground.RESULT)
 
 
-def from_rows(task: Task, sql: str, rows: Rows, ground: Ground) -> Counterexample | None:
+def from_rows(task: QuestionTask, sql: str, rows: Rows, ground: Ground) -> Counterexample | None:
     """None if they do not differ there."""
     counts_repeats = ground in (Ground.RESULT, Ground.REPEATS)
     ignores_duplicates = task.on_visible.ignores_duplicates or not counts_repeats
@@ -72,7 +72,9 @@ def from_rows(task: Task, sql: str, rows: Rows, ground: Ground) -> Counterexampl
     return _written(task, sql, found[0], ignores_duplicates)
 
 
-def _written(task: Task, sql: str, variant: Variant, ignores_duplicates: bool) -> Counterexample:
+def _written(
+    task: QuestionTask, sql: str, variant: Variant, ignores_duplicates: bool
+) -> Counterexample:
     expected = replace(task.expected(variant), ignores_duplicates=ignores_duplicates)
     database = task.loader.load(variant.rows)
     assert database is not None
