@@ -77,7 +77,7 @@ def find(visible: Visible) -> Iterator[Fact]:
 
 def _ranges(rows: list[Record], band: str, number: str) -> list[tuple[float, float, Value]]:
     """Each band's lowest and highest number, in order. None at all if two overlap."""
-    found = []
+    found: list[tuple[float, float, Value]] = []
     for value, own in grouped(rows, band).items():
         numbers = [n for row in own if (n := number_in(row[number])) is not None]
         if value is not None and numbers:
