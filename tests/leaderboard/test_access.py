@@ -151,8 +151,12 @@ def test_transcripts_come_in_the_suites_order_with_the_sql_as_sent(harbour, ada)
     listed = read(ada, run, "/episodes").json()["results"]
     download = b"".join(read(ada, run, "/download").streaming_content).decode()
 
-    assert [json.loads(line) for line in download.splitlines()] == listed
     solved, blind = listed
+    lines = [json.loads(line) for line in download.splitlines()]
+    assert [line.pop("sql") for line in lines] == [GOLDS["big_crews"], ""]
+    for step in solved["steps"]:
+        assert step.pop("messages") is None, "a line has the episode's trace in one piece"
+    assert [{name: line[name] for name in solved} for line in lines] == listed
     assert [step["sql_query"] for step in solved["steps"]] == [odd, GOLDS["big_crews"]]
     assert solved["steps"][1]["rows"] == [["Tern"], ["Skua"]]
     assert (solved["solved"], solved["hint"]) == (True, "Filter, then sort.")

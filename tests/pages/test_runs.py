@@ -81,8 +81,8 @@ def test_my_runs_lists_only_mine_with_their_progress(harbour, ada, bo):
     play(ada, run, "fleet_size", GOLDS["fleet_size"])
     client = logged_in(ada.user)
     assert [(row["Model and suite"], row["Solve rate"]) for row in table(client.get("/runs"))] == [
-        ("going unranked harbour@1", "open: 1 of 3"),
-        ("done self-reported harbour@1", "100.0% 43.9% to 100.0%"),
+        ("going unranked harbour@1 SQLite, exact standard", "open: 1 of 3"),
+        ("done self-reported harbour@1 SQLite, exact standard", "100.0% 43.9% to 100.0%"),
     ]
     client.post(f"/runs/{run['id']}/finish", {"confirmed": ""})
     assert table(client.get("/runs"))[0]["Solve rate"].startswith("33.3%")
