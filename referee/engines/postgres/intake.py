@@ -132,7 +132,7 @@ def _keep_remarks(admin: Session, statements: Iterable[Statement]) -> None:
 def _dump(cluster: Cluster, path: Path) -> None:
     """pg_dump runs none of a database's own code, so a superuser may use it on any."""
     assert cluster.home is not None
-    command = [
+    command: list[str | Path] = [
         programs.folder() / "pg_dump",
         *programs.DUMP_OPTIONS,
         cluster.address(_DRAFT, "admin"),

@@ -70,8 +70,21 @@ def _create(programs: Path, options: dict[str, Any]) -> None:
     """Text sorts by code point: no other order is the same on every machine."""
     locale = ["--encoding=UTF8", "--locale=C", "--lc-ctype=C.UTF-8"]
     access = ["--username=admin", "--auth-local=trust", "--auth-host=reject"]
-    initdb = [programs / "initdb", "--no-sync", "--wal-segsize=1", *locale, *access]
-    single = [programs / "postgres", "--single", "-F", "-j", "--exit_on_error=on", "template1"]
+    initdb: list[str | Path] = [
+        programs / "initdb",
+        "--no-sync",
+        "--wal-segsize=1",
+        *locale,
+        *access,
+    ]
+    single: list[str | Path] = [
+        programs / "postgres",
+        "--single",
+        "-F",
+        "-j",
+        "--exit_on_error=on",
+        "template1",
+    ]
     template = (_HERE / "template.sql").read_bytes()
     for command, given in ((initdb, b""), (single, template)):
         if subprocess.run(command, input=given, **options).returncode:

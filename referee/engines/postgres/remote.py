@@ -49,7 +49,11 @@ def dump(url: Url, script: Path) -> None:
     environment = {"PGCONNECT_TIMEOUT": _CONNECT_S, **os.environ}
     if url.password:
         environment["PGPASSWORD"] = url.password
-    command = [programs.folder() / "pg_dump", *programs.DUMP_OPTIONS, f"--dbname={url}"]
+    command: list[str | Path] = [
+        programs.folder() / "pg_dump",
+        *programs.DUMP_OPTIONS,
+        f"--dbname={url}",
+    ]
     with script.open("wb") as file:
         done = subprocess.run(command, stdout=file, stderr=subprocess.PIPE, env=environment)
     if done.returncode:
