@@ -17,6 +17,8 @@ from referee.facts.profile.values import number_in
 from referee.facts.profile.visible import Visible
 
 MOST_BANDS = 6
+ROWS_A_BAND = 10
+"""Fewer rows often leave a gap where two columns only go together, as cabins and fares do."""
 ROUND_STEPS = tuple(factor * 10.0**power for power in range(12, -7, -1) for factor in (5, 1))
 
 
@@ -67,22 +69,24 @@ def find(visible: Visible) -> Iterator[Fact]:
             if is_band and (table, band) not in referring:
                 for number in measures:
                     # The spread rows are few, and rule out most pairs.
-                    if _ranges(profile.spread, band, number) and (
-                        found := _ranges(profile.rows, band, number)
+                    if _ranges(profile.spread, band, number, FEWEST_ROWS) and (
+                        found := _ranges(profile.rows, band, number, ROWS_A_BAND)
                     ):
                         bands = tuple(value for _, _, value in found)
                         starts = tuple(_roundest(a[1], b[0]) for a, b in pairwise(found))
                         yield from Bands(visible, table, (band, number), bands, starts).if_seen()
 
 
-def _ranges(rows: list[Record], band: str, number: str) -> list[tuple[float, float, Value]]:
+def _ranges(
+    rows: list[Record], band: str, number: str, fewest: int
+) -> list[tuple[float, float, Value]]:
     """Each band's lowest and highest number, in order. None at all if two overlap."""
     found: list[tuple[float, float, Value]] = []
     for value, own in grouped(rows, band).items():
         numbers = [n for row in own if (n := number_in(row[number])) is not None]
         if value is not None and numbers:
             found.append((min(numbers), max(numbers), value))
-            if len(numbers) < FEWEST_ROWS:
+            if len(numbers) < fewest:
                 return []
     found.sort(key=lambda each: each[0])
     return found if len(found) > 1 and all(a[1] < b[0] for a, b in pairwise(found)) else []
