@@ -69,11 +69,11 @@ class Gold:
         self._body = sql[: tokens[cut - 1].end] if tokens else ""
         self._offset_query = _offset_query(sql, tokens, cut)
         if self.sorts:
-            self._has_ties = self.ordered or self.limited
+            self.may_tie = self.ordered or self.limited
         else:
             # With no sort key all rows tie, unless the LIMIT relies on the order of a subquery.
             inner_order = not {"order", "recursive"}.isdisjoint(words(sql))
-            self._has_ties = self.limited and not self.ordered and not inner_order
+            self.may_tie = self.limited and not self.ordered and not inner_order
 
     @classmethod
     def of(cls, sql: str, task: TaskSpec, write: WriteRule | None) -> Self:
@@ -125,7 +125,7 @@ class Gold:
         return Expected(width, result.rows, self.ordered, ties, self._ignores_duplicates)
 
     def _ties(self, run: _Run, result: Result, engine: Engine) -> tuple[Tie, ...]:
-        if not self._has_ties or len(result.rows) < (1 if self.limited else 2):
+        if not self.may_tie or len(result.rows) < (1 if self.limited else 2):
             return ()
         # A compound select takes no COLLATE if it also sorts by an expression.
         for collation in ("COLLATE BINARY", "") if engine.dialect == "sqlite" else ("",):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -13,17 +14,25 @@ from referee.engines.tokens import words
 
 FEWEST_DECIMALS = 2
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d{1,17})?", re.ASCII)
-_ROUNDING = re.compile(r"round|printf|format|numeric|decimal", re.IGNORECASE)
+_ROUNDING = ("round", "printf", "format", "numeric", "decimal")
 _SINGLE = re.compile(r"(::|\bas\s)\s*(real|float4)\b", re.IGNORECASE)
 _DECIMALS = re.compile(r", (\d) \)|%\.(\d)f")
 
 
 def with_rounding(comparison: Comparison, sql: str, gold_sql: str) -> Comparison:
     """The comparison for one answer: with the decimals that it or the gold may round to."""
-    texts = [text for text in (sql, gold_sql) if comparison.may_round and _ROUNDING.search(text)]
+    if not comparison.may_round or not (texts := list(filter(_may_round, (sql, gold_sql)))):
+        return comparison
     found = {int(a or b) for text in texts for a, b in _DECIMALS.findall(" ".join(words(text)))}
     decimals = tuple(sorted(number for number in found if number >= FEWEST_DECIMALS))
     return replace(comparison, rounded=decimals) if decimals else comparison
+
+
+@lru_cache(maxsize=2)
+def _may_round(sql: str) -> bool:
+    """A task's answers follow each other, so its gold is looked at once."""
+    lowered = sql.lower()
+    return any(word in lowered for word in _ROUNDING)
 
 
 def uses_single_precision(columns: Iterable[Column], sql: Iterable[str]) -> bool:

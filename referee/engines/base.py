@@ -98,7 +98,7 @@ class Database(ABC):
     def tables_read(self, sql: str) -> frozenset[str]:
         """The tables, in lower case, that a statement reads, through views too."""
 
-    def program(self, sql: str) -> str | None:
+    def program(self, sql: str) -> bytes | None:
         """Equal for statements that do the same on any rows. None if the engine cannot tell."""
         return None
 
@@ -166,7 +166,8 @@ class Database(ABC):
 class Scratch(Database):
     """It has no triggers, and of its constraints only types and unique keys are enforced.
 
-    Its `schema` is that of the database that it was made from.
+    Its `schema` is that of the database that it was made from. It may keep statements compiled, so
+    `reads` and `saw_catalogue` tell nothing of them.
     """
 
     @abstractmethod

@@ -16,18 +16,18 @@ _OPTIONAL = frozenset({"as", "inner", "asc", "."})
 
 @dataclass(frozen=True)
 class Form:
-    program: str | None
+    program: bytes | None
     """An answer that has its gold's gives the gold's result on any rows."""
-    without_names: str
+    without_names: bytes
     """Equal for queries that differ only in aliases, qualifiers, letter case and layout."""
 
     @classmethod
     def of(cls, sql: str, database: Database) -> Self:
         if (program := database.program(sql)) is None:
-            return cls(None, sql)
+            return cls(None, sql.encode("utf-8", "surrogatepass"))
         # A program leaves out dead code, which a search may have to look at.
         kept = [word for word in words(sql) if not _is_name(word) and word not in _OPTIONAL]
-        return cls(program, f"{program}{sorted(set(database.reads))}{kept}")
+        return cls(program, program + ascii((sorted(set(database.reads)), kept)).encode())
 
 
 def _is_name(word: str) -> bool:

@@ -70,7 +70,7 @@ class Searcher:
         self._loaders = _Latest[Loader](_MOST_DATABASES)
         self._real_rows: _Latest[RealRows] = _Latest(_MOST_DATABASES)
         self._tasks: _Latest[QuestionTask] = _Latest(_MOST_TASKS)
-        self._programs = _Latest[str | None](_MOST_TASKS)
+        self._programs = _Latest[bytes | None](_MOST_TASKS)
         self._outcomes = _Latest[tuple[Search, Miss | None]](_MOST_OUTCOMES)
 
     def search(
@@ -96,7 +96,9 @@ class Searcher:
             return search, miss
 
         if not attempt.key.wording:
-            return self._outcomes.get(_digest(attempt.digest, attempt.sql), outcome)
+            return self._outcomes.get(
+                _digest(attempt.digest, attempt.sql.encode("utf-8", "surrogatepass")), outcome
+            )
         visible = self._visible(attempt.key.databases[0])
         with timer.running_the_answer():
             if (form := Form.of(attempt.sql, visible)).program and any(
@@ -179,7 +181,7 @@ class Searcher:
         )
         return finding.search, miss
 
-    def _program(self, attempt: Attempt, gold: int, visible: Database) -> str | None:
+    def _program(self, attempt: Attempt, gold: int, visible: Database) -> bytes | None:
         sql = attempt.key.golds[gold].sql
         return self._programs.get((attempt.digest, gold), lambda: visible.program(sql))
 
@@ -190,5 +192,5 @@ class Searcher:
         return self._loaders.get(digest, lambda: Loader(self._visible(digest)))
 
 
-def _digest(key: str, answer: str) -> bytes:
-    return hashlib.sha256(f"{key}{answer}".encode("utf-8", "surrogatepass")).digest()
+def _digest(key: str, answer: bytes) -> bytes:
+    return hashlib.sha256(key.encode() + answer).digest()

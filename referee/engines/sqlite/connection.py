@@ -63,7 +63,7 @@ REPEATABLE = _Repeatable()
 def connect(
     uri: str, flags: int, value_bytes: int, *, cached_statements: int = 0
 ) -> apsw.Connection:
-    """Cache statements only where there is no authorizer: it is not told of those that are."""
+    """An authorizer is not told of a statement that is cached."""
     connection = apsw.Connection(
         uri,
         flags=flags | apsw.SQLITE_OPEN_URI,

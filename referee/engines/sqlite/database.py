@@ -1,10 +1,12 @@
 """A read-only database that runs one untrusted statement at a time, within limits."""
 
+import marshal
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from math import inf
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, Self
 
@@ -189,12 +191,12 @@ class Database(base.Database):
         connection = self._connection
         allow_heap(self._limits.heap_bytes)
         self._deadline, self._steps_left = inf, steps
-        self._guard.refused = False
-        connection.authorizer = connection.exec_trace = None
+        self._guard.refused, self._guard.allows_all = False, True
+        connection.exec_trace = None
         try:
             yield connection
         finally:
-            connection.authorizer, connection.exec_trace = self._guard.authorize, self._admit
+            self._guard.allows_all, connection.exec_trace = False, self._admit
 
     @property
     def heap_used(self) -> int:
@@ -240,13 +242,14 @@ class Database(base.Database):
             return bool(self._program(sql))
         return False
 
-    def program(self, sql: str) -> str | None:
+    def program(self, sql: str) -> bytes | None:
         if not (steps := self._program(sql)) or self._virtual:
             return None
         # The listing abridges a blob, and may round a real number.
-        is_abridged = not _ABRIDGED.isdisjoint(step[1] for step in steps)
+        is_abridged = not _ABRIDGED.isdisjoint(map(itemgetter(1), steps))
         constants = [w for w in words(sql) if _NUMBER_OR_BLOB.match(w)] if is_abridged else []
-        return repr((steps, constants))
+        # Version 2 writes equal values alike, whether or not they are one object.
+        return marshal.dumps((steps, constants), 2)
 
     def _program(self, sql: str) -> list[Any]:
         self._guard.reset()

@@ -49,6 +49,8 @@ class Guard:
         self.reads: set[tuple[str | None, str | None]] = set()
         self._pragmas: set[str] = set()
         self.refused = False
+        self.allows_all = False
+        """For statements of our own. Taking the authorizer away would expire all cached ones."""
 
     def reset(self) -> None:
         self.reads.clear()
@@ -67,6 +69,8 @@ class Guard:
     def authorize(
         self, action: int, first: str | None, second: str | None, _: str | None, __: str | None
     ) -> int:
+        if self.allows_all:
+            return apsw.SQLITE_OK
         if action == apsw.SQLITE_READ:
             self.reads.add((first, second))
             return apsw.SQLITE_OK

@@ -8,7 +8,7 @@ import apsw
 
 from referee.engines import base
 from referee.engines.result import QueryFailed, Row
-from referee.engines.schema import Schema
+from referee.engines.schema import Schema, Table
 from referee.engines.sqlite.connection import allow_heap, connect
 from referee.engines.sqlite.database import Database
 from referee.engines.sqlite.extensions import without_extensions
@@ -19,34 +19,37 @@ from referee.types import Verdict
 _PAGE_BYTES = 512
 """Every table and index takes at least a page, and most hold only a few rows."""
 _FILL_STEPS = 20_000_000
+_CACHED = 48
+"""The same few queries run on one set of rows after another."""
 
 
 class Scratch(Database, base.Scratch):
     def __init__(self, schema: Schema, encoding: str, limits: Limits) -> None:
         allow_heap(limits.heap_bytes)
-        connection = connect(":memory:", apsw.SQLITE_OPEN_READWRITE, limits.value_bytes)
+        connection = connect(
+            ":memory:", apsw.SQLITE_OPEN_READWRITE, limits.value_bytes, cached_statements=_CACHED
+        )
         connection.deserialize("main", _empty_file(schema.statements, encoding))
         super().__init__(connection, limits)
+        # Turning it off for each fill would expire them all. A query's write is still refused.
+        with self._unguarded():
+            connection.execute("PRAGMA query_only = OFF")
         self.schema = schema
+        self._fills: dict[str, tuple[str, str]] = {}
         self._text_indexes = [t.sql_name for t in schema.relations if t.role == "text index"]
 
     def fill(self, table: str, rows: Iterable[Row]) -> None:
-        found = self.schema.tables[table]
-        listed, marks = ", ".join(map(quote, found.stored)), ", ".join("?" * len(found.stored))
-        # OR ABORT overrides a constraint's own ON CONFLICT, which would drop rows in silence.
-        insert = f"INSERT OR ABORT INTO {found.sql_name} ({listed}) VALUES ({marks})"
+        if table not in self._fills:
+            self._fills[table] = _delete_and_insert(self.schema.tables[table])
+        delete, insert = self._fills[table]
         try:
             with self._unguarded(_FILL_STEPS) as connection:
-                connection.execute("PRAGMA query_only = OFF")
-                try:
-                    with connection:
-                        connection.execute(f"DELETE FROM {found.sql_name}")
-                        connection.executemany(insert, rows)
-                    for index in self._text_indexes:
-                        with suppress(apsw.SQLError):
-                            connection.execute(f"INSERT INTO {index}({index}) VALUES ('rebuild')")
-                finally:
-                    connection.execute("PRAGMA query_only = ON")
+                with connection:
+                    connection.execute(delete)
+                    connection.executemany(insert, rows)
+                for index in self._text_indexes:
+                    with suppress(apsw.SQLError):
+                        connection.execute(f"INSERT INTO {index}({index}) VALUES ('rebuild')")
         except (apsw.Error, MemoryError) as error:
             raise self._guard.explain(error) from None
         except OverflowError as error:
@@ -56,6 +59,13 @@ class Scratch(Database, base.Scratch):
     def content(self) -> bytes:
         with self._unguarded() as connection:
             return connection.serialize("main")
+
+
+def _delete_and_insert(table: Table) -> tuple[str, str]:
+    listed, marks = ", ".join(map(quote, table.stored)), ", ".join("?" * len(table.stored))
+    # OR ABORT overrides a constraint's own ON CONFLICT, which would drop rows in silence.
+    insert = f"INSERT OR ABORT INTO {table.sql_name} ({listed}) VALUES ({marks})"
+    return f"DELETE FROM {table.sql_name}", insert
 
 
 @lru_cache(maxsize=32)

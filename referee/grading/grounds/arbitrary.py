@@ -4,14 +4,16 @@ It takes one value from a subquery that has several, or from a column that varie
 The engine picks one, so deleting that row changes the answer and leaves the gold as it was.
 """
 
-import re
 from collections.abc import Iterator
+from itertools import dropwhile, takewhile
 
 from sqlglot import exp
 
+from referee.engines.tokens import name_in
 from referee.grading.question.case import Case, Rejection
 from referee.grading.question.task import Variant
 from referee.hidden.analysis.syntax import (
+    OTHER_AGGREGATES,
     Node,
     aggregates,
     group_keys,
@@ -27,19 +29,36 @@ from referee.hidden.edits.sample import joined_rows
 from referee.types import Ground
 
 ROWS_TRIED = 12
-_PLAIN_KEY = re.compile(r"(?:\w+ \. )?(\w+)")
+_FOLDS = frozenset(
+    {"group", "count", "sum", "avg", "min", "max", "group_concat", "string_agg", *OTHER_AGGREGATES}
+)
+_COMPOUNDS = frozenset({"union", "all", "intersect", "except"})
+_ENDS_KEYS = frozenset({"having", "window", "order", "limit"})
 
 
 def on_real_rows(case: Case, gold: Reading, _: Variant) -> Iterator[Rejection]:
-    may_be = case.words.count("select") > 1 or "group" in case.words or "(" in case.words
     # PostgreSQL refuses such a query.
-    if not may_be or case.task.real.visible.engine.dialect != "sqlite":
+    if not _may_be_arbitrary(case) or case.task.real.visible.engine.dialect != "sqlite":
         return
     for select in case.reading.selects if case.reading else ():
         reason = _arbitrary(case, select)
         if reason and case.reading and not any(_arbitrary(case, each) for each in gold.selects):
             for variant in filter(case.differs, _with_other_choices(case, case.reading, select)):
                 yield Rejection(Ground.ARBITRARY, reason, variant.rows)
+
+
+def _may_be_arbitrary(case: Case) -> bool:
+    """Told from its tokens and its result's columns, so that most answers need not be parsed."""
+    used = case.words
+    inner = [place for place, word in enumerate(used) if word == "select"][1:]
+    if any(used[n - 2 : n] != ["in", "("] and used[n - 1] not in _COMPOUNDS for n in inner):
+        return True
+    if _FOLDS.isdisjoint(used):
+        return False
+    after = dropwhile(lambda word: word != "group", used)
+    keys = {name_in(word) for word in takewhile(lambda word: word not in _ENDS_KEYS, after)}
+    plain = {column.origin.lower() for column in case.on_visible.columns if column.origin}
+    return bool(inner) or "(" in keys or not plain <= keys
 
 
 def _arbitrary(case: Case, select: exp.Select) -> str:

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, TypeVar, cast
+from functools import cached_property, partial
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -39,7 +39,8 @@ class Variant:
     def remembered(self, name: Hashable, work_out: Callable[[], _T]) -> _T:
         if name not in self._known:
             self._known[name] = work_out()
-        return cast(_T, self._known[name])
+        known: _T = self._known[name]
+        return known
 
 
 @dataclass(eq=False)
@@ -122,6 +123,8 @@ class QuestionTask:
             return False
         if self.are_same(own, result):
             return True
+        if not self._as_gold(sql or self.gold.sql).may_tie:
+            return False
         expected = self.expected(variant, sql)
         return bool(expected.ties) and matches(expected, result, self.key.comparison)
 
@@ -131,10 +134,15 @@ class QuestionTask:
         def with_ties() -> Expected:
             own, database = self.result(variant, sql), self.loader.load(variant.rows)
             assert own is not None and database is not None
-            gold = Gold(sql or self.gold.sql, self.on_visible.ordered, ignores_duplicates=True)
+            gold = self._as_gold(sql or self.gold.sql)
             return gold.allowing(own, database, clock=self.key.clock, steps=SMALL_STEPS)
 
         return variant.remembered(("ties", sql), with_ties)
+
+    def _as_gold(self, sql: str) -> Gold:
+        ordered = self.on_visible.ordered
+        made = partial(Gold, sql, ordered, ignores_duplicates=True)
+        return self.whole.remembered(("gold", sql), made)
 
     def are_same(self, one: Result | None, other: Result | None) -> bool:
         """Repeats do not count. No row, NULL and 0 are all one way to say that nothing is there."""
