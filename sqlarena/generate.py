@@ -29,8 +29,13 @@ _SUITE_SUFFIXES = (".yaml", ".yml", ".json", ".zip")
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("database", type=url_or_path, help="a SQLite file, a SQL script, a URL or a suite")
-    add("--dialect", choices=list(ENGINE_NAMES), default="sqlite", help="of a script")
-    add("--tasks", type=whole_number(1, MOST_TASKS), required=True, help="how many to make")
+    add("--dialect", choices=list(ENGINE_NAMES), default="sqlite", help="the dialect of a script")
+    add(
+        "--tasks",
+        type=whole_number(1, MOST_TASKS),
+        required=True,
+        help="how many to make, up to 100,000",
+    )
     add(
         "--out",
         type=Path,

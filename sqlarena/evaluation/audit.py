@@ -46,7 +46,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("files", nargs="*", metavar="FILE", help="predictions; the more systems, the better")
     cli.add_input_arguments(parser)
     add("--json", action="store_true", help="print a list of the doubtful golds, the worst first")
-    add("--out", type=Path, help="a new .json, .jsonl or .parquet file, or a folder, for the rest")
+    add("--out", type=Path, help="for the other tasks: a new .json, .jsonl, .parquet or folder")
 
 
 def execute(options: Namespace) -> None:

@@ -53,9 +53,20 @@ def add_arguments(parser: ArgumentParser) -> None:
 def add_input_arguments(parser: ArgumentParser) -> None:
     """Those that `audit` shares."""
     add = parser.add_argument
-    add("--benchmark", type=Path, required=True, metavar="PATH", help="what import_suite reads")
-    add("--format", choices=FORMATS, help="the benchmark's; told from its files if left out")
-    add("--database", type=url_or_path, metavar="PATH", help="its file, folder or URL")
+    add(
+        "--benchmark",
+        type=Path,
+        required=True,
+        metavar="PATH",
+        help="a suite file, a data set or a zip",
+    )
+    add("--format", choices=FORMATS, help="default: told from the files")
+    add(
+        "--database",
+        type=url_or_path,
+        metavar="PATH",
+        help="a sheet's database or URL, or a folder of them",
+    )
     add("--split", help="grade only the tasks of this split")
     add(
         "--column",
@@ -64,7 +75,12 @@ def add_input_arguments(parser: ArgumentParser) -> None:
         metavar="NAME=THEIRS",
         help="which column holds sql (the answer), question, gold_sql and so on; may be repeated",
     )
-    add("--dialect", choices=list(ENGINE_NAMES), default="sqlite", help="of scripts and golds")
+    add(
+        "--dialect",
+        choices=list(ENGINE_NAMES),
+        default="sqlite",
+        help="the dialect of scripts and golds",
+    )
     add("--exact-golds", action="store_true", help="any difference from a gold counts")
     add("--replies", action="store_true", help="the answers are a model's whole replies")
     add("--cache", type=Path, metavar="FOLDER", help="where built tasks are kept")

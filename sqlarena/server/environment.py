@@ -15,6 +15,9 @@ from dotenv.parser import parse_stream
 
 T = TypeVar("T")
 
+DEFAULTS: dict[str, object] = {}
+"""Of each variable that has been read, for the manual."""
+
 _TRUE = ("true", "yes", "on", "1", "y", "ok")
 _FALSE = ("false", "no", "off", "0", "n")
 
@@ -42,6 +45,7 @@ def load_env_file(path: Path) -> None:
 
 def env(name: str, parse: Callable[[str], T], default: T) -> T:
     """An empty variable counts as unset, and one that `parse` refuses is named."""
+    DEFAULTS.setdefault(name, default)
     text = os.environ.get(name, "").strip()
     try:
         return parse(text) if text else default

@@ -21,6 +21,7 @@ class Exposure(NamedTuple):
 
 
 def read(has_proxy: bool) -> Exposure:
+    #: The site's host names, separated by commas. Loopback is always allowed.
     listed = env_list("ALLOWED_HOSTS") + env_list("SPACE_HOST")
     address = os.environ.get(LISTENS_ON)
     public = bool(address or has_proxy or set(listed) - set(LOOPBACK))
@@ -30,5 +31,7 @@ def read(has_proxy: bool) -> Exposure:
     if address and not listed:
         allowed += [f"[{address}]" if ":" in address else address, socket.gethostname()]
         allowed += _ANY_ADDRESS
+    #: Resets and steps for each address, in a `/s`, `/min`, `/hour` or `/day`. `0` demands a token.
+    #: Default: `600/min` on a public server, else `unlimited`.
     rate = env("SQLARENA_ANONYMOUS_RATE", str, "600/min" if public else "")
     return Exposure(names, allowed, public, rate)

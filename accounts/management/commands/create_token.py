@@ -13,7 +13,7 @@ class Command(ArenaCommand):
     help = "Print a new API token, making the account if needed. The token is shown only once."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("username")
+        parser.add_argument("username", help="the account")
 
     def handle(self, *args: Any, username: str, **options: Any) -> None:
         try:

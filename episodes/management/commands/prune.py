@@ -21,7 +21,7 @@ class Command(ArenaCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
-            "--days", type=float, default=30, help="keep what was played since (default: 30)"
+            "--days", type=float, default=30, help="keep the last DAYS days (default: 30)"
         )
         parser.add_argument("--dry-run", action="store_true", help="count them, and delete nothing")
 

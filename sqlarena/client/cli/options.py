@@ -28,7 +28,7 @@ def add_common(parser: ArgumentParser) -> None:
     add("--organisation", help="shown beside the model")
     add("--model-url", metavar="URL", help="a paper or a model card, shown as a link")
     add("--notes", help="shown on the run's page")
-    add("--resume", type=run_id, metavar="RUN", help="a run that is declared and still open")
+    add("--resume", type=run_id, metavar="RUN", help="go on with an open run: its id or URL")
     add(
         "--retries",
         type=whole_number(0, 100),

@@ -30,19 +30,35 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--provider", choices=[*PROVIDERS, CUSTOM], help="whose endpoint and key to use")
     add("--base-url", metavar="URL", help="the model's endpoint (default: API_BASE_URL)")
     add("--temperature", type=_temperature, metavar="T", help="default: the endpoint's")
-    add("--max-tokens", type=whole_number(1, 10**7), metavar="N", help="for each reply")
+    add("--max-tokens", type=whole_number(1, 10**7), metavar="N", help="tokens in each reply")
     add("--reasoning-effort", metavar="LEVEL", help="such as low or high")
     add("--extra-body", type=_body, metavar="JSON", help="more fields for each request")
-    add("--price", type=_price, metavar="IN,OUT", help="dollars for a million tokens")
+    add(
+        "--price",
+        type=_price,
+        metavar="IN,OUT",
+        help="dollars for a million tokens; a third figure prices cached ones",
+    )
     add("--tools", action="store_true", help="give the model the tools explore and answer")
-    add("--max-turns", type=whole_number(1, 1000), metavar="N", help="replies in each episode")
-    add("--baseline", choices=BASELINES, help="play with no model")
+    add(
+        "--max-turns",
+        type=whole_number(1, 1000),
+        metavar="N",
+        help="the most replies in an episode",
+    )
+    add("--baseline", choices=BASELINES, help="with no model, select from the first table")
 
     add = parser.add_argument_group("the run").add_argument
     add("--ranked", action="store_true", default=None, help="put it on the leaderboard")
-    add("--max-attempts", type=whole_number(1, 100), metavar="N", help="default: the suite's")
+    add("--max-attempts", type=whole_number(1, 100), metavar="N", help="answers in each episode")
     add("--samples", type=whole_number(1, 64), metavar="N", help="episodes for each task")
-    add("--concurrency", type=whole_number(1, 1000), default=4, metavar="N", help="default: 4")
+    add(
+        "--concurrency",
+        type=whole_number(1, 1000),
+        default=4,
+        metavar="N",
+        help="episodes at once (default: 4)",
+    )
     add("--skip-refused", action="store_true", help="finish despite refused prompts and cut-offs")
     add("--split", help="only this split's tasks; not with --ranked")
     add("--limit", type=whole_number(1, 10**7), metavar="N", help="only the first N tasks")
@@ -50,10 +66,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("with no server").add_argument
     add("--benchmark", type=Path, metavar="PATH", help="what eval takes, or a built-in suite")
     add("--out", type=Path, metavar="FILE.jsonl", help="the traces; one that exists is resumed")
-    add("--format", choices=FORMATS, help="the benchmark's; told from its files if left out")
-    add("--database", type=url_or_path, metavar="PATH", help="its file, folder or URL")
+    add("--format", choices=FORMATS, help="default: told from the files")
+    add(
+        "--database",
+        type=url_or_path,
+        metavar="PATH",
+        help="a sheet's database or URL, or a folder of them",
+    )
     add("--column", action="append", metavar="NAME=THEIRS", help="as for eval; may be repeated")
-    add("--dialect", choices=list(ENGINE_NAMES), help="of scripts and golds")
+    add("--dialect", choices=list(ENGINE_NAMES), help="the dialect of scripts and golds")
     add("--exact-golds", action="store_true", help="any difference from a gold counts")
 
     add = parser.add_argument_group("the prompt").add_argument
@@ -64,13 +85,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         help="show N values of each column",
     )
-    add("--template", type=_template, metavar="FILE", help="your own, with {schema} and {question}")
+    add("--template", type=_template, metavar="FILE", help="a prompt with {schema} and {question}")
 
     add = parser.add_argument_group("output").add_argument
     add("--verbose", action="store_true", help="print every query and its feedback")
-    add("--log-format", choices=["plain", "openenv"], default="plain")
+    add("--log-format", choices=["plain", "openenv"], default="plain", help="default: plain")
     add("--dry-run", action="store_true", help="print the prompts; call no model, make no run")
-    add("--export-prompts", type=Path, metavar="FILE", help="the same, to a JSON Lines file")
+    add("--export-prompts", type=Path, metavar="FILE", help="write the prompts as JSON Lines")
 
 
 def _temperature(text: str) -> float:

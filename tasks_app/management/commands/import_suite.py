@@ -29,17 +29,22 @@ class Command(ArenaCommand):
         repeated: dict[str, Any] = {"action": "append", "default": []}
         add("path", type=Path, help="a file, a folder or a zip")
         add("--slug", required=True, help="the suite's name in URLs")
-        add("--format", choices=FORMATS, help="told from the files if left out")
-        add("--database", type=url_or_path, help="a sheet's database: its file or URL, or a folder")
+        add("--format", choices=FORMATS, help="default: told from the files")
+        add("--database", type=url_or_path, help="a sheet's database or URL, or a folder of them")
         add("--column", metavar="NAME=THEIRS", help="the column that holds a field", **repeated)
-        add("--dialect", choices=list(ENGINE_NAMES), default="sqlite", help="of scripts and golds")
+        add(
+            "--dialect",
+            choices=list(ENGINE_NAMES),
+            default="sqlite",
+            help="the dialect of scripts and golds",
+        )
         add("--exact-golds", action="store_true", help="any difference from a gold counts")
-        add("--rubric", choices=list(RUBRICS))
-        add("--max-attempts", type=int)
+        add("--rubric", choices=list(RUBRICS), help="in place of the file's or the suite's")
+        add("--max-attempts", type=int, help="in place of the file's or the suite's")
         add("--held-out", action="store_true", help="take only entrants' ranked runs")
         add("--private", action="store_true", help="show the suite to its entrants alone")
         add("--public-golds", action="store_true", help="show its golds to all who can see it")
-        add("--entrant", metavar="USER", help="may be repeated", **repeated)
+        add("--entrant", metavar="USER", help="admit this user; may be repeated", **repeated)
         add("--typo", metavar="TASK", help="this task's rewording only corrects a typo", **repeated)
         add("--strict", action="store_true", help="fail instead of skipping a question")
         add("--dry-run", action="store_true", help="say what would be done, and write nothing")
