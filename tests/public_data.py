@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(os.environ.get("SQLARENA_TEST_DATA", Path(__file__).parents[2] / "shared"))
+ROOT = Path(os.environ.get("SQLARENA_TEST_DATA", ""))
 
 needs_public_data = pytest.mark.skipif(
-    not (ROOT / "data").is_dir(), reason="the public data is absent: set SQLARENA_TEST_DATA"
+    "SQLARENA_TEST_DATA" not in os.environ,
+    reason="the public data is absent: set SQLARENA_TEST_DATA",
 )

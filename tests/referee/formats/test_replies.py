@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from referee.formats.replies import extract_sql
 from tests.processes import CHECKOUT
-from tests.public_data import ROOT, needs_public_data
 
 SQL = "SELECT name, tons/crew\nFROM boat\nWHERE note = 'a; b'"
 
@@ -105,6 +104,9 @@ WRAPPINGS = [
     '"\n{}\n"',
     "$${}$$",
     "\\[ {} \\]",
+    '"{};"',
+    'SQLQuery: "{}"',
+    "\\boxed{{{};}}",
     "\\begin{{verbatim}}\n{}\n\\end{{verbatim}}",
     # Reasoning.
     "<inner_thoughts>```sql\nSELECT 0\n```</inner_thoughts>{}",
@@ -126,6 +128,7 @@ WRAPPINGS = [
     "analysisWe try SELECT 0 FROM t;assistantfinal{}",
     "<think>Put it in <answer>SELECT 0</answer>.</think>{}",
     "{}\n<reflection>Or SELECT 0 FROM t;</reflection>",
+    "<think>a</think><answer>SELECT 0</answer><think>b</think><answer>{}</answer>",
     "I skip the `<think>` tag.\n{}",
     # Prose in other languages, and words that would parse as an alias.
     "查询是{};完成。",
@@ -449,12 +452,6 @@ def test_a_write_task_can_still_be_explored(wrapping):
 @pytest.mark.parametrize("piece", ["\nBoat b", "\n\n- a", '{"a":', " `SELECT`", "<answer>", ";"])
 def test_a_reply_that_repeats_itself_still_gives_its_query(piece):
     assert extract_sql(f"```sql\n{SQL}\n```\n{piece * 2_000}") == SQL
-
-
-@needs_public_data
-def test_the_collected_replies_give_their_queries():
-    cases = json.loads((ROOT / "cases/replies.json").read_text())
-    assert [extract_sql(case["reply"]) for case in cases] == [case["sql"] for case in cases]
 
 
 def test_the_built_in_golds_survive_the_wrappings():

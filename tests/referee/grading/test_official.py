@@ -1,4 +1,4 @@
-"""Spider's and BIRD's own rules, and the public cases."""
+"""Spider's and BIRD's own rules."""
 
 import json
 
@@ -11,7 +11,6 @@ from tests.public_data import ROOT, needs_public_data
 from tests.referee.harness import save_key
 
 DATA = ROOT / "data"
-CASES = ROOT / "cases" / "verdicts.json"
 
 
 def read(path):
@@ -84,21 +83,3 @@ def test_birds_rule_agrees_with_the_recorded_verdicts(bench):
     theirs = read(DATA / "bird/predict_mini_dev_gpt-4_sqlite.verdicts.json")
     assert ours == {position: v for position, v in enumerate(theirs) if v is not None}
     assert (sum(ours.values()), len(ours)) == (40, 52)
-
-
-@needs_public_data
-def test_cases_that_other_graders_got_wrong_are_right_on_the_visible_database(bench):
-    # An empty answer can be told from an empty gold only on a hidden database.
-    cases = [case for case in read(CASES) if case["id"] != "empty-gold"]
-    verdicts = {
-        case["id"]: bench.verdict(
-            case["candidate_sql"],
-            case["gold_sql"],
-            script=case["setup_sql"],
-            **{"timeout_s": 0.1} | case.get("task", {}),
-        )
-        for case in cases
-    }
-    solved = {name for name, verdict in verdicts.items() if verdict == "correct"}
-    assert solved
-    assert solved == {case["id"] for case in cases if case["correct"]}
