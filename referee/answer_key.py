@@ -11,10 +11,9 @@ from msgspec.structs import replace
 from referee.compare import Comparison, Expected, csv_results
 from referee.compare.gold import Gold
 from referee.compare.inner_ties import other_results
-from referee.compare.shown import printable
 from referee.engines import Column, Database, QueryFailed, Result, cpu_time, open_database
-from referee.engines.result import weight
-from referee.engines.sqlite.changes import WriteRule
+from referee.engines.result import printable, weight
+from referee.engines.write_rule import WriteRule
 from referee.errors import InputError, PlatformError
 from referee.limits import GoldNeeds, Limits
 from referee.spec import Dialect, TaskSpec

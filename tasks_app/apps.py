@@ -9,9 +9,16 @@ class TasksConfig(AppConfig):
     def ready(self) -> None:
         from tasks_app import leftovers, signals
         from tasks_app.curation import group
-        from tasks_app.jobs import databases, generating, imports, publishes, refuting, registry
+        from tasks_app.jobs import (
+            databases,
+            generating,
+            imports,
+            publish_drafts,
+            refuting,
+            registry,
+        )
 
-        for module in (databases, generating, imports, publishes, refuting):
+        for module in (databases, generating, imports, publish_drafts, refuting):
             registry.register(*module.KINDS)
         post_migrate.connect(group.grant)
         signals.housekeeping.connect(leftovers.sweep)

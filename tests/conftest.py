@@ -16,7 +16,7 @@ from rest_framework.test import APIClient
 from referee.formats import read_suite
 from tasks_app import files
 from tasks_app.models import Job
-from tasks_app.publishing import building, builtin_suites, importing
+from tasks_app.publishing import builtin_suites, importing, new_builds
 from tasks_app.snapshots import snapshot_of
 from tests import processes
 from tests.processes import HARBOUR
@@ -90,8 +90,8 @@ def _built(path):
     with files.sandbox() as sandbox:
         spec = read_suite(path, sandbox)
     with files.staging() as staging:
-        built = building.build(spec.tasks, staging)
-        building.persist_files(built, staging)
+        built = new_builds.build(spec.tasks, staging)
+        new_builds.persist_files(built, staging)
     return spec, built
 
 

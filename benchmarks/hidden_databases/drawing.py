@@ -12,7 +12,7 @@ from referee.hidden.mutants.shortcuts import listing
 from referee.spec import TaskSpec
 from referee.store import Store
 from referee.tasks.hashing import seed_of
-from referee.tasks.pipeline import analyse
+from referee.tasks.hidden_databases import analyse
 
 
 class Drawn(Struct, frozen=True):

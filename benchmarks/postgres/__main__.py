@@ -26,9 +26,9 @@ from msgspec.structs import replace
 
 from benchmarks.postgres import plain
 from benchmarks.postgres.cheats import Cheats
+from referee.benchmark_scripts import script_scores
 from referee.errors import InputError
 from referee.formats import read_suite
-from referee.grading.benchmark_scripts import script_scores
 from referee.spec import TaskSpec
 from referee.tasks.cache import Cache
 from referee.tasks.grader import Grader

@@ -107,17 +107,17 @@ class BatchStep(BatchView[play.Action]):
         return play.step_many(self.player, requests)
 
 
-class Grade(BatchView[play.Answer]):
+class Grade(BatchView[play.GradeRequest]):
     """A reward function in one call. Each item is a practice episode of one step."""
 
     body_type = GradeBatchBody
     item_body = GradeBody
     body: GradeBatchBody
 
-    def read(self, item: object) -> play.Answer:
+    def read(self, item: object) -> play.GradeRequest:
         return parse(GradeBody, item).answer(self.body.store)
 
-    def send(self, requests: Sequence[play.Answer]) -> list[play.Outcome]:
+    def send(self, requests: Sequence[play.GradeRequest]) -> list[play.Outcome]:
         return play.grade_many(self.player, requests)
 
     def render(self, view: play.EpisodeView) -> native.Grade:

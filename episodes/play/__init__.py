@@ -20,8 +20,8 @@ from episodes.errors import PlayError
 from episodes.play import lookup, resetting, stepping
 from episodes.play.requests import (
     Action,
-    Answer,
     EpisodeView,
+    GradeRequest,
     Outcome,
     Reference,
     Reset,
@@ -34,9 +34,9 @@ from episodes.player import Player
 
 __all__ = [
     "Action",
-    "Answer",
     "Deliver",
     "EpisodeView",
+    "GradeRequest",
     "Outcome",
     "Reference",
     "Reset",
@@ -84,7 +84,7 @@ def step_many(player: Player, actions: Sequence[Action]) -> list[Outcome]:
     return _in_rounds(actions, rounds, partial(_grade_repeats_once, player))
 
 
-def grade_many(player: Player, answers: Sequence[Answer | UngradedAnswer]) -> list[Outcome]:
+def grade_many(player: Player, answers: Sequence[GradeRequest | UngradedAnswer]) -> list[Outcome]:
     """Each answer is the first and only attempt of an episode."""
     return _grade_repeats_once(player, answers)
 
@@ -100,7 +100,7 @@ def _grade_repeats_once(player: Player, items: Sequence[StepItem]) -> list[Outco
 
 def _repeat_key(item: StepItem) -> Hashable:
     """An action's task is not known until its episode is loaded."""
-    return (item.suite, item.task, item.sql) if isinstance(item, Answer) else item.sql
+    return (item.suite, item.task, item.sql) if isinstance(item, GradeRequest) else item.sql
 
 
 def _occurrences(keys: Iterable[Hashable]) -> list[int]:

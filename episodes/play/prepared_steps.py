@@ -12,8 +12,8 @@ from episodes.models.step import within_limit
 from episodes.play import admission, choosing, lookup
 from episodes.play.requests import (
     Action,
-    Answer,
     EpisodeView,
+    GradeRequest,
     Outcome,
     Reference,
     SharedGrades,
@@ -52,13 +52,15 @@ def prepare(
     batch = admission.refuse_revoked(batch)
     items = [(pending.player, pending.request.item) for pending in batch]
     actions = iter(_from_actions([(p, item) for p, item in items if isinstance(item, Action)]))
-    answers = iter(_from_answers([(p, item) for p, item in items if isinstance(item, Answer)]))
+    answers = iter(
+        _from_answers([(p, item) for p, item in items if isinstance(item, GradeRequest)])
+    )
     ready = []
     for pending in batch:
         match item := pending.request.item:
             case Action():
                 step = next(actions)
-            case Answer():
+            case GradeRequest():
                 step = next(answers)
             case UngradedAnswer():
                 step = _first_answer(item.episode, item.sql, store=False)
@@ -97,7 +99,7 @@ def _from_action(loaded: lookup.LoadedEpisode, action: Action) -> PreparedStep |
     return PreparedStep(episode, history, action, _query(episode, action.sql, intent))
 
 
-def _from_answers(answers: Sequence[tuple[Player, Answer]]) -> list[PreparedStep | Outcome]:
+def _from_answers(answers: Sequence[tuple[Player, GradeRequest]]) -> list[PreparedStep | Outcome]:
     keys = [_request_key(player, answer) for player, answer in answers]
     repeats = lookup.by_request_key(keys)
     episodes = choosing.practice_episodes(
@@ -111,7 +113,7 @@ def _from_answers(answers: Sequence[tuple[Player, Answer]]) -> list[PreparedStep
     ]
 
 
-def _request_key(player: Player, answer: Answer) -> str:
+def _request_key(player: Player, answer: GradeRequest) -> str:
     """Apart from a reset's, so that the two may use the same request id."""
     if answer.request_id and answer.store:
         return player.request_key(f"grade\0{answer.request_id}")
@@ -119,7 +121,7 @@ def _request_key(player: Player, answer: Answer) -> str:
 
 
 def _from_answer(
-    episode: Episode | PlayError, answer: Answer, request_key: str
+    episode: Episode | PlayError, answer: GradeRequest, request_key: str
 ) -> PreparedStep | PlayError:
     if isinstance(episode, PlayError):
         return episode

@@ -53,7 +53,7 @@ class Action(Struct, frozen=True, kw_only=True):
     trace_json: str = ""
 
 
-class Answer(Struct, frozen=True, kw_only=True):
+class GradeRequest(Struct, frozen=True, kw_only=True):
     suite: str
     task: str
     sql: str
@@ -68,7 +68,7 @@ class UngradedAnswer(Struct, frozen=True):
     sql: str
 
 
-StepItem = Action | Answer | UngradedAnswer
+StepItem = Action | GradeRequest | UngradedAnswer
 SharedGrades = dict[Query, WorkerGrade]
 """The grades so far of one API request's queries, kept only if some of them repeat."""
 

@@ -14,7 +14,7 @@ from pydantic import (
 )
 
 from episodes.errors import Invalid, Problem
-from episodes.play import Action, Answer, Reference, Reset
+from episodes.play import Action, GradeRequest, Reference, Reset
 from referee.formats.traces import MAX_TRACE_BYTES, Message, Usage, encode
 from referee.rules.episode import Rewards
 from referee.spec import Difficulty
@@ -150,8 +150,8 @@ class GradeBody(Body):
     sql_query: str
     request_id: Name | None = None
 
-    def answer(self, store: bool) -> Answer:
-        return Answer(
+    def answer(self, store: bool) -> GradeRequest:
+        return GradeRequest(
             suite=self.suite,
             task=self.task,
             sql=self.sql_query,

@@ -20,12 +20,12 @@ _CHUNK = 500
 
 
 @dataclass(frozen=True, slots=True)
-class Answer(doubts.Answer):
+class RecordedAnswer(doubts.ModelAnswer):
     episode_id: UUID
     step_id: int
 
 
-Agreement = doubts.Agreement[Answer]
+Agreement = doubts.Agreement[RecordedAnswer]
 
 
 def agreements(wrong: Mapping[TaskVersion, Mapping[UUID, str]]) -> dict[int, list[Agreement]]:
@@ -65,23 +65,23 @@ class _Rerunner:
             return None
 
 
-def _last_answers(models: Mapping[UUID, str]) -> dict[UUID, Answer]:
+def _last_answers(models: Mapping[UUID, str]) -> dict[UUID, RecordedAnswer]:
     ids, answers = list(models), {}
     for start in range(0, len(ids), _CHUNK):
         steps = Step.objects.filter(episode__in=ids[start : start + _CHUNK], verdict=Verdict.WRONG)
         for step in steps.only("episode", "sql", "details_json").order_by("number"):
             pk = step.episode_id
-            answers[pk] = Answer(models[pk], step.sql, step.details.shown, pk, step.pk)
+            answers[pk] = RecordedAnswer(models[pk], step.sql, step.details.shown, pk, step.pk)
     return answers
 
 
 def _by_visible_result(
-    task: TaskVersion, answers: Sequence[Answer], rerun: _Rerunner
-) -> list[tuple[Answer, ...]]:
+    task: TaskVersion, answers: Sequence[RecordedAnswer], rerun: _Rerunner
+) -> list[tuple[RecordedAnswer, ...]]:
     """A step keeps only the rows that were shown, so a longer result is worked out again."""
     several_cut = sum(answer.shown.truncated for answer in answers) > 1
 
-    def digest(answer: Answer) -> str | None:
+    def digest(answer: RecordedAnswer) -> str | None:
         if not answer.shown.truncated:
             return digest_rows(answer.shown.rows)
         return rerun.digest(task, answer.sql, [task.spec.database.sha256]) if several_cut else None
@@ -90,8 +90,8 @@ def _by_visible_result(
 
 
 def _agreeing_on_hidden(
-    task: TaskVersion, answers: Sequence[Answer], rerun: _Rerunner
-) -> tuple[Answer, ...]:
+    task: TaskVersion, answers: Sequence[RecordedAnswer], rerun: _Rerunner
+) -> tuple[RecordedAnswer, ...]:
     if not task.build.hidden:
         return ()
     queries = {answer.sql for answer in answers}

@@ -11,7 +11,7 @@ from uuid import UUID
 from django.db.models import Count, Q, QuerySet
 
 from episodes.models import Episode, Run, Step
-from leaderboard.health.agreement import Answer, agreements
+from leaderboard.health.agreement import RecordedAnswer, agreements
 from leaderboard.health.reports import open_reports
 from leaderboard.models import Mark, Moderation, Report, Score
 from leaderboard.models.score import Ending
@@ -28,7 +28,7 @@ _SCORES_AT_ONCE = 50
 
 
 @dataclass(frozen=True, kw_only=True)
-class TaskHealth(Doubts[Answer]):
+class TaskHealth(Doubts[RecordedAnswer]):
     snapshot: SuiteSnapshot
     task_pk: int
     attempts: int = 0

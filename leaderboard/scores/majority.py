@@ -7,8 +7,8 @@ from episodes.models import Run, Step
 from leaderboard.models import SampleResult, Score
 from leaderboard.scores.counting import count_in_job
 from referee.audit.digests import digest_query, digest_rows
+from referee.benchmark_scripts import ScriptScores, majority
 from referee.errors import OutOfTime
-from referee.grading.benchmark_scripts import ScriptScores, majority
 from referee.sandbox import Sandbox
 from referee.types import Verdict
 from tasks_app import files

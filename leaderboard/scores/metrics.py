@@ -10,8 +10,8 @@ from leaderboard.models.score import Totals
 from leaderboard.runs.modes import MAX_SAMPLES
 from leaderboard.scores.clusters import clusters_of
 from referee.rules import statistics
+from referee.rules.standards import standard_note, standard_of
 from referee.spec import Difficulty
-from referee.standards import standard_note, standard_of
 from tasks_app.models import SuiteVersion
 from tasks_app.models.task import BENCHMARKS
 from tasks_app.snapshots import snapshot_of

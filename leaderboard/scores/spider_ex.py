@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from episodes.models import Run, Step
 from leaderboard.models import Score
 from leaderboard.scores.counting import count_in_job
-from referee.grading.benchmark_scripts import needs_running, spider_ex
+from referee.benchmark_scripts import needs_running, spider_ex
 from referee.sandbox import Sandbox
 from referee.spec import TaskSpec
 from tasks_app import files

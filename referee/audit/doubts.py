@@ -12,13 +12,13 @@ _CLEAR_LEAD = 1.5
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class ModelAnswer:
     model: str
     sql: str
     shown: Shown
 
 
-_A = TypeVar("_A", bound=Answer)
+_A = TypeVar("_A", bound=ModelAnswer)
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from referee.audit.digests import digest_rows
-from referee.audit.doubts import Agreement, Answer, Doubts, alike
+from referee.audit.doubts import Agreement, Doubts, ModelAnswer, alike
 from referee.compare.shown import show
 from referee.engines import Database, QueryFailed, Result, Row, Value, cpu_time, open_database
 from referee.errors import OutOfTime, UnexpectedError
@@ -33,7 +33,7 @@ class Outcome(Struct, frozen=True):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Evidence(Doubts[Answer]):
+class Evidence(Doubts[ModelAnswer]):
     task: TaskSpec
     warnings: tuple[GoldWarning, ...]
 
@@ -53,7 +53,7 @@ def evidence_of(sandbox: Sandbox, task: TaskSpec, answers: Mapping[str, str]) ->
         with suppress(OutOfTime, UnexpectedError):
             found = sandbox.call(_warnings, task, sandbox.store.folder, limits, cpu_s=cpu_s)
     results = outcomes(sandbox, task, list(answers.values())) if task.golds else {}
-    ran = [Answer(m, sql, results[sql].shown) for m, sql in answers.items() if sql in results]
+    ran = [ModelAnswer(m, sql, results[sql].shown) for m, sql in answers.items() if sql in results]
     others = [answer for answer in ran if not results[answer.sql].is_golds]
     agreed = map(Agreement, alike(others, lambda answer: results[answer.sql].digest))
     return Evidence(
@@ -99,7 +99,7 @@ def _outcomes(path: Path, task: TaskSpec, answers: list[str], limits: Limits) ->
 def _warnings(task: TaskSpec, folder: Path, limits: Limits) -> list[GoldWarning]:
     # Only the child needs sqlglot, which is slow to import.
     from referee.audit.probes import probe
-    from referee.tasks.pipeline import warnings_alone
+    from referee.tasks.hidden_databases import warnings_alone
 
     def rows(sql: str) -> list[Row]:
         return result.rows if (result := _run(database, task, sql, limits)) else []

@@ -9,8 +9,8 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
-from referee.compare.shown import printable
 from referee.engines import Engine, Row
+from referee.engines.result import printable
 from referee.tasks.result import GoldWarning
 
 _Run = Callable[[exp.Select], list[Row]]

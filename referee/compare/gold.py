@@ -17,8 +17,8 @@ from typing import Protocol, Self
 from referee.compare import Expected, Tie
 from referee.compare.expected import Rows
 from referee.engines import Engine, QueryFailed, Result
-from referee.engines.sqlite.changes import WriteRule
 from referee.engines.tokens import Token, name_in, outermost, words
+from referee.engines.write_rule import WriteRule
 from referee.spec import DEFAULT_CLOCK, TaskSpec
 from referee.types import Verdict
 from referee.wording.statement import Statement

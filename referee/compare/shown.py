@@ -10,8 +10,8 @@ from typing import TypeVar, cast
 from msgspec import json, structs
 
 from referee.compare.paired_changes import counts, paired
-from referee.engines import QueryFailed, Result, Value
-from referee.engines.sqlite import changes
+from referee.engines import QueryFailed, Result, Value, write_rule
+from referee.engines.result import printable
 from referee.limits import Limits
 from referee.types import Cell, Shown, TableRows
 
@@ -19,7 +19,7 @@ _LONGEST_ERROR = 1000
 _CELL_BYTES = 8
 _LONGEST_PLAIN = 1000
 _BLOB_OR_INFINITY = re.compile(r"x'[0-9a-f]*'|-?Infinity")
-_CHANGES = tuple(column.name for column in changes.COLUMNS)
+_CHANGES = tuple(column.name for column in write_rule.COLUMNS)
 
 _Rows = TypeVar("_Rows", Shown, TableRows)
 
@@ -60,13 +60,6 @@ def quoted(table: _Rows) -> _Rows:
         # A write's changes quote their own values.
         return table
     return structs.replace(table, rows=tuple(tuple(map(_quoted, row)) for row in table.rows))
-
-
-def printable(text: str) -> str:
-    """Text that JSON and Postgres accept: a NUL or a stray byte is written as `\\xNN`."""
-    if not text.isascii():
-        text = text.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
-    return text.replace("\0", "\\x00")
 
 
 def well_formed(sent: str) -> str:

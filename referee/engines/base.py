@@ -4,16 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from math import inf
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from referee.engines.result import Result, Row, Value
 from referee.engines.schema import Schema, Table, TableColumn
 from referee.engines.tokens import quote
+from referee.engines.write_rule import WriteRule
 from referee.limits import Limits
 from referee.spec import DEFAULT_CLOCK, Dialect
-
-if TYPE_CHECKING:
-    from referee.engines.sqlite.changes import WriteRule
 
 
 class Engine(ABC):
@@ -81,7 +79,7 @@ class Database(ABC):
         steps: float = inf,
         max_rows: int | None = None,
         limits: Limits | None = None,
-        write: "WriteRule | None" = None,
+        write: WriteRule | None = None,
     ) -> Result:
         """Run one statement, or raise `QueryFailed`.
 

@@ -52,6 +52,13 @@ def weight(row: Row) -> int:
     return len(marshal.dumps(row, 2)) + 3 * len(row)
 
 
+def printable(text: str) -> str:
+    """Text that JSON and Postgres accept: a NUL or a stray byte is written as `\\xNN`."""
+    if not text.isascii():
+        text = text.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
+    return text.replace("\0", "\\x00")
+
+
 def forbidden() -> QueryFailed:
     return QueryFailed(Verdict.FORBIDDEN, "not allowed: a query may only read tables and schema")
 

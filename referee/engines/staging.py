@@ -3,16 +3,14 @@
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
 from math import inf
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from referee.engines import POSTGRES_HEADER
 from referee.engines.base import Database, Engine
 from referee.engines.result import Result, Value
+from referee.engines.write_rule import WriteRule
 from referee.limits import Limits
 from referee.spec import DEFAULT_CLOCK
-
-if TYPE_CHECKING:
-    from referee.engines.sqlite.changes import WriteRule
 
 
 class Staging(ABC):
@@ -40,7 +38,7 @@ class Staging(ABC):
         deadline: float = inf,
         steps: float = inf,
         max_rows: int | None = None,
-        write: "WriteRule | None" = None,
+        write: WriteRule | None = None,
     ) -> Result:
         """As `Database.run`, for a trusted query that only reads. Its columns have no names."""
 

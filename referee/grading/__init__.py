@@ -6,7 +6,7 @@
     grounds/     the default standard, one file for each ground for rejection
     question/    what those grounds work with
     evidence     the difference and the counterexample behind a verdict
-    official     the benchmarks' own rules, which `benchmark_scripts` applies as their scripts do
+    official     the benchmarks' own rules, which `referee.benchmark_scripts` applies
 
 All of it runs in the sandbox's child, which keeps the time and decides nothing.
 """

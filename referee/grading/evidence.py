@@ -12,7 +12,7 @@ from referee.compare import Expected
 from referee.compare.contrast import contrast
 from referee.compare.gold import Gold
 from referee.engines import Database, QueryFailed, Result, cpu_time, staging
-from referee.engines.pool import Pool
+from referee.engines.open_databases import OpenDatabases
 from referee.errors import InputError
 from referee.grading.attempt import Attempt
 from referee.grading.searching import Miss, Searcher
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 class Evidence:
     attempt: Attempt
     miss: Miss
-    pool: Pool
+    pool: OpenDatabases
     searcher: Searcher
 
     def difference(self) -> Difference:

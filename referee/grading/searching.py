@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 from msgspec.structs import replace
 
 from referee.engines import Database, QueryFailed, Result
-from referee.engines.pool import Pool
+from referee.engines.open_databases import OpenDatabases
 from referee.grading.attempt import Attempt, Golds
 from referee.grading.forms import Form
 from referee.grading.listing import lists_its_result
@@ -64,7 +64,7 @@ class _Latest(Generic[_T]):
 class Searcher:
     """What it remembers saves time only: a search is a pure function of the key and the SQL."""
 
-    def __init__(self, pool: Pool, *, keeps_evidence: bool = False) -> None:
+    def __init__(self, pool: OpenDatabases, *, keeps_evidence: bool = False) -> None:
         self._pool, self._keeps_evidence = pool, keeps_evidence
         self._examiner = Examiner(pool)
         self._loaders = _Latest[Loader](_MOST_DATABASES)

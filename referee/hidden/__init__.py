@@ -1,6 +1,6 @@
 """Hidden databases: small databases on which a gold and its likely mistakes give other results.
 
-`tasks.pipeline` takes a task through these stages, with the visible database's `facts`:
+`tasks.hidden_databases` takes a task through these stages, with the visible database's `facts`:
 
 1. `analysis/` reads the golds: the columns and constants that decide their results, the data on
    which they would be ambiguous, and the facts that they ask about.

@@ -34,7 +34,11 @@ _LEAST_PROGRESS_S = 0.002
 _OPEN_FILES = 2048
 _DEEPEST_CALLS = 40_000
 """SQLite takes expressions 1,000 deep, and the parser needs about 25 calls for each level."""
-_PRELOADED = ("referee.tasks.pipeline", "referee.hidden.examine.search", "referee.grading.grounds")
+_PRELOADED = (
+    "referee.tasks.hidden_databases",
+    "referee.hidden.examine.search",
+    "referee.grading.grounds",
+)
 """What is imported late, to spare the parent: these bring in sqlglot."""
 
 

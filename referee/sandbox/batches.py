@@ -7,7 +7,7 @@ from functools import partial
 from math import inf
 
 from referee.answer_key import AnswerKey
-from referee.engines.pool import Pool
+from referee.engines.open_databases import OpenDatabases
 from referee.engines.result import timed_out
 from referee.errors import OutOfTime
 from referee.grading.attempt import Attempt
@@ -29,7 +29,7 @@ class BatchGrader:
     def __init__(self, store: Store, limits: Limits) -> None:
         self._store = store
         self._limits = limits
-        self._pool = Pool(store, limits)
+        self._pool = OpenDatabases(store, limits)
         self._searcher = Searcher(self._pool)
         self._keys: OrderedDict[str, tuple[AnswerKey, int]] = OrderedDict()
         self._key_bytes = 0

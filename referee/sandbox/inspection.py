@@ -7,8 +7,8 @@ from pathlib import Path
 from referee.answer_key import AnswerKey
 from referee.compare.shown import show, show_failure
 from referee.engines import QueryFailed, cpu_time, open_database
-from referee.engines.pool import Pool
-from referee.engines.sqlite.changes import WriteRule
+from referee.engines.open_databases import OpenDatabases
+from referee.engines.write_rule import WriteRule
 from referee.errors import OutOfTime
 from referee.grading.attempt import Attempt
 from referee.grading.evidence import Evidence
@@ -49,7 +49,7 @@ def _judged(folder: Path, digest: str, sql: str, limits: Limits) -> Iterator[Evi
     """None for an answer that is correct."""
     store = Store(folder)
     attempt = Attempt(Query.of(digest, sql, rubric="binary"), AnswerKey.load(store, digest), limits)
-    with closing(Pool(store, limits)) as pool:
+    with closing(OpenDatabases(store, limits)) as pool:
         searcher = Searcher(pool, keeps_evidence=True)
         with closing(Meter(pool, attempt.limits.cpu_s, False, lambda _: None)) as meter:
             try:

@@ -8,7 +8,7 @@ from math import inf
 from time import process_time
 
 from referee.engines import Database, QueryFailed, cpu_time
-from referee.engines.pool import Pool
+from referee.engines.open_databases import OpenDatabases
 from referee.errors import OutOfTime
 from referee.hidden.examine.timer import SEARCH_ANSWER_S, SearchTimer
 from referee.types import Graded, Verdict
@@ -58,7 +58,7 @@ class Meter:
     """
 
     def __init__(
-        self, pool: Pool, cpu_s: float, hurried: bool, record: Callable[[Graded], None]
+        self, pool: OpenDatabases, cpu_s: float, hurried: bool, record: Callable[[Graded], None]
     ) -> None:
         self._pool, self._hurried, self._record = pool, hurried, record
         self.latest = ""

@@ -14,7 +14,7 @@ from referee.hidden.analysis.syntax import parse, render
 from referee.sandbox import Sandbox
 from referee.spec import Dialect, TaskSpec
 from referee.store import Store
-from referee.tasks.pipeline import analyse
+from referee.tasks.hidden_databases import analyse
 from referee.types import Query, Verdict
 
 _SHARE_OF_SLIPS = 0.35

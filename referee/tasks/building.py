@@ -104,6 +104,6 @@ def _build_in_child(wordings: list[TaskSpec], folder: Path, limits: Limits) -> l
     if not wordings[0].golds:
         return [build_without_gold(wordings[0], Store(folder))] * len(wordings)
     # Only the child needs sqlglot, which is slow to import.
-    from referee.tasks.pipeline import build_hidden_databases
+    from referee.tasks.hidden_databases import build_hidden_databases
 
     return build_hidden_databases(wordings, folder, limits)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from referee.compare.shown import printable
 from referee.engines import Database, QueryFailed, open_database
+from referee.engines.result import printable
 from referee.errors import InputError
 from referee.facts.check import broken
 from referee.facts.fact import Fact

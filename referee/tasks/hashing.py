@@ -36,10 +36,12 @@ def build_hash(task: TaskSpec) -> str:
     is_exact = task.exact_gold and task.golds
     wording = [cues_of(task), sets_precision(task)] if is_exact else [task.question, task.hint]
     question = json.encode(wording, order="sorted").decode()
-    return content_hash(replace(essence(task), question=question, broken_query=task.broken_query))
+    return content_hash(
+        replace(without_wording(task), question=question, broken_query=task.broken_query)
+    )
 
 
-def essence(task: TaskSpec) -> TaskSpec:
+def without_wording(task: TaskSpec) -> TaskSpec:
     """The task without its wording, its labels and all else that no verdict depends on."""
     return replace(
         task,

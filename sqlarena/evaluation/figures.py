@@ -6,11 +6,11 @@ from statistics import fmean
 
 from msgspec import Struct, structs
 
-from referee.grading.benchmark_scripts import majority
+from referee.benchmark_scripts import majority
 from referee.rules.failures import Failure, count_failures
+from referee.rules.standards import standard_of
 from referee.rules.statistics import Clusters, gold_key, paired_test, pass_at_k, wilson
 from referee.spec import Difficulty, TaskSpec
-from referee.standards import standard_of
 from referee.types import Ground
 from sqlarena.evaluation.grading import GradedAnswer, GradedTask
 from sqlarena.evaluation.inputs import Benchmark, System

@@ -9,8 +9,8 @@ from itertools import chain
 from msgspec.structs import replace
 
 from referee.audit.evidence import outcomes
+from referee.benchmark_scripts import Asked, ScriptScores, keep_results, scores_of_tasks
 from referee.errors import InputError
-from referee.grading.benchmark_scripts import Asked, ScriptScores, keep_results, scores_of_tasks
 from referee.rules.failures import Failure, failure_of, ground_of
 from referee.sandbox import Sandbox
 from referee.spec import Skipped, TaskSpec

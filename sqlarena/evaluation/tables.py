@@ -11,7 +11,7 @@ from tabulate import tabulate
 
 from referee.formats.records import guard_cell
 from referee.rules.failures import Failure
-from referee.standards import standard_note
+from referee.rules.standards import standard_note
 from sqlarena.client.cli.terminal import one_line, without_gold
 from sqlarena.evaluation.figures import SCRIPT_METRICS, Figures, FileFigures
 

@@ -22,7 +22,7 @@ from tasks_app.admin.filters import SuiteFilter
 from tasks_app.admin.forms.imports import ImportForm
 from tasks_app.admin.forms.suites import SuiteForm
 from tasks_app.curation import changes, history, membership, opening, summaries
-from tasks_app.jobs import imports, publishes
+from tasks_app.jobs import imports, publish_drafts
 from tasks_app.models import Job, Suite, SuiteTask
 from tasks_app.publishing import sharing
 from tasks_app.queries import count_of, is_pk
@@ -116,7 +116,7 @@ class SuiteAdmin(Draft[Suite]):
         }
 
     def start_publishing(self, record: Suite, by: User) -> Job:
-        return publishes.start_suite(record, by)
+        return publish_drafts.start_suite(record, by)
 
     def pages(self) -> list[URLPattern]:
         return [

@@ -15,7 +15,7 @@ from tasks_app import files
 from tasks_app.admin.base import ReadOnly, curator, part, problems, watch
 from tasks_app.admin.forms.tasks import TrialForm
 from tasks_app.curation import browsing, changes, corrections, trials, weakening
-from tasks_app.jobs import publishes, refuting
+from tasks_app.jobs import publish_drafts, refuting
 from tasks_app.models import SuiteVersion, TaskVersion
 from tasks_app.templatetags.workbench import admin_url, badge, percent, whereabouts, with_aside
 
@@ -101,7 +101,7 @@ class TaskVersionAdmin(ReadOnly[TaskVersion]):
             messages.error(request, str(error))
             return redirect(admin_url(version))
         messages.success(
-            request, f"It is now a gold of the draft. {publishes.when_played(draft.pk)}"
+            request, f"It is now a gold of the draft. {publish_drafts.when_played(draft.pk)}"
         )
         return redirect(admin_url(draft))
 

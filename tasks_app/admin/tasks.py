@@ -19,7 +19,7 @@ from tasks_app.admin.filters import DatabaseFilter, InSuiteFilter
 from tasks_app.admin.forms.tasks import PickSuiteForm, TaskForm, TrialForm, UnsavedTaskForm
 from tasks_app.curation import changes, membership, trials, typos
 from tasks_app.errors import DraftsChanged
-from tasks_app.jobs import publishes, refuting
+from tasks_app.jobs import publish_drafts, refuting
 from tasks_app.models import Job, SuiteTask, Task, TaskVersion
 from tasks_app.templatetags.workbench import (
     admin_url,
@@ -171,7 +171,7 @@ class TaskAdmin(Draft[Task]):
     @admin.action(description="Publish the selected tasks", permissions=["publish"])
     def publish(self, request: HttpRequest, tasks: QuerySet[Task]) -> HttpResponse:
         ids = list(tasks.values_list("pk", flat=True))
-        return watch(publishes.start_tasks(ids, curator(request)))
+        return watch(publish_drafts.start_tasks(ids, curator(request)))
 
     @admin.action(description="Add the selected tasks to a suite", permissions=["arrange"])
     def add_to_suite(self, request: HttpRequest, tasks: QuerySet[Task]) -> HttpResponse:
@@ -233,7 +233,7 @@ class TaskAdmin(Draft[Task]):
         if sql := request.POST.get("_refute"):
             return watch(refuting.start(record, sql, curator(request)))
         if "_accept" in request.POST:
-            words = f"It is now a gold of the draft. {publishes.when_played(record.pk)}"
+            words = f"It is now a gold of the draft. {publish_drafts.when_played(record.pk)}"
             messages.success(request, words)
             return redirect(admin_url(record))
         if "_add_hidden" in request.POST:
@@ -242,7 +242,7 @@ class TaskAdmin(Draft[Task]):
         return super().after_saving(request, record)
 
     def start_publishing(self, record: Task, by: User) -> Job:
-        return publishes.start_tasks([record.pk], by)
+        return publish_drafts.start_tasks([record.pk], by)
 
     def pages(self) -> list[URLPattern]:
         needs = "tasks_app.change_task"

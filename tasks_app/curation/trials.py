@@ -13,11 +13,11 @@ from referee.tasks.result import BuildResult
 from referee.types import Counterexample, Difference, Intent, Query, Shown, Verdict
 from tasks_app import files
 from tasks_app.models import TaskVersion
-from tasks_app.publishing import building
+from tasks_app.publishing import new_builds
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class TriedAnswer:
     """`turn` and `shown` are what an agent gets. The rest is there for a wrong answer."""
 
     turn: Turn
@@ -32,12 +32,12 @@ def build_draft(spec: TaskSpec) -> BuildResult:
         return result
 
 
-def try_draft(spec: TaskSpec, sql: str, rubric: str) -> Trial:
+def try_draft(spec: TaskSpec, sql: str, rubric: str) -> TriedAnswer:
     with _built(spec) as (result, store):
         return _try(store, spec, result.key, sql, rubric)
 
 
-def try_version(version: TaskVersion, sql: str, rubric: str) -> Trial:
+def try_version(version: TaskVersion, sql: str, rubric: str) -> TriedAnswer:
     files.fetch_key(version.build.key)
     return _try(files.local(), version.spec, version.build.key, sql, rubric)
 
@@ -52,26 +52,26 @@ def passes(spec: TaskSpec, sql: str) -> bool:
 def _built(spec: TaskSpec) -> Iterator[tuple[BuildResult, Store]]:
     """The store is a staging one, unless this very task was published before."""
     digest = content_hash(spec)
-    if published := building.published_results([digest]).get(digest):
+    if published := new_builds.published_results([digest]).get(digest):
         files.fetch_key(published.key)
         yield published, files.local()
         return
     with files.staging() as staging:
-        [built] = building.build([spec], staging)
+        [built] = new_builds.build([spec], staging)
         if isinstance(built, Skipped):
             raise InputError(f"This task cannot be published: {built.reason}")
         yield built.result, staging
 
 
-def _try(store: Store, spec: TaskSpec, key: str, sql: str, rubric: str) -> Trial:
+def _try(store: Store, spec: TaskSpec, key: str, sql: str, rubric: str) -> TriedAnswer:
     rules = Rules(rubric, max_attempts=1, blind=spec.blind, dialect=spec.database.dialect)
     with files.sandbox(store) as sandbox:
         [graded] = sandbox.grade([Query.of(key, sql, Intent.STEP, rubric)])
         turn = advance(rules, [], graded)
         if turn.verdict != Verdict.WRONG:
-            return Trial(turn, graded.shown)
+            return TriedAnswer(turn, graded.shown)
         difference, counterexample = sandbox.difference(key, sql), None
         # The difference is evidence enough where no small database can be made.
         with suppress(InputError):
             counterexample = sandbox.counterexample(key, sql)
-        return Trial(turn, graded.shown, difference, counterexample)
+        return TriedAnswer(turn, graded.shown, difference, counterexample)

@@ -14,12 +14,12 @@ from referee.store import Store
 from referee.tasks import databases
 from tasks_app import files, queries
 from tasks_app.curation import browsing, history
-from tasks_app.jobs import publishes, runner, uploads
+from tasks_app.jobs import publish_drafts, runner, uploads
 from tasks_app.jobs.registry import JobKind, Outcome, admin_page
 from tasks_app.jobs.uploads import Upload
 from tasks_app.models import Database, Job, Task
 from tasks_app.progress import Report
-from tasks_app.publishing.building import build
+from tasks_app.publishing.new_builds import build
 
 KIND = "add_database"
 
@@ -161,7 +161,7 @@ def outcome(job: Job) -> Outcome:
     database = Database.objects.filter(pk=pk).first()
     name = database.name if database else job.arguments.get("name", "")
     if task := job.arguments["hidden_in"]:
-        message = f"The hidden database {name} was added. {publishes.when_played(task)}"
+        message = f"The hidden database {name} was added. {publish_drafts.when_played(task)}"
         return Outcome(message, admin_page("task_change", task))
     is_old = database and database.created_at < job.created_at
     message = (

@@ -17,7 +17,7 @@ from referee.store import Store
 from tasks_app import files
 from tasks_app.curation import history
 from tasks_app.errors import DraftsChanged
-from tasks_app.jobs import publishes, runner, uploads
+from tasks_app.jobs import publish_drafts, runner, uploads
 from tasks_app.jobs.registry import JobKind, Outcome, admin_page
 from tasks_app.jobs.uploads import Upload
 from tasks_app.models import Database, Edit, Job, Suite
@@ -229,5 +229,5 @@ def _has_uploads(job: Job) -> bool:
 
 KINDS = [
     JobKind(PREVIEW, preview_import, _previewed, _origin, _has_uploads),
-    JobKind(IMPORT, import_suite, publishes.suite_published, _origin, _has_uploads),
+    JobKind(IMPORT, import_suite, publish_drafts.suite_published, _origin, _has_uploads),
 ]

@@ -7,8 +7,8 @@ from django.db import models
 from django.db.models import Q
 
 from referee.rules.rubrics import RUBRICS
+from referee.rules.standards import Standard, standard_note, standard_of
 from referee.spec import ENGINE_NAMES
-from referee.standards import Standard, standard_note, standard_of
 from referee.version import GENERATOR_VERSION
 from tasks_app.models.published import Published
 from tasks_app.models.task import ATTEMPTS, BENCHMARKS, Task, TaskVersion

@@ -5,8 +5,8 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from referee.rules.clock import visible_clock
+from referee.rules.standards import standard_note
 from referee.spec import DEFAULT_CLOCK, Difficulty, TaskSpec
-from referee.standards import standard_note
 from referee.tasks.databases import schema_text
 from referee.tasks.hashing import content_hash
 from referee.tasks.result import BuildResult

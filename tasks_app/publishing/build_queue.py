@@ -34,7 +34,7 @@ from tasks_app.models import TaskBuild
 from tasks_app.models.task import databases_of
 from tasks_app.progress import Report
 
-Result = BuildResult | Skipped
+BuiltOrSkipped = BuildResult | Skipped
 
 FOLDER = "builds"
 CELERY_TASK = "sqlarena.help_to_build"
@@ -50,7 +50,7 @@ KEPT_ABOVE = 100
 
 def build_here(
     specs: Mapping[str, TaskSpec], pool: SandboxPool
-) -> Generator[tuple[str, Result], None, None]:
+) -> Generator[tuple[str, BuiltOrSkipped], None, None]:
     """Each task's key and result, in order. Closing it stops the builds that remain."""
     files.link(_databases_of(specs.values()), pool.store)
     with closing(build_each(list(specs.values()), pool)) as made:
@@ -68,13 +68,13 @@ class BuildQueue:
 
     def build(
         self, specs: Mapping[str, TaskSpec], pool: SandboxPool, report: Report
-    ) -> dict[str, Result]:
+    ) -> dict[str, BuiltOrSkipped]:
         """Both mappings are by content hash. The results' files are then in the pool's store."""
         self._list(specs)
         if not settings.EMBEDDED and (shares := (self._waiting().count() - 1) // SHARE) > 0:
             self._share_databases(specs.values(), pool.store)
             self._ask_for_help(min(shares, MOST_HELPERS))
-        ours: dict[str, Result] = {}
+        ours: dict[str, BuiltOrSkipped] = {}
 
         def build_share(share: Mapping[str, TaskSpec]) -> None:
             ours.update(self._build_share(share, pool, report, len(specs)))
@@ -164,10 +164,10 @@ class BuildQueue:
 
     def _build_share(
         self, share: Mapping[str, TaskSpec], pool: SandboxPool, report: Report, total: int
-    ) -> dict[str, Result]:
+    ) -> dict[str, BuiltOrSkipped]:
         """What an error leaves unbuilt waits again."""
-        results: dict[str, Result] = {}
-        unsaved: dict[str, Result] = {}
+        results: dict[str, BuiltOrSkipped] = {}
+        unsaved: dict[str, BuiltOrSkipped] = {}
         done, saved_at = self._count_done(), time.monotonic()
         try:
             with closing(build_here(share, pool)) as made:
@@ -185,7 +185,7 @@ class BuildQueue:
                 unbuilt.update(status=TaskBuild.Status.WAITING)
         return results
 
-    def _save(self, results: Mapping[str, Result], staging: Store) -> None:
+    def _save(self, results: Mapping[str, BuiltOrSkipped], staging: Store) -> None:
         entries = {digest: _packed(digest, result, staging) for digest, result in results.items()}
         with transaction.atomic():
             # In one order, so that two workers who built the same tasks cannot deadlock.
@@ -193,7 +193,9 @@ class BuildQueue:
                 row = self._rows().filter(content_hash=digest)
                 row.update(status=TaskBuild.Status.DONE, result=entries[digest])
 
-    def _load(self, specs: Mapping[str, TaskSpec], staging: Store) -> Iterator[tuple[str, Result]]:
+    def _load(
+        self, specs: Mapping[str, TaskSpec], staging: Store
+    ) -> Iterator[tuple[str, BuiltOrSkipped]]:
         """What others built, unless it is damaged or was built under other limits."""
         for batch in queries.in_batches(specs, SHARE):
             rows = self._rows().filter(content_hash__in=batch)
@@ -222,7 +224,7 @@ class BuildQueue:
                 staging.move_in(staging.folder / "draft")
 
 
-def _packed(digest: str, result: Result, staging: Store) -> bytes:
+def _packed(digest: str, result: BuiltOrSkipped, staging: Store) -> bytes:
     built = InputError(result.reason) if isinstance(result, Skipped) else result
     entry = pack(name_of(digest, settings.LIMITS), built, files_made(built, staging))
     return entry if len(entry) <= LARGEST_ENTRY_BYTES else b""

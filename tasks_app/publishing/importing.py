@@ -28,9 +28,9 @@ from tasks_app.models.suite import SCORING_SETTINGS
 from tasks_app.progress import Report, unreported
 from tasks_app.publishing import drafts, sharing, versions
 from tasks_app.publishing.build_queue import BuildQueue
-from tasks_app.publishing.building import Built, build, persist_files
 from tasks_app.publishing.drafts import Drafts
 from tasks_app.publishing.merging import merged
+from tasks_app.publishing.new_builds import Built, build, persist_files
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,8 +4,8 @@ from collections import defaultdict
 
 from msgspec import Struct
 
+from referee.rules.standards import standard_note
 from referee.spec import Skipped
-from referee.standards import standard_note
 from tasks_app.curation import changes, typos, weakening
 from tasks_app.curation.changes import Change, TaskChanges
 from tasks_app.curation.typos import Rewording

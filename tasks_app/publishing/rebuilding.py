@@ -11,8 +11,8 @@ from tasks_app.models import Suite, SuiteVersion, Task, TaskVersion
 from tasks_app.progress import Report
 from tasks_app.publishing import versions
 from tasks_app.publishing.build_queue import BuildQueue
-from tasks_app.publishing.building import Built, build, persist_files
 from tasks_app.publishing.exporting import specs_of
+from tasks_app.publishing.new_builds import Built, build, persist_files
 
 _FIRST_WITH_TWO_STANDARDS = 3
 

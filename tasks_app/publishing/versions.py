@@ -17,7 +17,7 @@ from tasks_app.models.suite import SCORING_SETTINGS, ScoringSettings
 from tasks_app.progress import Report, unreported
 from tasks_app.publishing import sharing
 from tasks_app.publishing.build_queue import BuildQueue
-from tasks_app.publishing.building import Built, build, persist_files
+from tasks_app.publishing.new_builds import Built, build, persist_files
 from tasks_app.queries import after_inserting, in_batches
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from math import inf
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from referee.engines import base, cpu_time, engine_for
 from referee.engines.postgres import clock as clocks
@@ -26,12 +26,10 @@ from referee.engines.result import (
 )
 from referee.engines.schema import Schema, Table
 from referee.engines.tokens import quote
+from referee.engines.write_rule import WriteRule
 from referee.limits import Limits
 from referee.spec import DEFAULT_CLOCK
 from referee.types import Verdict
-
-if TYPE_CHECKING:
-    from referee.engines.sqlite.changes import WriteRule
 
 _T = TypeVar("_T")
 _QUERY_WORDS = (b"select", b"with", b"values", b"table", b"(")
@@ -76,7 +74,7 @@ class Database(base.Database):
         steps: float = inf,
         max_rows: int | None = None,
         limits: Limits | None = None,
-        write: "WriteRule | None" = None,
+        write: WriteRule | None = None,
     ) -> Result:
         if write:
             raise QueryFailed(Verdict.ERROR, "write tasks run on SQLite only, not on PostgreSQL")

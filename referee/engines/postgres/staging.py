@@ -3,18 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from math import inf
-from typing import TYPE_CHECKING
 
 from referee.engines import base
 from referee.engines.postgres.database import Database
 from referee.engines.postgres.scratch import Scratch, TypedRow, unique
 from referee.engines.result import Result, Value
 from referee.engines.staging import Staging
+from referee.engines.write_rule import WriteRule
 from referee.limits import Limits
 from referee.spec import DEFAULT_CLOCK
-
-if TYPE_CHECKING:
-    from referee.engines.sqlite.changes import WriteRule
 
 
 class PostgresStaging(Staging):
@@ -45,7 +42,7 @@ class PostgresStaging(Staging):
         deadline: float = inf,
         steps: float = inf,
         max_rows: int | None = None,
-        write: "WriteRule | None" = None,
+        write: WriteRule | None = None,
     ) -> Result:
         return self._scratch.run(
             sql, clock=clock, deadline=deadline, steps=steps, max_rows=max_rows, write=write

@@ -26,12 +26,12 @@ from referee.engines.result import (
 )
 from referee.engines.schema import Schema
 from referee.engines.sqlite import rows as stored_rows
-from referee.engines.sqlite.changes import WriteRule
 from referee.engines.sqlite.connection import REPEATABLE, allow_heap, connect
 from referee.engines.sqlite.guard import Guard
 from referee.engines.sqlite.schema import read_schema
-from referee.engines.sqlite.writing import write_copy
+from referee.engines.sqlite.writes.running import write_copy
 from referee.engines.tokens import is_blank, quote, words
+from referee.engines.write_rule import WriteRule
 from referee.errors import PlatformError
 from referee.limits import Limits
 from referee.spec import DEFAULT_CLOCK

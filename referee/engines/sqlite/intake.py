@@ -10,7 +10,7 @@ from shutil import disk_usage
 
 import apsw
 
-from referee.compare.shown import printable
+from referee.engines.result import printable
 from referee.engines.sqlite.connection import REPEATABLE, connect, memory_denied, reached_heap_limit
 from referee.engines.sqlite.guard import UNSAFE_FUNCTIONS, VIRTUAL_TABLE_PRAGMAS
 from referee.engines.sqlite.schema import read_statements, statements

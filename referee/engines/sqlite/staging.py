@@ -12,7 +12,6 @@ import apsw
 from referee.engines import base
 from referee.engines.result import Column, QueryFailed, Result, Row, Value, timed_out
 from referee.engines.schema import Schema
-from referee.engines.sqlite.changes import WriteRule
 from referee.engines.sqlite.connection import (
     REPEATABLE,
     allow_heap,
@@ -24,6 +23,7 @@ from referee.engines.sqlite.database import Database
 from referee.engines.sqlite.extensions import without_extensions
 from referee.engines.staging import Staging
 from referee.engines.tokens import quote
+from referee.engines.write_rule import WriteRule
 from referee.limits import Limits
 from referee.spec import DEFAULT_CLOCK
 from referee.types import Verdict

@@ -6,8 +6,9 @@ from msgspec.structs import asdict, replace
 
 from referee.compare import matches
 from referee.compare.contrast import contrast
-from referee.compare.shown import printable, show
+from referee.compare.shown import show
 from referee.engines import Column, QueryFailed, Result
+from referee.engines.result import printable
 from referee.engines.tokens import words
 from referee.grading.question.case import Case
 from referee.grading.question.task import SMALL_STEPS, QuestionTask, Variant, shows_nothing

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from referee.compare import Comparison, Expected, matches, most_rows
 from referee.compare.gold import Gold, Runner
 from referee.engines import QueryFailed
-from referee.engines.sqlite.changes import WriteRule
+from referee.engines.write_rule import WriteRule
 from referee.facts.evidence import Given
 from referee.facts.fact import Fact
 from referee.facts.invariants import invariant

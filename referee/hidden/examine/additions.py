@@ -50,7 +50,7 @@ class Usage:
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class AnalysedAnswer:
     """An answer, and what it adds to the first of the golds that it has matched so far."""
 
     sql: str
@@ -66,7 +66,9 @@ class Answer:
     adds_constants: bool = False
 
     @classmethod
-    def of(cls, key: AnswerKey, sql: str, reads: Iterable[Read], golds: Sequence[int]) -> "Answer":
+    def of(
+        cls, key: AnswerKey, sql: str, reads: Iterable[Read], golds: Sequence[int]
+    ) -> "AnalysedAnswer":
         source = key.examination
         assert source is not None
         usage = Usage.of(sql, reads)

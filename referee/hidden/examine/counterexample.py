@@ -10,8 +10,9 @@ from msgspec.structs import asdict, replace
 from referee.answer_key import AnswerKey, Examination
 from referee.compare import Expected, matches
 from referee.compare.contrast import contrast
-from referee.compare.shown import printable, show
+from referee.compare.shown import show
 from referee.engines import Column, Database, QueryFailed, Result, open_database
+from referee.engines.result import printable
 from referee.engines.staging import Staging, load, staging_for
 from referee.engines.tokens import quote, words
 from referee.errors import InputError

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from referee.answer_key import AnswerKey, Read
-from referee.engines.pool import Pool
-from referee.hidden.examine.additions import Answer
+from referee.engines.open_databases import OpenDatabases
+from referee.hidden.examine.additions import AnalysedAnswer
 from referee.hidden.examine.timer import LARGE_DATABASE_BYTES, SearchTimer, TooSlow
 from referee.hidden.examine.trial import Finding, Trial
 from referee.types import Search
@@ -12,7 +12,7 @@ from referee.version import GENERATOR_VERSION
 
 
 class Examiner:
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: OpenDatabases) -> None:
         self._pool = pool
 
     def search(
@@ -30,7 +30,7 @@ class Examiner:
         """
         if key.examination is None or key.examination.generator != GENERATOR_VERSION:
             return Finding(Search.NONE, None)
-        if not (answer := Answer.of(key, sql, reads, golds)).added:
+        if not (answer := AnalysedAnswer.of(key, sql, reads, golds)).added:
             return Finding(Search.NONE, None)
         trial = Trial(key, answer, self._pool.limits, timer)
         visible = self._pool.store.path(trial.key.databases[0])

@@ -6,12 +6,12 @@ from random import Random
 from referee.engines import ColumnRef, Value
 from referee.facts.profile.foreign_keys import lineage
 from referee.facts.profile.values import normalized
-from referee.hidden.examine.additions import Answer
+from referee.hidden.examine.additions import AnalysedAnswer
 from referee.hidden.examine.targets import Targets
 from referee.hidden.generate.plan import FixedRow, Plan, TablePlan
 
 
-def varying(plan: Plan, targets: Targets, answer: Answer) -> Plan:
+def varying(plan: Plan, targets: Targets, answer: AnalysedAnswer) -> Plan:
     """The plan in which the columns of the added clauses are drawn anew, where that is fair.
 
     An answer that lacks a constant of the gold may rely on what the visible rows say instead, as
@@ -120,7 +120,7 @@ def _vary(table: TablePlan, column: str, needs_new_rows: bool, in_named_rows: bo
     return replace(table, varied=(*table.varied, column), fixed_rows=fixed_rows)
 
 
-def _release(table: TablePlan, column: str, answer: Answer) -> TablePlan:
+def _release(table: TablePlan, column: str, answer: AnalysedAnswer) -> TablePlan:
     """Named rows without their key or other name, unless the answer has it as a constant.
 
     A row keeps those so that an answer can say which row it means. One that has the gold's own

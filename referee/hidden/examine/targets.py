@@ -19,7 +19,7 @@ from referee.facts.profile.documents import paths_in, with_value
 from referee.facts.profile.values import CLOCK, Format, Kind, normalized, number_in
 from referee.hidden.analysis.patterns import around
 from referee.hidden.analysis.task import TaskAnalysis
-from referee.hidden.examine.additions import Answer
+from referee.hidden.examine.additions import AnalysedAnswer
 from referee.hidden.examine.clauses import COMPARISONS, SUBQUERY, Clause
 from referee.hidden.examine.fairness import LONGEST_VALUE, Fairness
 from referee.hidden.generate.plan import Plan
@@ -71,7 +71,7 @@ class TargetReader:
     """`scratch` is an empty database, on which parts of the answer are evaluated."""
 
     def __init__(
-        self, analysis: TaskAnalysis, plan: Plan, answer: Answer, scratch: Database
+        self, analysis: TaskAnalysis, plan: Plan, answer: AnalysedAnswer, scratch: Database
     ) -> None:
         self._plan, self._answer, self._scratch = plan, answer, scratch
         self._clock, self._parts = analysis.task.clock, analysis.cues.parts

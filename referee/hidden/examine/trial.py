@@ -7,7 +7,7 @@ from referee.answer_key import AnswerKey
 from referee.compare import Expected, matches, most_rows
 from referee.engines import QueryFailed
 from referee.engines.staging import load
-from referee.hidden.examine.additions import Answer
+from referee.hidden.examine.additions import AnalysedAnswer
 from referee.hidden.examine.timer import SearchTimer
 from referee.limits import Limits
 from referee.types import Search, Verdict
@@ -32,7 +32,9 @@ class Finding:
 
 
 class Trial:
-    def __init__(self, key: AnswerKey, answer: Answer, limits: Limits, timer: SearchTimer) -> None:
+    def __init__(
+        self, key: AnswerKey, answer: AnalysedAnswer, limits: Limits, timer: SearchTimer
+    ) -> None:
         self.key, self.answer, self.limits, self.timer = key, answer, limits, timer
         self.golds = list(answer.golds)
         """Those that the answer has matched so far."""

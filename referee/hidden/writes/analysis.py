@@ -8,7 +8,7 @@ from pathlib import Path
 from referee.answer_key import AnswerKey
 from referee.compare import Comparison
 from referee.compare.gold import Gold
-from referee.engines.sqlite.changes import WriteRule
+from referee.engines.write_rule import WriteRule
 from referee.facts.profile.visible import Visible, open_visible
 from referee.hidden.analysis.named_rows import NamedRow, named_rows
 from referee.hidden.analysis.syntax import Node, parse, render

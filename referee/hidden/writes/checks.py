@@ -3,8 +3,8 @@
 import json
 
 from referee.answer_key import AnswerKey
-from referee.compare.shown import printable
-from referee.engines.sqlite.writing import LARGEST_DATABASE_BYTES
+from referee.engines.result import printable
+from referee.engines.sqlite.writes.running import LARGEST_DATABASE_BYTES
 from referee.errors import InputError
 from referee.spec import DatabaseSpec, TaskSpec
 from referee.store import Store

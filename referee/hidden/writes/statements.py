@@ -7,10 +7,11 @@ from msgspec.structs import replace
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
-from referee.engines.sqlite.changes import ALL_COLUMNS, WriteRule, lowered
-from referee.engines.sqlite.definitions import after, phrase_of
 from referee.engines.sqlite.grammar import split_statements
+from referee.engines.sqlite.writes.changes import lowered
+from referee.engines.sqlite.writes.definitions import after, phrase_of
 from referee.engines.tokens import name_in, outermost, words
+from referee.engines.write_rule import ALL_COLUMNS, WriteRule
 from referee.hidden.analysis.syntax import Node, render
 from referee.spec import TaskSpec
 from referee.wording.cues import cues_of

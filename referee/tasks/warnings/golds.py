@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from referee.compare.shown import printable
+from referee.engines.result import printable
 from referee.engines.tokens import words
 from referee.facts.profile.values import Kind, number_in
 from referee.facts.profile.visible import Visible

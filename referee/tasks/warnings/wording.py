@@ -7,8 +7,8 @@ from functools import cached_property
 
 from sqlglot import exp
 
-from referee.compare.shown import printable
 from referee.engines import ColumnRef
+from referee.engines.result import printable
 from referee.facts.profile.values import Kind, number_in
 from referee.facts.profile.visible import Visible
 from referee.hidden.analysis.requirements import INEQUALITIES, QueryRequirements, read_requirements

@@ -56,7 +56,7 @@ def fair_candidates(task, folder, limits):
     from referee.hidden.generate.candidates import CandidateBuilder
     from referee.hidden.generate.planning import make_plan
     from referee.hidden.generate.recipes import make_recipe
-    from referee.tasks.pipeline import analyse
+    from referee.tasks.hidden_databases import analyse
 
     store = Store(folder)
     analysis = analyse(task, AnswerKey.build(task, [], store, limits), "seed", store)

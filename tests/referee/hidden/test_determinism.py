@@ -20,7 +20,7 @@ GOLDS = [
 # The sandbox gives its child no variable of ours, so this builds in the process itself.
 BUILD = """
 import pathlib, sys
-from referee.tasks.pipeline import build_hidden_databases
+from referee.tasks.hidden_databases import build_hidden_databases
 from referee.limits import Limits
 from referee.spec import DatabaseSpec, TaskSpec
 

@@ -7,7 +7,7 @@ import msgspec
 import pytest
 
 from referee.engines.sqlite import Database
-from referee.engines.sqlite.changes import WriteRule
+from referee.engines.write_rule import WriteRule
 from referee.limits import Limits
 from referee.spec import TaskSpec
 from referee.tasks.building import build_task

@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from referee import InputError, Referee
-from referee.engines.sqlite.writing import LARGEST_DATABASE_BYTES
+from referee.engines.sqlite.writes.running import LARGEST_DATABASE_BYTES
 from referee.types import Intent, Query
 from tests.referee.harness import COUNT_UP
 

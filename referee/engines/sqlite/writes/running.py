@@ -7,11 +7,12 @@ from contextlib import closing, suppress
 import apsw
 
 from referee.engines.result import QueryFailed, Result, Row
-from referee.engines.sqlite.changes import COLUMNS, Changes, WriteRule, in_order, lowered
 from referee.engines.sqlite.connection import allow_heap, connect, in_memory
 from referee.engines.sqlite.guard import SCHEMA_PRAGMAS, Guard
-from referee.engines.sqlite.side_effects import emptied_tables, moved_counters
+from referee.engines.sqlite.writes.changes import Changes, in_order, lowered
+from referee.engines.sqlite.writes.side_effects import emptied_tables, moved_counters
 from referee.engines.tokens import is_blank, name_in, quote, words
+from referee.engines.write_rule import COLUMNS, WriteRule
 from referee.limits import Limits
 from referee.types import Verdict
 

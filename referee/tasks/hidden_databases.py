@@ -9,8 +9,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from referee.answer_key import AnswerKey
-from referee.compare.shown import printable
 from referee.engines import Database, QueryFailed, open_database
+from referee.engines.result import printable
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.examine.coverage import with_examination
 from referee.hidden.generate.candidates import CandidateBuilder
@@ -23,7 +23,7 @@ from referee.limits import Limits
 from referee.spec import TaskSpec
 from referee.store import Store
 from referee.tasks.curated import check_curated
-from referee.tasks.hashing import essence, seed_of
+from referee.tasks.hashing import seed_of, without_wording
 from referee.tasks.result import BuildResult, GoldWarning, Survivor
 from referee.tasks.warnings.golds import gold_warnings, weak_databases
 from referee.tasks.warnings.wording import wording_warnings
@@ -71,7 +71,9 @@ def _build(task: TaskSpec, store: Store, limits: Limits) -> tuple[BuildResult, T
     with CandidateBuilder(analysis, limits) as builder:
         chosen = select(analysis, builder, hits)
         key = _extended(key, chosen, store)
-        key = with_examination(key, analysis, essence(task), (each.candidate for each in chosen))
+        key = with_examination(
+            key, analysis, without_wording(task), (each.candidate for each in chosen)
+        )
     hits = hits.union(*(evaluated.hits for evaluated in chosen))
     survivors = tuple(_survivors(analysis, hits, store, key.limits_within(limits)))
     mutants = len(analysis.mutants) + 1

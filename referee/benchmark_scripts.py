@@ -1,7 +1,7 @@
 """What Spider's and BIRD's evaluation scripts say of an answer, rewrites included.
 
-None of it bears on a verdict or a reward, so it runs apart from grading. `official.py` has the
-rules by which the results are compared.
+None of it bears on a verdict or a reward, so it runs apart from grading. `grading.official` has
+the rules by which the results are compared.
 """
 
 import hashlib

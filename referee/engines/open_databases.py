@@ -12,7 +12,7 @@ _MOST_OPEN = 1500
 _MOST_BYTES = 120_000_000
 
 
-class Pool:
+class OpenDatabases:
     def __init__(self, store: Store, limits: Limits) -> None:
         self.store = store
         self.limits = limits

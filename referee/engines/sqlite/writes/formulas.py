@@ -16,7 +16,7 @@ from random import Random
 import apsw
 
 from referee.engines.result import Row, Value
-from referee.engines.sqlite.definitions import Phrase
+from referee.engines.sqlite.writes.definitions import Phrase
 from referee.engines.tokens import constant_in, literal, name_in, quote
 
 _MOST_ROWS = 2_000

@@ -8,7 +8,7 @@ import apsw
 
 from referee.engines.result import Row, Value
 from referee.engines.sqlite.clock import at_time
-from referee.engines.sqlite.definitions import (
+from referee.engines.sqlite.writes.definitions import (
     Phrase,
     after,
     bracketed,
@@ -16,7 +16,7 @@ from referee.engines.sqlite.definitions import (
     items,
     phrase_of,
 )
-from referee.engines.sqlite.formulas import Formulas
+from referee.engines.sqlite.writes.formulas import Formulas
 from referee.engines.tokens import literal, name_in, words
 
 # The affinity, by SQLite's own rules: VARCHAR(20) and TEXT are one type. SQLite has no date and no

@@ -17,15 +17,12 @@ from itertools import chain, product, repeat
 from math import floor, log10
 from string import ascii_lowercase, ascii_uppercase
 
-from msgspec import Struct
-
 from referee.engines.naming import is_named_after
-from referee.engines.result import Column, Row, Value
-from referee.engines.sqlite.declarations import Declarations, is_random
+from referee.engines.result import Row, Value
+from referee.engines.sqlite.writes.declarations import Declarations, is_random
 from referee.engines.tokens import literal, quote, words
+from referee.engines.write_rule import ALL_COLUMNS, WriteRule
 
-COLUMNS = [Column(name, None, None) for name in ("table", "change", "detail")]
-ALL_COLUMNS = "*"
 _SIGNIFICANT_DIGITS = 12
 _LARGEST_OPERAND = 1000.0
 """So that one huge value does not blur the rest of its column."""
@@ -39,31 +36,6 @@ _ASCII_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)
 
 _Record = dict[str, Value]
 _Fact = tuple[str, str, str]
-
-
-class WriteRule(Struct, frozen=True):
-    """What a task's golds leave open, and so is not compared. Names are in lower case."""
-
-    given: dict[str, tuple[str, ...]] | None = None
-    """The columns of each table to which a gold gives values. A new key in any other is SQLite's
-    choice. None if the golds could not be read: then every key is compared.
-    """
-    refilled: tuple[str, ...] = ()
-    """The tables that a gold empties and fills, or replaces rows of: old rows may get new keys."""
-    copied: tuple[str, ...] = ()
-    """The tables that a gold makes from a query. They declare nothing, so an answer may."""
-    definitions: tuple[str, ...] = ()
-    """The golds' statements that declare columns or indexes."""
-    decimals: int | None = None
-    gold_words: tuple[str, ...] | None = None
-    """The golds' names and keywords."""
-    index_names: tuple[str, ...] = ()
-    """Those that the question gives. Any other index may be called anything."""
-
-    @property
-    def is_from_generator_2(self) -> bool:
-        """Its keys hold changes as they were then worded, and an answer's must be worded alike."""
-        return self.gold_words is None
 
 
 def lowered(name: str) -> str:

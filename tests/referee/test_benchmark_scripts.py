@@ -1,7 +1,6 @@
 import pytest
 
-from referee.formats import Question, read_answers, read_suite
-from referee.grading.benchmark_scripts import (
+from referee.benchmark_scripts import (
     Asked,
     ScriptScores,
     keep_results,
@@ -10,6 +9,7 @@ from referee.grading.benchmark_scripts import (
     script_scores,
     spider_ex,
 )
+from referee.formats import Question, read_answers, read_suite
 from referee.limits import Limits
 from referee.sandbox import Sandbox
 from referee.spec import TaskSpec

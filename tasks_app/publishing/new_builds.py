@@ -17,7 +17,7 @@ from tasks_app import files
 from tasks_app.models import TaskVersion
 from tasks_app.models.task import databases_of, files_of
 from tasks_app.progress import Report, unreported
-from tasks_app.publishing.build_queue import BuildQueue, Result, build_here
+from tasks_app.publishing.build_queue import BuildQueue, BuiltOrSkipped, build_here
 from tasks_app.queries import in_batches
 
 
@@ -51,7 +51,7 @@ def build(
 
     build_all = queue.build if queue else _build_unsaved
     with SandboxPool(staging, settings.LIMITS) as pool:
-        results: dict[str, Result] = {**published, **build_all(unbuilt, pool, report)}
+        results: dict[str, BuiltOrSkipped] = {**published, **build_all(unbuilt, pool, report)}
     outcomes: list[Built | Skipped] = []
     for digest, spec in zip(hashes, specs, strict=True):
         result = results[digest]
@@ -84,7 +84,7 @@ def persist_files(built: Sequence[Built], staging: Store) -> None:
 
 def _build_unsaved(
     specs: Mapping[str, TaskSpec], pool: SandboxPool, report: Report
-) -> dict[str, Result]:
+) -> dict[str, BuiltOrSkipped]:
     results = {}
     with closing(build_here(specs, pool)) as made:
         for digest, result in made:
