@@ -118,6 +118,12 @@ class Ground(StrEnum):
     """Its own result on the real rows is one of several that the engine could give."""
 
 
+Outcome = tuple[Search, Ground | None]
+"""How an answer was searched, and the ground on which it then failed."""
+Searched = dict[str, dict[bytes, Outcome]]
+"""By an answer key's digest, and then by a hash of the answer."""
+
+
 class Graded(Struct, frozen=True, array_like=True):
     """All that is known of a query. Only `verdict`, `search` and `ground` depend on other data.
 

@@ -18,7 +18,7 @@ from referee.hidden.edits.rows import Rows
 from referee.hidden.edits.running import Loader
 from referee.hidden.examine.examiner import Examiner
 from referee.hidden.examine.timer import LARGE_DATABASE_BYTES, SearchTimer, TooSlow
-from referee.types import Ground, Search
+from referee.types import Ground, Outcome, Search, Searched
 
 if TYPE_CHECKING:
     from referee.grading.question.task import QuestionTask
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 _MOST_DATABASES = 32
 _MOST_TASKS = 256
 _MOST_OUTCOMES = 50_000
+_NAME_BYTES = 16
 _LISTING_STEPS = 2_000_000
 _ON_SEARCHED = "It does not give the gold's result on other data that the database could hold."
 _T = TypeVar("_T")
@@ -42,7 +43,7 @@ class Miss:
     ground: Ground
     reason: str
     made: Rows | bytes | None = None
-    """The one that was made, unless the outcome was remembered."""
+    """The one that was made. An outcome that was remembered has neither it nor a reason."""
 
 
 class _Latest(Generic[_T]):
@@ -64,14 +65,16 @@ class _Latest(Generic[_T]):
 class Searcher:
     """What it remembers saves time only: a search is a pure function of the key and the SQL."""
 
-    def __init__(self, pool: OpenDatabases, *, keeps_evidence: bool = False) -> None:
-        self._pool, self._keeps_evidence = pool, keeps_evidence
+    def __init__(self, pool: OpenDatabases) -> None:
+        self._pool = pool
+        self.searched: Searched = {}
+        """Outcomes that another process found. Each one that is used here is added."""
         self._examiner = Examiner(pool)
         self._loaders = _Latest[Loader](_MOST_DATABASES)
         self._real_rows: _Latest[RealRows] = _Latest(_MOST_DATABASES)
         self._tasks: _Latest[QuestionTask] = _Latest(_MOST_TASKS)
         self._programs = _Latest[bytes | None](_MOST_TASKS)
-        self._outcomes = _Latest[tuple[Search, Miss | None]](_MOST_OUTCOMES)
+        self._outcomes = _Latest[Outcome](_MOST_OUTCOMES)
 
     def search(
         self,
@@ -82,30 +85,29 @@ class Searcher:
         listing: Callable[[SearchTimer], bool],
     ) -> tuple[Search, Miss | None]:
         """`result` is the answer's on the visible database. Raises `TooSlow`."""
+        key = attempt.key
+        if key.wording:
+            visible = self._visible(key.databases[0])
+            with timer.running_the_answer():
+                if (form := Form.of(attempt.sql, visible)).program and any(
+                    form.program == self._program(attempt, gold, visible) for gold in golds
+                ):
+                    return Search.NONE, None
+        written = form.without_names if key.wording else attempt.sql.encode(errors="surrogatepass")
+        name = hashlib.sha256(attempt.digest.encode() + written).digest()[:_NAME_BYTES]
+        known, miss = self.searched.setdefault(attempt.digest, {}), None
 
-        def outcome() -> tuple[Search, Miss | None]:
-            if attempt.key.wording:
-                search, miss = (
-                    Search.FULL,
-                    self._by_question(attempt, result, golds, timer, listing),
-                )
+        def outcome() -> Outcome:
+            nonlocal miss
+            if key.wording:
+                search = Search.FULL
+                miss = self._by_question(attempt, result, golds, timer, listing)
             else:
                 search, miss = self._exactly(attempt, golds, timer)
-            if miss and not self._keeps_evidence:
-                miss = Miss(miss.index, miss.golds, miss.ground, "")
-            return search, miss
+            return search, miss.ground if miss else None
 
-        if not attempt.key.wording:
-            return self._outcomes.get(
-                _digest(attempt.digest, attempt.sql.encode("utf-8", "surrogatepass")), outcome
-            )
-        visible = self._visible(attempt.key.databases[0])
-        with timer.running_the_answer():
-            if (form := Form.of(attempt.sql, visible)).program and any(
-                form.program == self._program(attempt, gold, visible) for gold in golds
-            ):
-                return Search.NONE, None
-        return self._outcomes.get(_digest(attempt.digest, form.without_names), outcome)
+        search, ground = known[name] = known.get(name) or self._outcomes.get(name, outcome)
+        return search, miss or (Miss(len(key.databases), golds, ground, "") if ground else None)
 
     def listing(self, attempt: Attempt, result: Result) -> Callable[[SearchTimer], bool]:
         """A function that says whether the answer lists its visible result."""
@@ -190,7 +192,3 @@ class Searcher:
 
     def _loader(self, digest: str) -> Loader:
         return self._loaders.get(digest, lambda: Loader(self._visible(digest)))
-
-
-def _digest(key: str, answer: bytes) -> bytes:
-    return hashlib.sha256(key.encode() + answer).digest()

@@ -53,7 +53,7 @@ def serve(mailbox: int, signals: BinaryIO, store: Store, limits: Limits) -> None
             if isinstance(request, Grade):
                 store.held = request.keys
                 grader.grade(request, lambda entry: append(mailbox, encode(entry)))
-                ending = pickle.dumps((None, None))
+                ending = pickle.dumps((request.searched, None))
             else:
                 ending = pickle.dumps((_call(request, limits), None))
         except (InputError, PlatformError) as error:

@@ -37,6 +37,7 @@ class BatchGrader:
     def grade(self, batch: Grade, record: Callable[[Entry], None]) -> None:
         quickly = batch.quickly or _UNHURRIED
         overruns, used_s = 0, 0.0
+        self._searcher.searched = batch.searched
 
         def stands(index: int, graded: Graded | None) -> None:
             record(Entry(index, graded))

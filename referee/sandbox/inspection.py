@@ -50,7 +50,7 @@ def _judged(folder: Path, digest: str, sql: str, limits: Limits) -> Iterator[Evi
     store = Store(folder)
     attempt = Attempt(Query.of(digest, sql, rubric="binary"), AnswerKey.load(store, digest), limits)
     with closing(OpenDatabases(store, limits)) as pool:
-        searcher = Searcher(pool, keeps_evidence=True)
+        searcher = Searcher(pool)
         with closing(Meter(pool, attempt.limits.cpu_s, False, lambda _: None)) as meter:
             try:
                 miss = judge(attempt, meter, searcher).miss

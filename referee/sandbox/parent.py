@@ -13,7 +13,16 @@ from referee.sandbox.process import Child, Replies
 from referee.sandbox.protocol import Call, Entry, Grade, Quickly
 from referee.spec import DEFAULT_CLOCK
 from referee.store import Store
-from referee.types import Counterexample, Difference, Graded, GradingOutcome, Query, Shown, Ungraded
+from referee.types import (
+    Counterexample,
+    Difference,
+    Graded,
+    GradingOutcome,
+    Query,
+    Searched,
+    Shown,
+    Ungraded,
+)
 
 _T = TypeVar("_T")
 _DEFAULT_LIMITS = Limits()
@@ -57,14 +66,22 @@ class Sandbox:
         """The child's process id, while there is one."""
         return self._child.pid if self._child else None
 
-    def grade(self, queries: Sequence[Query], keys: dict[str, bytes] | None = None) -> list[Graded]:
+    def grade(
+        self,
+        queries: Sequence[Query],
+        keys: dict[str, bytes] | None = None,
+        searched: Searched | None = None,
+    ) -> list[Graded]:
         """Grade under the full limits. Raises `PlatformError` for a fault of ours.
 
-        `keys` has the answer keys that are not in the store, by their digests.
+        `keys` has the answer keys that are not in the store, by their digests. `searched`
+        spares the searches that it has, and gains the others.
         """
         graded: list[Graded | None] = []
+        searched = {} if searched is None else searched
         while len(graded) < len(queries):
-            graded += self._grade_some(Grade(list(queries[len(graded) :]), None, keys or {}))
+            rest = list(queries[len(graded) :])
+            graded += self._grade_some(Grade(rest, None, keys or {}, searched))
         return cast(list[Graded], graded)
 
     def grade_within(
@@ -124,7 +141,7 @@ class Sandbox:
         replies = self._ask(request)
         messages = replies.messages
         if not replies.out_of_time:
-            _unwrap(messages.pop())
+            request.searched.update(cast(Searched, _unwrap(messages.pop())))
         latest = {entry.index: entry.graded for entry in map(_ENTRIES.decode, messages)}
         return list(latest.values())
 

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from referee.limits import Limits
-from referee.types import Graded, Query
+from referee.types import Graded, Query, Searched
 
 LENGTH = struct.Struct("<Q")
 WORKING = b"."
@@ -42,6 +42,8 @@ class Grade(Struct, frozen=True, array_like=True, tag=True):
     quickly: Quickly | None
     keys: dict[str, bytes] = {}
     """The answer keys that are not in the store, by their digests."""
+    searched: Searched = {}
+    """What earlier searches found. The reply ends with this, and with what the batch's add."""
 
 
 class Call(Struct, frozen=True, array_like=True, tag=True):

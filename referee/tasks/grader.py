@@ -16,6 +16,7 @@ from referee.store import Store, temporary_folder
 from referee.tasks.builds import Builds, Key
 from referee.tasks.cache import Cache
 from referee.tasks.result import BuildResult
+from referee.tasks.searches import kept_searches
 from referee.tasks.user_databases import UserDatabases
 from referee.tasks.visible_keys import VisibleKey, needs_hidden_databases
 from referee.types import Graded, Query, Verdict
@@ -49,7 +50,7 @@ class Grader:
         self.store = Store(Path(resources.enter_context(_folder(cache))).resolve())
         self.pool = resources.enter_context(SandboxPool(self.store, limits, processes))
         self.databases = UserDatabases(self.pool, cache)
-        self._builds = Builds(self.databases, cache)
+        self._builds, self._cache = Builds(self.databases, cache), cache
 
     def __enter__(self) -> Self:
         return self
@@ -76,14 +77,14 @@ class Grader:
         """The same in one of the pool's sandboxes."""
         specs = [task for task, _ in tasks]
         keys = self._builds.quickest_keys(sandbox, specs)
-        grades = _graded(sandbox, keys, [answers for _, answers in tasks], rubric)
+        grades = self._graded(sandbox, keys, [answers for _, answers in tasks], rubric)
         unsettled = {
             place: answers
             for place, (task, key) in enumerate(zip(specs, keys, strict=True))
             if isinstance(key, VisibleKey) and (answers := _unsettled(task, grades[place]))
         }
         builds = self._builds.whole(sandbox, [specs[place] for place in unsettled])
-        again = _graded(sandbox, builds, list(unsettled.values()), rubric)
+        again = self._graded(sandbox, builds, list(unsettled.values()), rubric)
         for place, some in zip(unsettled, again, strict=True):
             grades[place] |= some
         self.databases.check_tasks(specs)
@@ -101,6 +102,27 @@ class Grader:
         key = _sound(self._builds.quickest_keys(sandbox, [task])[0])
         return self.store.put(key.content) if isinstance(key, VisibleKey) else key.key
 
+    def _graded(
+        self,
+        sandbox: Sandbox,
+        keys: Sequence[Key | InputError],
+        answers: Sequence[Sequence[str]],
+        rubric: str,
+    ) -> list[Grades]:
+        queries = [
+            Query.of(key.digest if isinstance(key, VisibleKey) else key.key, sql, rubric=rubric)
+            for key, some in zip(keys, answers, strict=True)
+            if not isinstance(key, InputError)
+            for sql in some
+        ]
+        unstored = {key.digest: key.content for key in keys if isinstance(key, VisibleKey)}
+        with kept_searches(self._cache, {query.key for query in queries}, sandbox) as searched:
+            graded = iter(sandbox.grade(queries, unstored, searched))
+        return [
+            {sql: key if isinstance(key, InputError) else next(graded) for sql in some}
+            for key, some in zip(keys, answers, strict=True)
+        ]
+
 
 def _unsettled(task: TaskSpec, grades: Grades) -> list[str]:
     """The answers that only the task's hidden databases can tell from its gold."""
@@ -109,26 +131,6 @@ def _unsettled(task: TaskSpec, grades: Grades) -> list[str]:
         for sql, graded in (grades.items() if needs_hidden_databases(task) else ())
         if isinstance(graded, Graded) and graded.verdict == Verdict.CORRECT
         if not any(restates(sql, gold) for gold in task.golds)
-    ]
-
-
-def _graded(
-    sandbox: Sandbox,
-    keys: Sequence[Key | InputError],
-    answers: Sequence[Sequence[str]],
-    rubric: str,
-) -> list[Grades]:
-    queries = [
-        Query.of(key.digest if isinstance(key, VisibleKey) else key.key, sql, rubric=rubric)
-        for key, some in zip(keys, answers, strict=True)
-        if not isinstance(key, InputError)
-        for sql in some
-    ]
-    unstored = {key.digest: key.content for key in keys if isinstance(key, VisibleKey)}
-    graded = iter(sandbox.grade(queries, unstored))
-    return [
-        {sql: key if isinstance(key, InputError) else next(graded) for sql in some}
-        for key, some in zip(keys, answers, strict=True)
     ]
 
 

@@ -106,10 +106,10 @@ class Database(base.Database):
         self._latest, self._reads_a_column = sql, False
         return _compiled(self.stored, sql, self._limits) is not None
 
-    def program(self, sql: str) -> str | None:
+    def program(self, sql: str) -> bytes | None:
         self._latest, self._reads_a_column = sql, False
         compiled = _compiled(self.stored, sql, self._limits)
-        return compiled.program if compiled else None
+        return compiled.program.encode() if compiled else None
 
     def tables_read(self, sql: str) -> frozenset[str]:
         named = self._named(sql)
