@@ -4,10 +4,11 @@ import re
 
 import pytest
 from django.contrib.admindocs.views import extract_views_from_urlpatterns, simplify_regex
-from django.core.management import BaseCommand, get_commands, load_command_class
+from django.core.management import get_commands
 from django.urls import get_resolver
 
-from sqlarena import cli
+from sqlarena import cli, generate
+from sqlarena.manual import reference
 from testbed.processes import CHECKOUT
 
 PAGES = {path: path.read_text() for path in [CHECKOUT / "README.md", *CHECKOUT.glob("docs/*.md")]}
@@ -19,45 +20,28 @@ def page(name):
     return PAGES[CHECKOUT / "docs" / name]
 
 
-def options(command):
-    return set(re.findall(r"--[a-z-]+", command.create_parser("sqlarena", "").format_usage()))
-
-
-def test_the_documented_settings_are_those_that_are_read():
-    modules = ("settings.py", "server/exposure.py")
-    source = "".join((CHECKOUT / "sqlarena" / module).read_text() for module in modules)
-    read = set(re.findall(r'\benv(?:_list)?\(\s*"(\w+)"', source))
-    assert read == set(re.findall(r"^\| `([A-Z_]+)`", page("settings.md"), re.MULTILINE))
+@pytest.mark.parametrize("name", reference.PAGES)
+def test_a_generated_page_is_current(name):
+    advice = "Run python -m sqlarena.manual.reference"
+    assert page(name) == reference.updated(CHECKOUT / "docs" / name), advice
 
 
 def test_the_documented_commands_are_those_that_exist():
-    documented = set(re.findall(r"^\| `sqlarena (\w+)", page("commands.md"), re.MULTILINE))
-    in_help = set(re.findall(r"^  (\w+) ", cli.USAGE, re.MULTILINE))
-    assert documented == in_help == {*COMMANDS, *cli.PLAIN_COMMANDS}
+    documented = set(re.findall(r"^## `sqlarena (\w+)", page("commands.md"), re.MULTILINE))
+    assert documented == {*COMMANDS, *cli.PLAIN_COMMANDS}
 
 
-@pytest.mark.parametrize("name", sorted(COMMANDS))
-def test_a_server_commands_options_are_documented(name):
-    own = options(load_command_class(COMMANDS[name], name)) - options(BaseCommand())
-    assert {option for option in own if f"`{option}" not in page("commands.md")} == set()
+def test_an_option_with_no_help_text_is_refused(monkeypatch):
+    monkeypatch.setattr(generate, "add_arguments", lambda parser: parser.add_argument("--new"))
+    with pytest.raises(reference.Undocumented, match="generate: give new a help text"):
+        reference.commands()
 
 
-@pytest.mark.parametrize("name", cli.PLAIN_COMMANDS)
-def test_a_plain_commands_options_are_documented(name, capsys, monkeypatch):
-    monkeypatch.setattr("sys.argv", ["sqlarena", name, "--help"])
-    with pytest.raises(SystemExit):
-        cli.main()
-    own = set(re.findall(r"--[a-z][a-z-]*[a-z]", capsys.readouterr().out)) - {"--help"}
-    manual = page(
-        {
-            "generate": "generating.md",
-            "eval": "evaluating.md",
-            "audit": "evaluating.md",
-            "run": "agents.md",
-            "export": "agents.md",
-        }.get(name, "client.md")
-    )
-    assert own and {option for option in own if option not in manual} == set()
+def test_a_setting_with_no_comment_is_refused(monkeypatch, tmp_path):
+    (module := tmp_path / "more.py").write_text('NEW = env("SQLARENA_NEW", 1)\n')
+    monkeypatch.setattr(reference, "SETTINGS_MODULES", [module])
+    with pytest.raises(reference.Undocumented, match="SQLARENA_NEW"):
+        reference.settings()
 
 
 def test_every_route_is_documented():
