@@ -28,7 +28,7 @@ from referee.spec import Difficulty, SuiteSpec, TaskKind, TaskSpec
 from referee.store import Store
 from referee.synthesis.selection import shape_of, sound_tasks
 from referee.tasks.building import build_task
-from referee.tasks.databases import add_file
+from referee.tasks.intake.databases import add_file
 from referee.types import Query, Verdict
 
 QUESTIONS = 100

@@ -35,8 +35,8 @@ from referee.sandbox import Sandbox
 from referee.store import Store
 from referee.synthesis.selection import Kept, sound_tasks
 from referee.tasks.building import build_task
-from referee.tasks.databases import add_file
 from referee.tasks.hidden_databases import analyse
+from referee.tasks.intake.databases import add_file
 from referee.types import Graded, Query, Verdict
 
 BUILT_IN = Path(__file__).parents[1] / "tasks_app/builtin/sql-writes"

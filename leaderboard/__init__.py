@@ -1,7 +1,13 @@
-"""Runs, their scores and boards, and the public pages that show them.
+"""Runs, their scores and boards, and the public pages. Start at `runs/declaring.py`.
 
-A run is declared, played or handed a file (`uploads`), and finished (`runs`). Finishing stores its
-score, from which `scores` makes entries, ranks and comparisons. `evidence` says why an answer
-failed, and `health` which tasks may be at fault. `api`, `pages` and `admin` only translate.
-Start at `runs/declaring.py`; who may read what is in `access.py`.
+    runs/       declaring, finishing, correcting and reading a run
+    uploads/    answers that come as a file
+    entries/    which runs are pooled on a board
+    scores/     a finished run's score, and boards, ranks and comparisons
+    regrades/   moving runs to a later version of their suite
+    evidence/   why an answer failed
+    health/     which tasks may be at fault
+    access      who may read what
+
+`api`, `pages` and `admin` only translate requests for these.
 """

@@ -5,7 +5,8 @@ class LeaderboardConfig(AppConfig):
     name = "leaderboard"
 
     def ready(self) -> None:
-        from leaderboard.runs import baseline, finishing, regrading, upgrading
+        from leaderboard.regrades import regrading, upgrading
+        from leaderboard.runs import baseline, finishing
         from leaderboard.scores import boards, majority, spider_ex
         from leaderboard.signals import entries_changed
         from leaderboard.uploads import pending, predictions

@@ -7,16 +7,16 @@ from typing import Self, Unpack
 
 from msgspec import Struct
 
-from referee.engines.postgres.remote import Url
+from referee.engines.urls import Url
 from referee.errors import InputError
 from referee.limits import Limits
 from referee.options import TaskOptions, checked, task_of
 from referee.rules.episode import Rules, advance
 from referee.rules.rubrics import RUBRICS
 from referee.spec import TaskSpec
-from referee.tasks.databases import add_file
-from referee.tasks.file_versions import FileVersion
 from referee.tasks.grader import Grader
+from referee.tasks.intake.databases import add_file
+from referee.tasks.intake.file_versions import FileVersion
 from referee.tasks.result import BuildResult
 from referee.types import Counterexample, Difference, Graded, Shown, Verdict
 

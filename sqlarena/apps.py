@@ -6,4 +6,4 @@ class SiteConfig(AppConfig):
 
     def ready(self) -> None:
         from sqlarena import celery  # noqa: F401
-        from sqlarena.server import checks  # noqa: F401
+        from sqlarena.config import checks  # noqa: F401

@@ -8,7 +8,7 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from referee.engines.postgres.remote import Url, url_or_path
+from referee.engines.urls import Url, url_or_path
 from referee.errors import InputError
 from referee.formats import read_suite, write_suite
 from referee.formats.records.writing import SUFFIXES
@@ -18,7 +18,7 @@ from referee.spec import ENGINE_NAMES, DatabaseSpec, Difficulty, SuiteSpec
 from referee.store import Store
 from referee.synthesis.selection import Report
 from referee.synthesis.suites import MOST_TASKS, Kind, generate_suite, new_seed, repair_suite
-from referee.tasks.databases import add_file
+from referee.tasks.intake.databases import add_file
 from sqlarena.client.cli.parsing import whole_number
 from sqlarena.client.cli.terminal import note, one_line, progress_bar
 from sqlarena.training_rows import check_suffix, write_rows

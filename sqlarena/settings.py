@@ -7,8 +7,8 @@ import django_stubs_ext
 
 from referee.cores import cores
 from referee.limits import Limits
-from sqlarena.server import connections, exposure
-from sqlarena.server.environment import (
+from sqlarena.config import connections, exposure
+from sqlarena.config.environment import (
     boolean,
     env,
     env_list,

@@ -19,7 +19,7 @@ from referee.formats.traces import Message
 from referee.rules.clock import visible_clock
 from referee.spec import DatabaseSpec, SuiteSpec, TaskSpec
 from referee.store import Store
-from referee.tasks.databases import schema_text, suffixes
+from referee.tasks.intake.databases import schema_text, suffixes
 from sqlarena.client.llm.prompts import Prompter
 from sqlarena.client.responses import Task
 from sqlarena.rewards.rows import OwnOptions

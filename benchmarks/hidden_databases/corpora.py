@@ -12,7 +12,7 @@ import yaml
 from referee.formats import read_suite
 from referee.sandbox import Sandbox
 from referee.spec import TaskSpec
-from referee.tasks.databases import add_file
+from referee.tasks.intake.databases import add_file
 
 BUILT_IN = Path(__file__).parents[2] / "tasks_app" / "builtin"
 SPIDER_SYSTEMS = ("c3", "dail_gpt4", "graphix")

@@ -15,7 +15,7 @@ from referee.sandbox import Sandbox
 from referee.spec import TaskSpec
 from referee.store import Store
 from referee.tasks.building import build_task
-from referee.tasks.databases import add_script
+from referee.tasks.intake.databases import add_script
 
 _TABLE = re.compile(r"^CREATE TABLE .*?^\)", re.MULTILINE | re.DOTALL)
 

@@ -11,7 +11,7 @@ from episodes.play import EpisodeView, Reset
 from episodes.protocols import native
 from episodes.protocols.base import Protocol
 from episodes.protocols.bodies import ActionBody, AnyCaseDifficulty, ResetBody, StepBody
-from referee.compare.shown import well_formed
+from referee.compare.display.shown import well_formed
 from referee.rules.observation import Observation, State
 from referee.spec import Difficulty
 from tasks_app.snapshots import SuiteSnapshot

@@ -1,4 +1,4 @@
-"""The workbench's results: leaderboards, regrading, task health, runs and what was played."""
+"""The admin's pages for boards, task health, runs and episodes. Start at `runs`."""
 
 from leaderboard.admin import boards, episodes, health, records, runs
 

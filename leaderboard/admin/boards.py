@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import URLPattern
 
 from leaderboard.models import Board
-from leaderboard.runs import regrading
+from leaderboard.regrades import regrading
 from leaderboard.scores import boards
 from tasks_app.admin.base import M, ReadOnly, curator, watch
 from tasks_app.admin.filters import SuiteFilter

@@ -9,9 +9,9 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from episodes.models import Episode, Run, Step, Usage
-from leaderboard.admin.endless import Endless
+from leaderboard.admin.cursor_paging import CursorPaged
 from leaderboard.runs import transcripts
-from referee.compare.shown import legible
+from referee.compare.display.shown import legible
 from referee.types import Verdict
 from tasks_app.admin.base import ReadOnly
 from tasks_app.models import Suite, SuiteVersion, TaskVersion
@@ -56,7 +56,7 @@ class VerdictFilter(admin.SimpleListFilter):
 
 
 @admin.register(Episode)
-class EpisodeAdmin(Endless[Episode]):
+class EpisodeAdmin(CursorPaged[Episode]):
     change_form_template = "admin/workbench/episode.html"
     fields = ["created_at"]
     list_display = ["created_at", "task_name", "suite", "player", "step_count", "result", "best"]
@@ -127,7 +127,7 @@ class EpisodeAdmin(Endless[Episode]):
 
 
 @admin.register(Step)
-class StepAdmin(Endless[Step]):
+class StepAdmin(CursorPaged[Step]):
     change_form_template = "admin/workbench/step.html"
     fields = ["created_at"]
     list_display = ["created_at", "place", "query", "result", "earned"]

@@ -11,9 +11,9 @@ from django.utils.html import format_html_join
 
 from episodes.models import Run
 from leaderboard.admin.episodes import as_uuid
+from leaderboard.entries.modes import Mode
 from leaderboard.models import Correction, Mark, Moderation
 from leaderboard.runs import moderating, summaries
-from leaderboard.runs.modes import Mode
 from tasks_app.admin.base import ReadOnly, curator
 from tasks_app.admin.fields import ProseField
 from tasks_app.admin.filters import SuiteFilter

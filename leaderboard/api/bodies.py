@@ -8,8 +8,8 @@ from rest_framework import serializers
 from rest_framework.parsers import BaseParser, DataAndFiles
 from rest_framework.request import Request
 
+from leaderboard.entries.modes import MAX_SAMPLES
 from leaderboard.runs.declaring import TEXT_LIMITS, Declaration
-from leaderboard.runs.modes import MAX_SAMPLES
 from leaderboard.uploads.predictions import File
 
 _OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}

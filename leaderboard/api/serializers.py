@@ -7,7 +7,7 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field, extend_schema_serializer
 from rest_framework import serializers
 
-from leaderboard.runs.joining import Joining
+from leaderboard.entries.joining import Joining
 from leaderboard.runs.summaries import Progress, Summary
 from leaderboard.runs.transcripts import StepRecord, Transcript
 from leaderboard.scores.boards import Board, Entry, Excluded

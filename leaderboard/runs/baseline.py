@@ -12,7 +12,7 @@ from leaderboard.runs.replaying import ReplayEpisode, ReplayStep, replay
 from referee.engines import engine_for
 from referee.sandbox import Sandbox
 from referee.spec import Dialect
-from referee.tasks.databases import tables
+from referee.tasks.intake.databases import tables
 from tasks_app import files
 from tasks_app.models import SuiteVersion
 from tasks_app.publishing import builtin_suites

@@ -6,10 +6,11 @@ from django.db import transaction
 
 from episodes.errors import Conflict
 from episodes.models import Run
+from leaderboard.entries import names
+from leaderboard.entries.modes import Mode
 from leaderboard.models import Correction
-from leaderboard.runs import moderating, names
+from leaderboard.runs import moderating
 from leaderboard.runs.declaring import checked_texts, lock_owner
-from leaderboard.runs.modes import Mode
 
 
 @transaction.atomic

@@ -19,9 +19,10 @@ from episodes.errors import Forbidden, Invalid
 from episodes.models import Run
 from episodes.models.run import RunQuerySet
 from episodes.player import Player
+from leaderboard.entries import names
+from leaderboard.entries.modes import MAX_SAMPLES
 from leaderboard.models import Agent
-from leaderboard.runs import agents, names
-from leaderboard.runs.modes import MAX_SAMPLES
+from leaderboard.runs import agents
 from tasks_app.models import Suite, SuiteVersion
 from tasks_app.snapshots import find_version, snapshot_of
 

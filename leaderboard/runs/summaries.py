@@ -11,12 +11,12 @@ from django.db.models import Count
 from episodes.models import Run, Step
 from episodes.models.run import RunQuerySet
 from leaderboard import access
+from leaderboard.entries import names
+from leaderboard.entries.joining import Joining, joining
+from leaderboard.entries.modes import Mode
 from leaderboard.models import Agent, Mark, SampleResult, Score, Share, Submission
-from leaderboard.runs import names
 from leaderboard.runs.finishing import settle
-from leaderboard.runs.joining import Joining, joining
 from leaderboard.runs.moderating import marks_of
-from leaderboard.runs.modes import Mode
 from leaderboard.scores import scoring
 from leaderboard.scores.metrics import Metrics
 from tasks_app.models import Job

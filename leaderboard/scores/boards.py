@@ -11,13 +11,13 @@ from django.db.models import Count
 
 from episodes.models import Run
 from episodes.models.run import RunQuerySet
+from leaderboard.entries import names
+from leaderboard.entries.modes import Mode
 from leaderboard.models import Mark
 from leaderboard.models.score import TOTALS, Totals
-from leaderboard.runs import names
 from leaderboard.runs.declaring import ranked_runs
 from leaderboard.runs.finishing import settle
 from leaderboard.runs.moderating import Marks, marks_of
-from leaderboard.runs.modes import Mode
 from leaderboard.scores.clusters import clusters_of
 from leaderboard.scores.metrics import Metrics, official_note
 from leaderboard.scores.ranking import Solves, leads_among

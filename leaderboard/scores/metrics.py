@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Self
 
+from leaderboard.entries.modes import MAX_SAMPLES
 from leaderboard.models.score import Totals
-from leaderboard.runs.modes import MAX_SAMPLES
 from leaderboard.scores.clusters import clusters_of
 from referee.rules import statistics
 from referee.rules.standards import standard_note, standard_of

@@ -9,7 +9,7 @@ import msgspec
 
 from episodes.models import Run, Step
 from leaderboard.models import SampleResult, Score
-from leaderboard.runs.unchanged_tasks import unchanged_tasks
+from leaderboard.regrades.unchanged_tasks import unchanged_tasks
 from tasks_app.snapshots import SuiteSnapshot, snapshot_of
 
 _PACK = msgspec.msgpack.Encoder(uuid_format="bytes")

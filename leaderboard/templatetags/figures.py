@@ -6,7 +6,7 @@ from django import template
 from django.utils.http import urlencode
 
 from leaderboard import access
-from referee.compare.shown import legible, quoted
+from referee.compare.display.shown import legible, quoted
 from referee.formats import traces
 from tasks_app.models import Suite, SuiteVersion
 from tasks_app.roles import Visitor

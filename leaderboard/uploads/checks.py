@@ -14,7 +14,7 @@ from django.utils.text import Truncator
 
 from episodes.models import Run
 from leaderboard import access
-from referee.compare.shown import legible
+from referee.compare.display.shown import legible
 from referee.errors import OutOfTime, PlatformError
 from referee.formats import Predictions
 from referee.sandbox.compiling import count_failures

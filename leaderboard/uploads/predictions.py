@@ -12,9 +12,10 @@ from episodes import rates
 from episodes.errors import Conflict
 from episodes.models import Run
 from episodes.player import Player
+from leaderboard.entries import names
 from leaderboard.models import Embargo, Submission
 from leaderboard.outlines import outlines
-from leaderboard.runs import finishing, names
+from leaderboard.runs import finishing
 from leaderboard.runs.declaring import (
     Declaration,
     check_samples,

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from uuid import UUID
 
 from episodes.models import Run
-from leaderboard.runs import names
+from leaderboard.entries import names
+from leaderboard.entries.joining import Joining, joining
+from leaderboard.entries.modes import PREDICTIONS
 from leaderboard.runs.declaring import quota_left, waiting_for_a_file
-from leaderboard.runs.joining import Joining, joining
-from leaderboard.runs.modes import PREDICTIONS
 from leaderboard.scores import boards
 from leaderboard.scores.boards import Entry
 from leaderboard.uploads import checks, digests

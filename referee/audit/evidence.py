@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from referee.audit.digests import digest_rows
 from referee.audit.doubts import Agreement, Doubts, ModelAnswer, alike
-from referee.compare.shown import show
+from referee.compare.display.shown import show
 from referee.engines import Database, QueryFailed, Result, Row, Value, cpu_time, open_database
 from referee.errors import OutOfTime, UnexpectedError
 from referee.limits import Limits

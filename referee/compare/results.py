@@ -8,11 +8,11 @@ from operator import itemgetter
 from msgspec.structs import replace
 
 from referee.compare.cells import Tolerance, sorted_numbers
+from referee.compare.column_guesses import order_if_partly_right, order_if_right
 from referee.compare.columns import Mapping, MappingSearch
 from referee.compare.csv_results import aligned
 from referee.compare.effort import Effort
 from referee.compare.expected import Comparison, Expected, Rows, Tie
-from referee.compare.guesses import order_if_partly_right, order_if_right
 from referee.compare.multisets import count_shared
 from referee.compare.numbers import other_spellings
 from referee.engines.result import Result

@@ -1,8 +1,15 @@
 """The files that people bring: suites, data sets and predictions.
 
-Start at `suites/reading.py` or `predictions/reading.py`. Both get their rows from `records/`,
-and find a field under the names in `columns.py`. `zips.py` unpacks, and `files.py` opens.
-`replies/` finds the query in a model's reply.
+    suites/        a file of tasks. Start at `suites/reading.py`
+    predictions/   a file of answers. Start at `predictions/reading.py`
+    records/       the rows of a JSON, CSV, Parquet or xlsx file, for both of those
+    replies/       the query in a model's reply
+    traces         an agent's messages, usage and settings
+    columns        the usual names of each field's column
+    files, zips    opening and unpacking
+
+A new kind of file that holds rows is a reader in `records/`. A data set that only lays its rows out
+in a new way is a layout in `suites/layouts.py`, or other names in `columns`.
 """
 
 from typing import TYPE_CHECKING

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from referee.answer_key import AnswerKey, GoldKey, Read
 from referee.compare import as_compared, matches, shared_rows
+from referee.compare.display.shown import show, show_failure
 from referee.compare.numbers import loses_a_value, uses_single_precision, with_rounding
-from referee.compare.shown import show, show_failure
 from referee.engines import Database, QueryFailed, Result, engine_for
 from referee.engines.tokens import selects_star
 from referee.grading import query_features

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import asdict, replace
 
 from referee.compare import Expected
-from referee.compare.contrast import contrast
+from referee.compare.display.contrast import contrast
 from referee.compare.gold import Gold
 from referee.engines import Database, QueryFailed, Result, cpu_time, staging
 from referee.engines.open_databases import OpenDatabases

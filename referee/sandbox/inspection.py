@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from referee.answer_key import AnswerKey
-from referee.compare.shown import show, show_failure
+from referee.compare.display.shown import show, show_failure
 from referee.engines import QueryFailed, cpu_time, open_database
 from referee.engines.open_databases import OpenDatabases
 from referee.engines.write_rule import WriteRule

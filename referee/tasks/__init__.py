@@ -1,9 +1,12 @@
-"""From an authored task to an answer key with hidden databases.
+"""From an authored task to an answer key with hidden databases. Start at `building`.
 
-`building` builds a task, and `result` is what that yields. `databases` brings database files into
-the store, and `hashing` gives a task its identity and its seed.
+    intake/            brings its databases into the store
+    hashing            gives it its identity and its seed
+    building           builds it in a sandbox, and gives a `result`
+    hidden_databases   the child's part of that, or `expected_results` for a task with no gold
+    curated            checks its hand-written databases and invariants
+    warnings/          what a curator should know about it
 
-With no server, start at `grader`, which builds what an answer needs and grades it. `builds` keeps
-that work, also in the `cache`; most answers need only `visible_keys`. `user_databases` reads the
-caller's files.
+With no server, start at `grader`, which builds what an answer needs and grades it. `builds` and
+`searches` keep that work, also in the `cache`. Most answers need only `visible_keys`.
 """

@@ -10,8 +10,8 @@ from referee.sandbox import Sandbox
 from referee.spec import TaskSpec
 from referee.tasks.building import build_task, files_made
 from referee.tasks.cache import Cache, name_of, pack, unpack
+from referee.tasks.intake.user_databases import UserDatabases
 from referee.tasks.result import BuildResult
-from referee.tasks.user_databases import UserDatabases
 from referee.tasks.visible_keys import (
     VisibleKey,
     has_visible_key,

@@ -15,9 +15,9 @@ from referee.spec import TaskSpec
 from referee.store import Store, temporary_folder
 from referee.tasks.builds import Builds, Key
 from referee.tasks.cache import Cache
+from referee.tasks.intake.user_databases import UserDatabases
 from referee.tasks.result import BuildResult
 from referee.tasks.searches import kept_searches
-from referee.tasks.user_databases import UserDatabases
 from referee.tasks.visible_keys import VisibleKey, needs_hidden_databases
 from referee.types import Graded, Query, Verdict
 

@@ -8,7 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, Self, Unpack, get_args
 
-from referee.engines.postgres.remote import Url, url_or_path
+from referee.engines.urls import Url, url_or_path
 from referee.errors import InputError, PlatformError
 from referee.formats import read_suite
 from referee.formats.columns import NO_COLUMNS, Columns
@@ -24,8 +24,8 @@ from referee.rules.observation import (
     visible_state,
 )
 from referee.spec import Dialect, Difficulty, TaskSpec
-from referee.tasks.databases import schema_text
 from referee.tasks.grader import Grader
+from referee.tasks.intake.databases import schema_text
 from referee.types import Intent, Query
 from sqlarena.client.errors import ArenaError
 from sqlarena.client.requests import Choice, Reset

@@ -13,7 +13,7 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from referee.engines.postgres.remote import url_or_path
+from referee.engines.urls import url_or_path
 from referee.errors import InputError
 from referee.formats import FORMATS, parse_columns
 from referee.formats.suites.reading import unzipped

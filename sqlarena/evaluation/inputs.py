@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from referee.engines.postgres.remote import Url
+from referee.engines.urls import Url
 from referee.formats import MissingColumn, Predictions, Question, read_answers, read_suite
 from referee.formats.columns import Columns
 from referee.formats.predictions.folders import name_and_content

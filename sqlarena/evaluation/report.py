@@ -7,7 +7,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from referee.compare.shown import quoted
+from referee.compare.display.shown import quoted
 from referee.spec import Skipped, SuiteSpec
 from referee.version import GRADER_VERSION
 from sqlarena.evaluation.figures import SCRIPT_METRICS, FileFigures

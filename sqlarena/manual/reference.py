@@ -17,12 +17,12 @@ import django
 from django.core.management import get_commands, load_command_class
 
 from sqlarena import cli
-from sqlarena.server.environment import DEFAULTS
+from sqlarena.config.environment import DEFAULTS
 
 MARK = "[//]: # (`python -m sqlarena.manual.reference` writes the rest of this page.)\n"
 
 _PACKAGE = Path(__file__).parents[1]
-SETTINGS_MODULES = ("settings.py", "server/exposure.py")
+SETTINGS_MODULES = ("settings.py", "config/exposure.py")
 _READ = r'\benv(?:_list)?\(\s*"(\w+)"'
 
 

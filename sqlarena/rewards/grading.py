@@ -15,7 +15,7 @@ from referee.options import task_of
 from referee.spec import DEFAULT_CLOCK, DatabaseSpec, Dialect, TaskSpec
 from referee.tasks.cache import Cache
 from referee.tasks.grader import Grader
-from referee.tasks.user_databases import Source
+from referee.tasks.intake.user_databases import Source
 from referee.types import Graded, Shown
 from sqlarena.rewards.places import find_database
 from sqlarena.rewards.rows import Place, TaskRow

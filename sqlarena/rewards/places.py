@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from referee.engines.postgres.remote import Url
+from referee.engines.urls import Url
 from referee.errors import InputError
-from referee.tasks.databases import suffixes
-from referee.tasks.file_versions import FileVersion
-from referee.tasks.user_databases import Source
+from referee.tasks.intake.databases import suffixes
+from referee.tasks.intake.file_versions import FileVersion
+from referee.tasks.intake.user_databases import Source
 from sqlarena.rewards.rows import Place
 
 _SCRIPT = re.compile(r"\bcreate\s+(?:\w+\s+)?table\s", re.IGNORECASE)

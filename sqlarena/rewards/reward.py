@@ -9,7 +9,7 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, Literal, Self, Unpack
 
-from referee.engines.postgres.remote import Url
+from referee.engines.urls import Url
 from referee.errors import InputError
 from referee.formats.columns import check_names
 from referee.formats.replies import extract_sql

@@ -1,8 +1,6 @@
 """What turns the Django project into a running server. Start at `sqlarena/asgi.py`.
 
-- Settings: `environment` reads them, `connections` expands the URLs, `exposure` chooses safe
-  defaults for a public server, and `checks` explains bad ones.
-- Before Django: `gateway` receives and sends whole bodies, within what `admission` allows a caller.
+- Before Django: `gateway` receives whole `bodies`, within what `admission` allows a caller.
 - In Django: `middleware`, `views`, `logs`, and `postgres` for a database that stops answering.
 - Beside it: `workers` supervises Celery, `housekeeping` runs the periodic work, and `memory` sets
   how both kinds of process free memory.

@@ -1,6 +1,11 @@
-"""What curators do, apart from the pages on which they do it.
+"""What curators do, apart from the pages on which they do it. Start at `changes`.
 
-`changes` compares drafts and versions, `history` keeps what each save replaced, and `typos` the
-rewordings that do not count. `membership` and `opening` edit suites; `browsing` and `trials` run
-a curator's SQL; `summaries` has a version's figures; `group` holds their permissions.
+changes, weakening   how drafts and versions differ, and which tasks have become weaker
+history              what each save replaced
+typos                the rewordings that do not count
+corrections          accepting an answer as a gold
+membership, opening  which tasks a suite holds, and making it public
+browsing, trials     running a curator's SQL on a database, or as an answer
+summaries            a version's figures
+group                their permissions
 """

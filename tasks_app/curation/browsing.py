@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from referee.sandbox import Sandbox
 from referee.spec import DEFAULT_CLOCK
 from referee.store import Store
-from referee.tasks import databases
+from referee.tasks.intake import databases
 from referee.types import Shown
 from tasks_app import files
 

@@ -11,7 +11,7 @@ from referee.errors import InputError
 from referee.sandbox import Sandbox
 from referee.spec import DatabaseSpec, Dialect, Skipped, TaskSpec
 from referee.store import Store
-from referee.tasks import databases
+from referee.tasks.intake import databases
 from tasks_app import files, queries
 from tasks_app.curation import browsing, history
 from tasks_app.jobs import publish_drafts, runner, uploads

@@ -7,8 +7,8 @@ from django.db import models
 from referee.rules.clock import visible_clock
 from referee.rules.standards import standard_note
 from referee.spec import DEFAULT_CLOCK, Difficulty, TaskSpec
-from referee.tasks.databases import schema_text
 from referee.tasks.hashing import content_hash
+from referee.tasks.intake.databases import schema_text
 from referee.tasks.result import BuildResult
 from referee.version import GENERATOR_VERSION
 from tasks_app.models.database import Database

@@ -15,7 +15,7 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from referee.engines.postgres.remote import Url
+from referee.engines.urls import Url
 from referee.errors import InputError
 from referee.formats import read_suite
 from referee.spec import DatabaseSpec, Dialect, Skipped, SuiteSpec, TaskSpec

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from referee.errors import InputError
 from referee.spec import DatabaseSpec, SuiteSpec, TaskSpec
 from referee.store import Store
-from referee.tasks.databases import tables
+from referee.tasks.intake.databases import tables
 from tasks_app import files
 from tasks_app.curation import browsing
 from tasks_app.models import Database

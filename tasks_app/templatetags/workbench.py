@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from referee.compare.shown import legible, quoted
+from referee.compare.display.shown import legible, quoted
 
 register = template.Library()
 register.filter(legible)

@@ -9,7 +9,7 @@ from django.core.files.storage import default_storage
 from msgspec.structs import replace
 
 from referee.formats import read_suite
-from referee.tasks.databases import tables
+from referee.tasks.intake.databases import tables
 from tasks_app import files, leftovers, signals
 from tasks_app.jobs import runner, uploads
 from tasks_app.models import Database, Job, Suite

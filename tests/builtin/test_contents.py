@@ -3,7 +3,7 @@ import re
 import pytest
 
 from referee.rules.episode import Rules, advance
-from referee.tasks import databases
+from referee.tasks.intake import databases
 from tests.builtin import ids
 from tests.builtin.test_writes import RIGHT as RIGHT_WRITES
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 from django.contrib.auth.models import User
 
-from sqlarena.server import connections
+from sqlarena.config import connections
 from testbed.processes import free_port
 
 controller = pytest.importorskip("aiosmtpd.controller", reason="aiosmtpd is not installed")

@@ -3,7 +3,8 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 
 from episodes.models import Run, Step
-from leaderboard.runs import baseline, regrading
+from leaderboard.regrades import regrading
+from leaderboard.runs import baseline
 from tasks_app import files
 from tasks_app.signals import suites_loaded
 from tests.conftest import HARBOUR

@@ -4,7 +4,7 @@ import pytest
 
 from episodes.models import Run
 from leaderboard.models import Correction, Mark
-from leaderboard.runs import regrading
+from leaderboard.regrades import regrading
 from leaderboard.runs.moderating import moderate
 from tasks_app.publishing import versions
 from tests.leaderboard.conftest import (

@@ -4,7 +4,7 @@ from episodes.models import Step
 from leaderboard.health import survey as surveying
 from leaderboard.health.accepting import accept_as_gold
 from leaderboard.health.survey import survey
-from leaderboard.runs import regrading
+from leaderboard.regrades import regrading
 from referee.audit.digests import digest_rows
 from referee.errors import InputError
 from tasks_app.publishing import versions

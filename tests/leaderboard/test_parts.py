@@ -3,7 +3,7 @@
 import pytest
 
 from episodes.models import Run
-from leaderboard.runs import regrading
+from leaderboard.regrades import regrading
 from tasks_app.publishing import versions
 from tests.leaderboard.conftest import correct, declare, finish, play, read, solving, stored
 

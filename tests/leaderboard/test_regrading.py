@@ -5,7 +5,7 @@ from django.core.management import CommandError, call_command
 
 from episodes.models import Run
 from leaderboard.models import Mark
-from leaderboard.runs import regrading, upgrading
+from leaderboard.regrades import regrading, upgrading
 from leaderboard.runs.moderating import moderate
 from tasks_app.curation import typos
 from tasks_app.models import Task

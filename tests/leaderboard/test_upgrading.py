@@ -2,7 +2,7 @@
 
 import pytest
 
-from leaderboard.runs import upgrading
+from leaderboard.regrades import upgrading
 from referee.errors import PlatformError
 from referee.tasks.hashing import content_hash
 from tasks_app.models import Job, SuiteVersion, TaskVersion

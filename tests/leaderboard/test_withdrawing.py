@@ -1,7 +1,7 @@
 from functools import partial
 
 from leaderboard.models import Mark, Moderation
-from leaderboard.runs import regrading
+from leaderboard.regrades import regrading
 from leaderboard.runs.moderating import moderate
 from tasks_app.models import Suite
 from tests.leaderboard.conftest import (

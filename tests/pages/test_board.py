@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 
 from benchmarks.board import copy_runs
 from leaderboard.models import Mark
-from leaderboard.runs import regrading
+from leaderboard.regrades import regrading
 from leaderboard.runs.moderating import moderate
 from tasks_app.models import SuiteVersion
 from tests.conftest import HARBOUR

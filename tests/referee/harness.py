@@ -6,7 +6,7 @@ from pathlib import Path
 from referee.answer_key import AnswerKey
 from referee.spec import TaskSpec
 from referee.store import Store
-from referee.tasks.databases import add_script
+from referee.tasks.intake.databases import add_script
 from referee.types import Intent, Query
 
 HARBOUR = """

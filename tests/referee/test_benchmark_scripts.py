@@ -14,8 +14,8 @@ from referee.limits import Limits
 from referee.sandbox import Sandbox
 from referee.spec import TaskSpec
 from referee.store import Store
-from referee.tasks import databases
 from referee.tasks.grader import Grader
+from referee.tasks.intake import databases
 from tests.public_data import ROOT, needs_public_data
 
 BOATS = """

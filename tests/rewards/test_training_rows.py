@@ -10,7 +10,7 @@ from referee.errors import InputError
 from referee.sandbox import Sandbox
 from referee.spec import SuiteSpec, TaskSpec
 from referee.store import Store
-from referee.tasks.databases import add_script
+from referee.tasks.intake.databases import add_script
 from sqlarena.rewards import Reward
 from sqlarena.training_rows import write_rows
 from tests.postgres import needs_postgres

@@ -9,8 +9,8 @@ import pytest
 from django.contrib.auth.models import User
 from rest_framework.test import APIClient
 
+from sqlarena.config import exposure
 from sqlarena.management.commands import serve
-from sqlarena.server import exposure
 from tests.episodes.conftest import WRONG, reset, step
 
 

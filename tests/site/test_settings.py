@@ -5,8 +5,8 @@ import os
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
-from sqlarena.server import connections, environment
-from sqlarena.server.checks import check_settings
+from sqlarena.config import connections, environment
+from sqlarena.config.checks import check_settings
 from testbed.site import Site
 
 PRODUCTION = {

@@ -5,7 +5,7 @@ from uuid import UUID
 from django.core.management import CommandError
 
 from episodes.models import Run
-from leaderboard.runs import regrading
+from leaderboard.regrades import regrading
 from leaderboard.scores.metrics import Metrics
 from tasks_app.management.base import ArenaCommand
 from tasks_app.models import Suite

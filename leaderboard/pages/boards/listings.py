@@ -10,8 +10,8 @@ from django.views.decorators.http import require_safe
 from episodes.models import Run
 from episodes.models.run import RunQuerySet
 from leaderboard import access
+from leaderboard.entries import names
 from leaderboard.pages.searching import matcher
-from leaderboard.runs import names
 from leaderboard.scores.boards import Board, Entry, board_of
 from tasks_app.models import Suite, SuiteVersion
 from tasks_app.roles import Visitor

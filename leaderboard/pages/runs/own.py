@@ -13,10 +13,11 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from episodes.models import Run
+from leaderboard.entries import names
 from leaderboard.pages import chart
 from leaderboard.pages.refusals import explains_refusals, member
 from leaderboard.pages.searching import matcher
-from leaderboard.runs import names, summaries
+from leaderboard.runs import summaries
 from leaderboard.runs.summaries import Summary
 from tasks_app.models import Suite, SuiteVersion
 from tasks_app.snapshots import find_version

@@ -13,10 +13,10 @@ from django.views.decorators.http import require_http_methods
 
 from episodes.models import Run
 from leaderboard import access
+from leaderboard.entries.joining import joining
 from leaderboard.pages.refusals import explains_refusals, in_form_terms, member, refusals_on
 from leaderboard.pages.runs.forms import DeclareForm, FileForm, NewRunForm, UploadForm
 from leaderboard.runs import declaring
-from leaderboard.runs.joining import joining
 from leaderboard.uploads import pending
 from tasks_app.models import Suite
 

@@ -3,7 +3,7 @@
 Start at `extraction`, which drops the reasoning and looks in tags, code blocks and JSON.
 `statements` finds a query among prose and where it ends, `lines` tells a line of prose from a
 line of SQL, and `grammar` asks SQLite's own parser. `sentences` parts a query from prose on
-its own line, `running_on` drops what a base model adds, and `steps` joins a write's pieces.
+its own line, `continuations` drops what a base model adds, and `steps` joins a write's pieces.
 `messages` reads a chat's last reply.
 """
 

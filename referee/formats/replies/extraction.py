@@ -7,8 +7,8 @@ from itertools import islice
 
 from referee.engines.tokens import words
 from referee.formats.replies import steps
+from referee.formats.replies.continuations import before_questions, without_repeats
 from referee.formats.replies.grammar import Syntax, begins_a_read, serves_a_write_task, syntax
-from referee.formats.replies.running_on import before_questions, without_repeats
 from referee.formats.replies.statements import (
     among_prose,
     begins_a_statement,

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from referee.engines.postgres.remote import Url
+from referee.engines.urls import Url
 from referee.errors import InputError
 from referee.formats import files
 from referee.formats.suites import descriptions, spider2
 from referee.sandbox import Sandbox
 from referee.spec import DatabaseSpec, Dialect, TaskSpec
-from referee.tasks import databases
+from referee.tasks.intake import databases
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Never
 
-from referee.engines.postgres.remote import Url
+from referee.engines.urls import Url
 from referee.errors import InputError
 from referee.formats import files, zips
 from referee.formats.columns import NO_COLUMNS, Columns, check_columns, listing

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from referee.engines.postgres.remote import Url
+from referee.engines.urls import Url
 from referee.errors import InputError
 from referee.formats import files
 from referee.formats.columns import check_names
@@ -13,7 +13,7 @@ from referee.formats.suites import plain_yaml
 from referee.formats.suites.fields import DatabaseFields, SuiteFields, TaskFields, check_new_id
 from referee.sandbox import Sandbox
 from referee.spec import DatabaseSpec, Dialect, SuiteSpec, TaskSpec
-from referee.tasks import databases
+from referee.tasks.intake import databases
 
 VERSION = 1
 

@@ -19,7 +19,7 @@ from referee.formats.suites import suite_file
 from referee.formats.suites.fields import Fields, SuiteFields, TaskFields
 from referee.spec import DatabaseSpec, SuiteSpec, TaskSpec
 from referee.store import Store
-from referee.tasks.databases import suffixes
+from referee.tasks.intake.databases import suffixes
 
 
 def write_suite(suite: SuiteSpec, store: Store, folder: Path) -> None:

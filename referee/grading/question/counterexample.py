@@ -5,8 +5,8 @@ from math import inf
 from msgspec.structs import asdict, replace
 
 from referee.compare import matches
-from referee.compare.contrast import contrast
-from referee.compare.shown import show
+from referee.compare.display.contrast import contrast
+from referee.compare.display.shown import show
 from referee.engines import Column, QueryFailed, Result
 from referee.engines.result import printable
 from referee.engines.tokens import words

@@ -9,8 +9,8 @@ from msgspec.structs import asdict, replace
 
 from referee.answer_key import AnswerKey, Examination
 from referee.compare import Expected, matches
-from referee.compare.contrast import contrast
-from referee.compare.shown import show
+from referee.compare.display.contrast import contrast
+from referee.compare.display.shown import show
 from referee.engines import Column, Database, QueryFailed, Result, open_database
 from referee.engines.result import printable
 from referee.engines.staging import Staging, load, staging_for

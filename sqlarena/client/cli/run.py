@@ -7,7 +7,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any
 
-from referee.engines.postgres.remote import url_or_path
+from referee.engines.urls import url_or_path
 from referee.formats import FORMATS
 from referee.spec import ENGINE_NAMES
 from sqlarena.client.cli import options as common

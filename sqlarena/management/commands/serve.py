@@ -14,7 +14,8 @@ from django.core.management import CommandError
 from django.db import connection
 from uvicorn.supervisors import Multiprocess
 
-from sqlarena.server import exposure, housekeeping
+from sqlarena.config import exposure
+from sqlarena.server import housekeeping
 from tasks_app import signals
 from tasks_app.management.base import ArenaCommand, alone
 from tasks_app.publishing import builtin_suites

@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 
 from referee.formats.suites import values
 from referee.spec import DEFAULT_CLOCK
-from referee.tasks.databases import TableColumn
+from referee.tasks.intake.databases import TableColumn
 from tasks_app.admin.editing import EditForm
 from tasks_app.admin.fields import (
     DialectField,

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from tasks_app.files import audit
+from tasks_app.files import integrity
 from tasks_app.management.base import ArenaCommand
 
 
@@ -10,9 +10,9 @@ class Command(ArenaCommand):
     help = "Read every stored database and answer key, and list those that are missing or damaged."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        named = audit.named_files()
+        named = integrity.named_files()
         with self.progress("Checking files") as report:
-            damaged = audit.damaged_among(named, report)
+            damaged = integrity.damaged_among(named, report)
         for digest, uses in damaged.items():
             what = (
                 f"the database {uses.databases[0]}"

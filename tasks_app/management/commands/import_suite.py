@@ -6,7 +6,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.core.management import CommandError
 
-from referee.engines.postgres.remote import url_or_path
+from referee.engines.urls import url_or_path
 from referee.formats import FORMATS, parse_columns
 from referee.rules.rubrics import RUBRICS
 from referee.spec import ENGINE_NAMES

@@ -6,7 +6,7 @@ import pytest
 
 from referee.errors import InputError
 from referee.formats import read_suite
-from referee.tasks import databases
+from referee.tasks.intake import databases
 from tests.public_data import ROOT, needs_public_data
 from tests.referee.formats.conftest import HARBOUR
 

@@ -12,7 +12,7 @@ from referee.errors import InputError
 from referee.formats import Question, files, parse_columns, read_answers, read_suite, write_sheet
 from referee.limits import Limits
 from referee.spec import SuiteSpec
-from referee.tasks import databases
+from referee.tasks.intake import databases
 from tests.referee.formats.conftest import HARBOUR, WRITERS, zipped
 
 COUNT, NAMES = "SELECT count(*) FROM boat", "SELECT name FROM boat"

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from referee.errors import InputError
 from referee.formats import read_suite, write_sheet, write_suite
 from referee.spec import Difficulty, SuiteSpec, TaskSpec
-from referee.tasks import databases
 from referee.tasks.hashing import content_hash
+from referee.tasks.intake import databases
 from tests.public_data import ROOT, needs_public_data
 from tests.referee.formats.conftest import HARBOUR
 

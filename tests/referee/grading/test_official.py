@@ -5,7 +5,7 @@ import json
 import pytest
 
 from referee.spec import TaskSpec
-from referee.tasks.databases import add_file
+from referee.tasks.intake.databases import add_file
 from referee.types import Query
 from tests.public_data import ROOT, needs_public_data
 from tests.referee.harness import save_key

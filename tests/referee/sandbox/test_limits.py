@@ -17,7 +17,7 @@ from referee.errors import InputError, PlatformError
 from referee.limits import Limits
 from referee.sandbox import Sandbox, forkserver
 from referee.sandbox.process import Child
-from referee.tasks.databases import add_script
+from referee.tasks.intake.databases import add_script
 from referee.types import Intent, Query, Ungraded
 from tests.referee.harness import BIG_CREWS, COUNT_UP, ENDLESS, SLOW_MATCH, is_running
 

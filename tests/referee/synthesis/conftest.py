@@ -4,7 +4,7 @@ import pytest
 
 from referee.sandbox import Sandbox
 from referee.store import Store
-from referee.tasks.databases import add_file
+from referee.tasks.intake.databases import add_file
 
 SHOP = Path(__file__).with_name("shop.sql")
 

@@ -5,7 +5,7 @@ from referee.synthesis.english import noun_of_table, plural, words_of
 from referee.synthesis.entities import read_entities
 from referee.synthesis.notes import labels_of
 from referee.synthesis.roles import Role
-from referee.tasks.databases import add_script
+from referee.tasks.intake.databases import add_script
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from referee.engines.postgres import programs
 from referee.errors import EngineMissing, InputError
 from referee.sandbox import Sandbox
 from referee.store import Store
-from referee.tasks import databases
+from referee.tasks.intake import databases
 from tests.postgres import needs_postgres
 from tests.processes import eventually
 

@@ -1,7 +1,7 @@
 import pytest
 
 from referee.engines import open_database
-from referee.engines.postgres import remote
+from referee.engines.urls import Url
 from referee.errors import InputError
 from referee.limits import Limits
 from tests.postgres import needs_postgres
@@ -114,6 +114,6 @@ def test_a_script_that_never_ends_is_stopped(databases):
     ],
 )
 def test_a_url_is_shown_without_its_password(url, shown):
-    found = remote.Url.of(url)
+    found = Url.of(url)
     assert (str(found), found.name) == (shown, "shop")
     assert "s3" not in repr(found)

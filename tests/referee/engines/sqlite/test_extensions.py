@@ -9,7 +9,7 @@ from referee import InputError, Referee
 from referee.sandbox import Sandbox
 from referee.store import Store
 from referee.synthesis.suites import generate_suite
-from referee.tasks.databases import add_file
+from referee.tasks.intake.databases import add_file
 
 SCRIPT = """
 CREATE TABLE boat(

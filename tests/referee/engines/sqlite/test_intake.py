@@ -8,7 +8,7 @@ from referee.errors import InputError
 from referee.limits import Limits
 from referee.sandbox import Sandbox
 from referee.store import Store
-from referee.tasks.databases import add_file, add_script, schema_text, tables
+from referee.tasks.intake.databases import add_file, add_script, schema_text, tables
 from tests.public_data import ROOT, needs_public_data
 from tests.referee.harness import ENDLESS, HARBOUR
 

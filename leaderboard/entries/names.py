@@ -6,8 +6,8 @@ from uuid import UUID
 
 from episodes.models import Run
 from episodes.models.run import RunQuerySet
+from leaderboard.entries.modes import Mode
 from leaderboard.models import Correction
-from leaderboard.runs.modes import Mode
 
 JOINERS = "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
 """Invisible, but Persian, Indic scripts and emoji are spelt with them."""

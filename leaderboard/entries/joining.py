@@ -3,9 +3,9 @@
 from dataclasses import dataclass, fields
 
 from episodes.models import Run
-from leaderboard.runs import names
+from leaderboard.entries import names
+from leaderboard.entries.modes import Mode
 from leaderboard.runs.moderating import OFF_THE_BOARD, marks_of
-from leaderboard.runs.modes import Mode
 
 
 @dataclass(frozen=True, slots=True)

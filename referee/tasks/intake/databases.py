@@ -8,14 +8,14 @@ from pathlib import Path
 
 from referee.engines import POSTGRES_HEADER, Schema, Table, TableColumn, engine_for, open_database
 from referee.engines.postgres import remote
-from referee.engines.postgres.remote import Url
 from referee.engines.sqlite import intake
+from referee.engines.urls import Url
 from referee.errors import InputError, OutOfTime
 from referee.limits import Limits
 from referee.sandbox import Sandbox
 from referee.spec import DatabaseSpec, Dialect
 from referee.store import digest_of
-from referee.tasks.file_versions import JOURNALS, OF_THE_PATH, FileVersion
+from referee.tasks.intake.file_versions import JOURNALS, OF_THE_PATH, FileVersion
 
 __all__ = ["Table", "TableColumn", "add_file", "add_script", "schema_text", "tables"]
 

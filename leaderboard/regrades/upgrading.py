@@ -10,7 +10,7 @@ import msgspec
 from django.db.models import F, QuerySet
 from django.urls import reverse
 
-from leaderboard.runs import regrading
+from leaderboard.regrades import regrading
 from tasks_app.jobs import runner
 from tasks_app.jobs.registry import JobKind, Outcome
 from tasks_app.models import Job, SuiteVersion

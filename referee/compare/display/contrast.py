@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from referee.compare import Comparison, Expected, as_compared, csv_results
 from referee.compare.cells import Tolerance
-from referee.compare.guesses import order_if_partly_right
-from referee.compare.paired_changes import counts, paired
-from referee.compare.shown import show, show_failure
+from referee.compare.column_guesses import order_if_partly_right
+from referee.compare.display.paired_changes import counts, paired
+from referee.compare.display.shown import show, show_failure
 from referee.engines import Column, QueryFailed, Result, Row
 from referee.engines.result import printable
 from referee.limits import Limits

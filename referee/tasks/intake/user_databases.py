@@ -7,13 +7,13 @@ from functools import partial
 from pathlib import Path
 from threading import Lock
 
-from referee.engines.postgres.remote import Url
+from referee.engines.urls import Url
 from referee.errors import InputError, PlatformError
 from referee.sandbox import Sandbox, SandboxPool
 from referee.spec import DatabaseSpec, Dialect, TaskSpec
-from referee.tasks import databases
 from referee.tasks.cache import LARGEST_ENTRY_BYTES, Cache, name_of, pack, unpack
-from referee.tasks.file_versions import FileVersion
+from referee.tasks.intake import databases
+from referee.tasks.intake.file_versions import FileVersion
 
 Source = FileVersion | str | Url
 """A file, which is SQLite's or a script, the text of a script, or a server's database."""

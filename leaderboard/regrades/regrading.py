@@ -16,12 +16,12 @@ from django.urls import reverse
 from episodes.models import Run
 from episodes.models.run import RunQuerySet
 from leaderboard.models import Embargo
+from leaderboard.regrades.unchanged_tasks import unchanged_tasks
 from leaderboard.runs import transcripts
 from leaderboard.runs.declaring import most_attempts
 from leaderboard.runs.finishing import settle, wait_for_embargo
 from leaderboard.runs.moderating import copy_marks
 from leaderboard.runs.replaying import ReplayEpisode, ReplayStep, replay
-from leaderboard.runs.unchanged_tasks import unchanged_tasks
 from referee.formats.traces import Usage, encode
 from referee.types import Intent
 from tasks_app import files

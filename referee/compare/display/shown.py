@@ -9,7 +9,7 @@ from typing import TypeVar, cast
 
 from msgspec import json, structs
 
-from referee.compare.paired_changes import counts, paired
+from referee.compare.display.paired_changes import counts, paired
 from referee.engines import QueryFailed, Result, Value, write_rule
 from referee.engines.result import printable
 from referee.limits import Limits

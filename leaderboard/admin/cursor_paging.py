@@ -10,7 +10,7 @@ from tasks_app.admin.base import M, ReadOnly
 CURSOR = "id__lt"
 
 
-class EndlessChangeList(ChangeList):
+class CursorChangeList(ChangeList):
     def get_ordering(self, request: HttpRequest, queryset: Any) -> list[Any]:
         return ["-pk"]
 
@@ -30,10 +30,10 @@ class EndlessChangeList(ChangeList):
         self.params = {name: value for name, value in self.params.items() if name != CURSOR}
 
 
-class Endless(ReadOnly[M]):
-    change_list_template = "admin/workbench/endless_list.html"
+class CursorPaged(ReadOnly[M]):
+    change_list_template = "admin/workbench/cursor_list.html"
     list_per_page = 50
     sortable_by = ()
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
-        return EndlessChangeList
+        return CursorChangeList

@@ -4,7 +4,7 @@ import os
 import socket
 from typing import NamedTuple
 
-from sqlarena.server.environment import env, env_list
+from sqlarena.config.environment import env, env_list
 
 LISTENS_ON = "_SQLARENA_LISTENS_ON"
 """`serve` sets it, for itself and its web processes, to an address beyond loopback."""
