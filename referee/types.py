@@ -118,9 +118,9 @@ class Ground(StrEnum):
     """Its own result on the real rows is one of several that the engine could give."""
 
 
-Outcome = tuple[Search, Ground | None]
+SearchOutcome = tuple[Search, Ground | None]
 """How an answer was searched, and the ground on which it then failed."""
-Searched = dict[str, dict[bytes, Outcome]]
+Searched = dict[str, dict[bytes, SearchOutcome]]
 """By an answer key's digest, and then by a hash of the answer."""
 
 

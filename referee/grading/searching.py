@@ -18,7 +18,7 @@ from referee.hidden.edits.rows import Rows
 from referee.hidden.edits.running import Loader
 from referee.hidden.examine.examiner import Examiner
 from referee.hidden.examine.timer import LARGE_DATABASE_BYTES, SearchTimer, TooSlow
-from referee.types import Ground, Outcome, Search, Searched
+from referee.types import Ground, Search, Searched, SearchOutcome
 
 if TYPE_CHECKING:
     from referee.grading.question.task import QuestionTask
@@ -74,7 +74,7 @@ class Searcher:
         self._real_rows: _Latest[RealRows] = _Latest(_MOST_DATABASES)
         self._tasks: _Latest[QuestionTask] = _Latest(_MOST_TASKS)
         self._programs = _Latest[bytes | None](_MOST_TASKS)
-        self._outcomes = _Latest[Outcome](_MOST_OUTCOMES)
+        self._outcomes = _Latest[SearchOutcome](_MOST_OUTCOMES)
 
     def search(
         self,
@@ -97,7 +97,7 @@ class Searcher:
         name = hashlib.sha256(attempt.digest.encode() + written).digest()[:_NAME_BYTES]
         known, miss = self.searched.setdefault(attempt.digest, {}), None
 
-        def outcome() -> Outcome:
+        def outcome() -> SearchOutcome:
             nonlocal miss
             if key.wording:
                 search = Search.FULL

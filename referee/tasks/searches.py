@@ -9,12 +9,12 @@ from contextlib import contextmanager
 
 from referee.sandbox import Sandbox
 from referee.tasks.cache import Cache, name_of, pack, unpack
-from referee.types import Outcome, Searched
+from referee.types import Searched, SearchOutcome
 
 MOST_PER_TASK = 100
 """The latest are kept. Each takes about 20 bytes."""
 
-_Outcomes = dict[bytes, Outcome]
+_Outcomes = dict[bytes, SearchOutcome]
 
 
 @contextmanager
