@@ -1,10 +1,15 @@
-"""The database engines that run SQL, and what they have in common.
+"""The database engines that run SQL. Start at `base`, which says what an engine must do.
 
-Start at `base`, which says what an engine must do. A new one is a folder here and a line in
-`engine_for`. `schema` is what a database declares, `result` how running a query ends, and `tokens`
-reads and writes SQL's words.
+`schema` is what a database declares, `result` how running a query ends, and `tokens` reads and
+writes SQL's words.
+
+A new engine is a folder here, named as its dialect, whose `engine.py` has an `ENGINE`. Its name
+goes in `referee.spec`. The few pieces of SQL that we write in each dialect are in
+`rules/catalogues`, `synthesis/grammar/dialects`, and the client's `baseline` and `sample_values`.
 """
 
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 from referee.engines.base import Database, Engine, Scratch
@@ -13,7 +18,7 @@ from referee.engines.result import Column, QueryFailed, Result, Row, Value
 from referee.engines.schema import ColumnRef, ForeignKey, Kind, Schema, Table, TableColumn
 from referee.errors import PlatformError
 from referee.limits import Limits
-from referee.spec import Dialect
+from referee.spec import ENGINE_NAMES
 
 __all__ = [
     "POSTGRES_HEADER",
@@ -33,7 +38,7 @@ __all__ = [
     "Value",
     "cpu_time",
     "engine_for",
-    "engine_of",
+    "load_database",
     "open_database",
 ]
 
@@ -41,26 +46,31 @@ __all__ = [
 POSTGRES_HEADER = b"-- A PostgreSQL database, stored by SQLArena\n"
 
 
-def engine_for(dialect: Dialect) -> Engine:
-    if dialect == "postgres":
-        from referee.engines.postgres.engine import POSTGRES
-
-        return POSTGRES
-    from referee.engines.sqlite.engine import SQLITE
-
-    return SQLITE
+_LONGEST_HEADER = 64
 
 
-def engine_of(path: Path) -> Engine:
-    """The engine of a stored database, which its first bytes tell."""
-    try:
-        with path.open("rb", buffering=0) as file:
-            start = file.read(len(POSTGRES_HEADER))
-    except OSError as error:
-        raise PlatformError(f"database {path.name} cannot be opened: {error}") from error
-    return engine_for("postgres" if start == POSTGRES_HEADER else "sqlite")
+@cache
+def engine_for(dialect: str) -> Engine:
+    engine: Engine = import_module(f"{__name__}.{dialect}.engine").ENGINE
+    return engine
 
 
 def open_database(path: Path, limits: Limits) -> Database:
     """Open a stored database, whichever engine it is for."""
-    return engine_of(path).open(path, limits)
+    try:
+        with path.open("rb", buffering=0) as file:
+            start = file.read(_LONGEST_HEADER)
+    except OSError as error:
+        raise PlatformError(f"database {path.name} cannot be opened: {error}") from error
+    return _engine_of(start).open(path, limits)
+
+
+def load_database(content: bytes, limits: Limits) -> Database:
+    """Open what `Staging.content` gave."""
+    return _engine_of(content).load(content, limits)
+
+
+def _engine_of(content: bytes) -> Engine:
+    """What has no known header is left to SQLite, which reports it as damaged."""
+    engines = map(engine_for, ENGINE_NAMES)
+    return next((each for each in engines if content.startswith(each.header)), engine_for("sqlite"))

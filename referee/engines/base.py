@@ -1,7 +1,8 @@
-"""What an engine must do. The rest of the referee runs SQL through these three classes alone."""
+"""What an engine must do. The rest of the referee runs SQL through these four classes alone."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from math import inf
 from pathlib import Path
 from typing import Self
@@ -21,8 +22,8 @@ class Engine(ABC):
     """In lower case."""
     ignores_case: bool
     """Whether a name that was made in capitals is found without quotes."""
-    counts_steps: bool
-    """Whether `steps` runs out at the same point on every machine. If not, it stands for time."""
+    header: bytes
+    """The first bytes of each of its stored databases."""
 
     @abstractmethod
     def run_script(self, source: Path, draft: Path, schema_of: Path | None, limits: Limits) -> str:
@@ -34,6 +35,10 @@ class Engine(ABC):
     @abstractmethod
     def open(self, path: Path, limits: Limits) -> "Database":
         """A stored database."""
+
+    @abstractmethod
+    def load(self, content: bytes, limits: Limits) -> "Database":
+        """What `Staging.content` gave."""
 
     @abstractmethod
     def literal(self, value: Value) -> str:
@@ -144,6 +149,14 @@ class Database(ABC):
         """A private, empty database with the same tables and views. The caller closes it."""
 
     @abstractmethod
+    def staging(self, limits: Limits, *, constraints: bool = True) -> "Staging":
+        """An empty one with the same schema or, without `constraints`, only its columns."""
+
+    def without_rows(self, limits: Limits) -> "Database":
+        """One of the same engine for evaluating untrusted expressions. The caller closes it."""
+        return self.scratch()
+
+    @abstractmethod
     def close(self) -> None: ...
 
     def values(self, table: str, column: str) -> list[Value]:
@@ -174,3 +187,54 @@ class Scratch(Database):
 
         Raises `QueryFailed` if the engine refuses any, and the table then stays as it was.
         """
+
+
+class Staging(ABC):
+    """A private database for generated rows, with another's schema. No trigger fires in it.
+
+    Golds, mutants and facts have passed the guard on the visible database, and are run here on
+    many sets of rows without being compiled again. An answer runs only on what `opened` gives.
+    """
+
+    engine: Engine
+
+    @abstractmethod
+    def fill(self, table: str, rows: list[dict[str, Value]]) -> list[dict[str, Value]]:
+        """Replace a table's rows, and return those that its own constraints accept.
+
+        Foreign keys are not among those. Raises `QueryFailed` if the work is too much.
+        """
+
+    @abstractmethod
+    def run(
+        self,
+        sql: str,
+        *,
+        clock: str = DEFAULT_CLOCK,
+        deadline: float = inf,
+        steps: float = inf,
+        max_rows: int | None = None,
+        write: WriteRule | None = None,
+    ) -> Result:
+        """As `Database.run`, for a trusted query that only reads. Its columns have no names."""
+
+    @abstractmethod
+    def backwards(self) -> AbstractContextManager[None]:
+        """While this is open, tables are scanned from their ends."""
+
+    @abstractmethod
+    def opened(self, *, backwards: bool = False) -> Database:
+        """A guarded copy of what it holds now. The caller closes it."""
+
+    @abstractmethod
+    def content(self) -> bytes:
+        """What it holds now, as a file for the store or for `load_database`."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

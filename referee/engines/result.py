@@ -11,7 +11,7 @@ from referee.types import Verdict
 Value = int | float | str | bytes | None
 Row = tuple[Value, ...]
 
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 class Column(Struct, frozen=True, array_like=True, gc=False, omit_defaults=True):
@@ -64,7 +64,7 @@ def forbidden() -> QueryFailed:
 
 
 def refuse_unless_text(sql: str) -> None:
-    if _NOT_TEXT.search(sql):
+    if NOT_TEXT.search(sql):
         raise QueryFailed(Verdict.ERROR, "the query holds a NUL or a lone surrogate", False)
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from math import isinf
 from typing import NamedTuple
 
-from referee.engines.result import Value
+from referee.engines.result import NOT_TEXT, Value
 
 _BLANK = r"[ \t\n\f\r\ufeff]+|--[^\n]*|/\*.*?(?:\*/|\Z)"
 _ONLY_BLANKS = re.compile(rf"(?>{_BLANK}|;)*+", re.DOTALL)
@@ -26,7 +26,6 @@ _TOKEN = re.compile(
 _KEEP_CASE = "'\""
 _DECIMAL = re.compile(r"(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII)
 _HEX = re.compile("0x[0-9a-f]{1,15}")
-_NOT_PLAIN_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 class Token(NamedTuple):
@@ -81,7 +80,7 @@ def quote(name: str) -> str:
 def literal(value: Value) -> str:
     """A value as SQL that gives it back exactly."""
     if isinstance(value, str):
-        if _NOT_PLAIN_TEXT.search(value):
+        if NOT_TEXT.search(value):
             return f"CAST({literal(value.encode('utf-8', 'surrogateescape'))} AS TEXT)"
         return "'" + value.replace("'", "''") + "'"
     if isinstance(value, bytes):

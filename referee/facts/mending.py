@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 
 from referee.engines import ColumnRef, QueryFailed
-from referee.engines.staging import Staging
+from referee.engines.base import Staging
 from referee.facts.check import broken, count_violations
 from referee.facts.draft import Draft
 from referee.facts.fact import Fact

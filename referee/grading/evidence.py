@@ -11,7 +11,7 @@ from msgspec.structs import asdict, replace
 from referee.compare import Expected
 from referee.compare.display.contrast import contrast
 from referee.compare.gold import Gold
-from referee.engines import Database, QueryFailed, Result, cpu_time, staging
+from referee.engines import Database, QueryFailed, Result, cpu_time, load_database
 from referee.engines.open_databases import OpenDatabases
 from referee.errors import InputError
 from referee.grading.attempt import Attempt
@@ -78,7 +78,7 @@ class Evidence:
     def _database(self) -> Database:
         made = self.miss.made
         if isinstance(made, bytes):
-            return staging.load(made, self.attempt.limits)
+            return load_database(made, self.attempt.limits)
         if made is None:
             digest = self.attempt.key.databases[self.miss.index]
             return self.pool.find(digest) or self.pool.open(digest)

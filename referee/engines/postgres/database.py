@@ -173,6 +173,11 @@ class Database(base.Database):
 
         return Scratch(self.stored, self._limits)
 
+    def staging(self, limits: Limits, *, constraints: bool = True) -> base.Staging:
+        from referee.engines.postgres.staging import PostgresStaging
+
+        return PostgresStaging(self, limits, constraints=constraints)
+
     def _named(self, sql: str) -> list[tuple[Table | None, list[str]]]:
         compiled = _compiled(self.stored, sql, self._limits)
         return compiled.named if compiled else []

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from referee.engines import POSTGRES_HEADER
 from referee.engines.base import Database, Engine
 from referee.engines.postgres import script, values
 from referee.engines.postgres.keywords import KEYWORDS
@@ -17,7 +18,7 @@ class Postgres(Engine):
     sqlglot_dialect = "postgres"
     keywords = KEYWORDS
     ignores_case = False
-    counts_steps = False
+    header = POSTGRES_HEADER
 
     def run_script(self, source: Path, draft: Path, schema_of: Path | None, limits: Limits) -> str:
         from referee.engines.postgres import intake
@@ -34,6 +35,11 @@ class Postgres(Engine):
         found.use(lambda _: found.catalog)
         return database.Database(found, limits)
 
+    def load(self, content: bytes, limits: Limits) -> Database:
+        from referee.engines.postgres import scratch
+
+        return scratch.load_saved(content, limits)
+
     def typed(self, value: str, column: TableColumn | None) -> str:
         return f"CAST({value} AS {column.type})" if column else value
 
@@ -44,4 +50,4 @@ class Postgres(Engine):
         return values.literal(value)
 
 
-POSTGRES = Postgres()
+ENGINE = Postgres()

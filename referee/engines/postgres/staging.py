@@ -4,19 +4,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from math import inf
 
-from referee.engines import base
+from referee.engines.base import Staging
 from referee.engines.postgres.database import Database
 from referee.engines.postgres.scratch import Scratch, TypedRow, unique
 from referee.engines.result import Result, Value
-from referee.engines.staging import Staging
 from referee.engines.write_rule import WriteRule
 from referee.limits import Limits
 from referee.spec import DEFAULT_CLOCK
 
 
 class PostgresStaging(Staging):
-    def __init__(self, database: base.Database, limits: Limits, *, constraints: bool) -> None:
-        assert isinstance(database, Database)
+    def __init__(self, database: Database, limits: Limits, *, constraints: bool) -> None:
         self.engine = database.engine
         self._scratch = Scratch(database.stored, limits)
         self._constraints = constraints

@@ -95,12 +95,6 @@ class Database(base.Database):
             connection.pragma("reverse_unordered_selects", True)
         return cls(connection, limits, content, backwards=backwards)
 
-    @classmethod
-    def empty(cls, limits: Limits) -> Self:
-        """A database with no table, for evaluating untrusted expressions."""
-        allow_heap(limits.heap_bytes)
-        return cls(connect(":memory:", apsw.SQLITE_OPEN_READWRITE, limits.value_bytes), limits)
-
     def close(self) -> None:
         self._connection.close()
 
@@ -171,6 +165,16 @@ class Database(base.Database):
         from referee.engines.sqlite.scratch import Scratch
 
         return Scratch(self.schema, self.encoding, self._limits)
+
+    def staging(self, limits: Limits, *, constraints: bool = True) -> base.Staging:
+        from referee.engines.sqlite.staging import SQLiteStaging
+
+        return SQLiteStaging(self, limits, constraints=constraints)
+
+    def without_rows(self, limits: Limits) -> base.Database:
+        """It has no table either."""
+        allow_heap(limits.heap_bytes)
+        return Database(connect(":memory:", apsw.SQLITE_OPEN_READWRITE, limits.value_bytes), limits)
 
     @cached_property
     def encoding(self) -> str:

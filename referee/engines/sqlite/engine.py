@@ -15,7 +15,7 @@ class SQLite(Engine):
     sqlglot_dialect = "sqlite"
     keywords = KEYWORDS
     ignores_case = True
-    counts_steps = True
+    header = b"SQLite format 3\0"
 
     def run_script(self, source: Path, draft: Path, schema_of: Path | None, limits: Limits) -> str:
         return intake.run_script(source, draft, schema_of, limits)
@@ -23,8 +23,11 @@ class SQLite(Engine):
     def open(self, path: Path, limits: Limits) -> Database:
         return database.Database.open(path, limits)
 
+    def load(self, content: bytes, limits: Limits) -> Database:
+        return database.Database.load(content, limits)
+
     def literal(self, value: Value) -> str:
         return tokens.literal(value)
 
 
-SQLITE = SQLite()
+ENGINE = SQLite()

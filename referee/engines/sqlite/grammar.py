@@ -6,12 +6,12 @@ from contextlib import closing
 
 import apsw
 
+from referee.engines.result import NOT_TEXT
 from referee.engines.tokens import tokens
 
 KEYWORDS = frozenset(keyword.lower() for keyword in apsw.keywords)
 VERSION = apsw.sqlite_lib_version()
 
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _ALTERED = re.compile(r"\s*+alter\s++table\s.{1,200}?\s(?=add\b)", re.IGNORECASE | re.DOTALL)
 
 
@@ -43,7 +43,7 @@ def complaint(sql: str) -> str:
         connection.authorizer = lambda *_: apsw.SQLITE_IGNORE
         connection.exec_trace = lambda *_: False
         try:
-            connection.execute(_NOT_TEXT.sub("_", sql))
+            connection.execute(NOT_TEXT.sub("_", sql))
         except apsw.Error as error:
             return str(error)
     return ""

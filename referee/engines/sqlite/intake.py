@@ -1,6 +1,5 @@
 """Making a sound database file out of a curator's file or script. Neither is trusted."""
 
-import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
@@ -10,7 +9,7 @@ from shutil import disk_usage
 
 import apsw
 
-from referee.engines.result import printable
+from referee.engines.result import NOT_TEXT, printable
 from referee.engines.sqlite.connection import REPEATABLE, connect, memory_denied, reached_heap_limit
 from referee.engines.sqlite.guard import UNSAFE_FUNCTIONS, VIRTUAL_TABLE_PRAGMAS
 from referee.engines.sqlite.schema import read_statements, statements
@@ -22,7 +21,6 @@ from referee.spec import DEFAULT_CLOCK
 _MOST_BYTES = 8_192_000_000
 """So that a script cannot fill the disk."""
 _SCRIPT_PRAGMAS = {"defer_foreign_keys", "encoding", "foreign_keys", "user_version"}
-_NOT_UTF8 = re.compile("[\0\ud800-\udfff]")
 _CREATE = apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE
 
 
@@ -138,7 +136,7 @@ def _may_end(line: str) -> bool:
 
 def _checked(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(lines, 1):
-        if _NOT_UTF8.search(line):
+        if NOT_TEXT.search(line):
             raise InputError(
                 f"line {number}: this is neither a SQLite file nor UTF-8 text. "
                 "Save the script as UTF-8."

@@ -1,23 +1,22 @@
 """A database in memory with another's tables, whose rows can be replaced."""
 
 from collections.abc import Iterable
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import lru_cache
 
 import apsw
 
 from referee.engines import base
 from referee.engines.result import QueryFailed, Row
-from referee.engines.schema import Schema, Table
-from referee.engines.sqlite.connection import allow_heap, connect
+from referee.engines.schema import Schema
+from referee.engines.sqlite.connection import allow_heap
 from referee.engines.sqlite.database import Database
 from referee.engines.sqlite.extensions import without_extensions
-from referee.engines.tokens import quote, tokens, words
+from referee.engines.sqlite.filling import connect_to_empty, insert_into
+from referee.engines.tokens import tokens, words
 from referee.limits import Limits
 from referee.types import Verdict
 
-_PAGE_BYTES = 512
-"""Every table and index takes at least a page, and most hold only a few rows."""
 _FILL_STEPS = 20_000_000
 _CACHED = 48
 """The same few queries run on one set of rows after another."""
@@ -26,10 +25,7 @@ _CACHED = 48
 class Scratch(Database, base.Scratch):
     def __init__(self, schema: Schema, encoding: str, limits: Limits) -> None:
         allow_heap(limits.heap_bytes)
-        connection = connect(
-            ":memory:", apsw.SQLITE_OPEN_READWRITE, limits.value_bytes, cached_statements=_CACHED
-        )
-        connection.deserialize("main", _empty_file(schema.statements, encoding))
+        connection = connect_to_empty(_relaxed(schema.statements), encoding, limits, _CACHED)
         super().__init__(connection, limits)
         # Turning it off for each fill would expire them all. A query's write is still refused.
         with self._unguarded():
@@ -40,7 +36,8 @@ class Scratch(Database, base.Scratch):
 
     def fill(self, table: str, rows: Iterable[Row]) -> None:
         if table not in self._fills:
-            self._fills[table] = _delete_and_insert(self.schema.tables[table])
+            found = self.schema.tables[table]
+            self._fills[table] = f"DELETE FROM {found.sql_name}", insert_into(found)
         delete, insert = self._fills[table]
         try:
             with self._unguarded(_FILL_STEPS) as connection:
@@ -61,27 +58,14 @@ class Scratch(Database, base.Scratch):
             return connection.serialize("main")
 
 
-def _delete_and_insert(table: Table) -> tuple[str, str]:
-    listed, marks = ", ".join(map(quote, table.stored)), ", ".join("?" * len(table.stored))
-    # OR ABORT overrides a constraint's own ON CONFLICT, which would drop rows in silence.
-    insert = f"INSERT OR ABORT INTO {table.sql_name} ({listed}) VALUES ({marks})"
-    return f"DELETE FROM {table.sql_name}", insert
-
-
 @lru_cache(maxsize=32)
-def _empty_file(statements: tuple[str, ...], encoding: str) -> bytes:
-    with closing(connect(":memory:", apsw.SQLITE_OPEN_READWRITE, Limits().value_bytes)) as empty:
-        empty.pragma("page_size", _PAGE_BYTES)
-        empty.pragma("encoding", encoding)
-        # A file has no page until something is written to it.
-        empty.pragma("user_version", 0)
-        for sql in without_extensions(statements):
-            kind = words(sql)[1]
-            # What needs an absent module or collation cannot be queried in the original either.
-            with suppress(apsw.SQLError):
-                if kind != "trigger":
-                    empty.execute(_unconstrained(sql) if kind == "table" else sql)
-        return empty.serialize("main")
+def _relaxed(statements: tuple[str, ...]) -> tuple[str, ...]:
+    """Without triggers, and with tables that refuse only repeated keys."""
+    return tuple(
+        _unconstrained(sql) if kind == "table" else sql
+        for sql in without_extensions(statements)
+        if (kind := words(sql)[1]) != "trigger"
+    )
 
 
 def _unconstrained(sql: str) -> str:

@@ -1,35 +1,31 @@
 """`Staging` in SQLite: a database in memory, whose statements stay compiled."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from functools import lru_cache
+from contextlib import contextmanager, suppress
 from itertools import islice
 from math import inf
 from operator import itemgetter
 
 import apsw
 
-from referee.engines import base
-from referee.engines.result import Column, QueryFailed, Result, Row, Value, timed_out
+from referee.engines.base import Staging
+from referee.engines.result import Column, QueryFailed, Result, Row, Value, timed_out, too_many_rows
 from referee.engines.schema import Schema
 from referee.engines.sqlite.connection import (
     REPEATABLE,
     allow_heap,
-    connect,
     memory_denied,
     reached_heap_limit,
 )
 from referee.engines.sqlite.database import Database
 from referee.engines.sqlite.extensions import without_extensions
-from referee.engines.staging import Staging
+from referee.engines.sqlite.filling import connect_to_empty, insert_into
 from referee.engines.tokens import quote
 from referee.engines.write_rule import WriteRule
 from referee.limits import Limits
 from referee.spec import DEFAULT_CLOCK
 from referee.types import Verdict
 
-_PAGE_BYTES = 512
-"""Every table and index takes at least a page, and most hold only a few rows."""
 _CACHED_STATEMENTS = 200
 _FILL_STEPS = 50_000_000
 _STEPS_A_TICK = 1_000
@@ -38,16 +34,16 @@ _NAMELESS = Column("", None, None)
 
 
 class SQLiteStaging(Staging):
-    def __init__(self, database: base.Database, limits: Limits, *, constraints: bool) -> None:
-        assert isinstance(database, Database)
+    def __init__(self, database: Database, limits: Limits, *, constraints: bool) -> None:
         self.engine = database.engine
         self._schema, self._limits = database.schema, limits
         self._steps_left = inf
         self._widths: dict[str, int] = {}
         allow_heap(limits.heap_bytes)
         statements = self._schema.statements if constraints else _bare(self._schema)
-        self._connection = connection = _connect(limits.value_bytes)
-        connection.deserialize("main", _empty_file(statements, database.encoding))
+        self._connection = connection = connect_to_empty(
+            without_extensions(statements), database.encoding, limits, _CACHED_STATEMENTS
+        )
         connection.config(apsw.SQLITE_DBCONFIG_ENABLE_TRIGGER, 0)
         connection.pragma("temp_store", "memory")
         connection.limit(apsw.SQLITE_LIMIT_LENGTH, limits.value_bytes)
@@ -57,9 +53,7 @@ class SQLiteStaging(Staging):
 
     def fill(self, table: str, rows: list[dict[str, Value]]) -> list[dict[str, Value]]:
         found, connection = self._schema.tables[table], self._connection
-        listed, marks = ", ".join(map(quote, found.stored)), ", ".join("?" * len(found.stored))
-        # OR ABORT overrides a constraint's own ON CONFLICT, which would drop rows in silence.
-        insert = f"INSERT OR ABORT INTO {found.sql_name} ({listed}) VALUES ({marks})"
+        insert = insert_into(found)
         cells = map(itemgetter(*found.stored), rows)
         values = list(cells if len(found.stored) > 1 else zip(cells))
         with self._within(_FILL_STEPS), connection:
@@ -105,7 +99,7 @@ class SQLiteStaging(Staging):
         finally:
             cursor.close(True)
         if len(rows) > most:
-            raise QueryFailed(Verdict.TOO_LARGE, f"the result has over {most:,} rows")
+            raise too_many_rows(most)
         return Result([_NAMELESS] * (len(rows[0]) if rows else self._width(sql)), rows)
 
     def _width(self, sql: str) -> int:
@@ -160,11 +154,6 @@ class SQLiteStaging(Staging):
         self._connection.close()
 
 
-def _connect(value_bytes: int) -> apsw.Connection:
-    flags = apsw.SQLITE_OPEN_READWRITE
-    return connect(":memory:", flags, value_bytes, cached_statements=_CACHED_STATEMENTS)
-
-
 def _bare(schema: Schema) -> tuple[str, ...]:
     return tuple(
         table.sql
@@ -173,16 +162,3 @@ def _bare(schema: Schema) -> tuple[str, ...]:
         f" ({', '.join(f'{quote(column.name)} {column.type}' for column in table.columns)})"
         for table in schema.relations
     )
-
-
-@lru_cache(maxsize=32)
-def _empty_file(statements: tuple[str, ...], encoding: str) -> bytes:
-    with closing(_connect(Limits().value_bytes)) as connection:
-        connection.pragma("page_size", _PAGE_BYTES)
-        connection.pragma("encoding", encoding)
-        # A file has no page until something is written to it.
-        connection.pragma("user_version", 0)
-        with connection:
-            for statement in without_extensions(statements):
-                connection.execute(statement)
-        return connection.serialize("main")

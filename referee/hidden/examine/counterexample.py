@@ -11,9 +11,9 @@ from referee.answer_key import AnswerKey, Examination
 from referee.compare import Expected, matches
 from referee.compare.display.contrast import contrast
 from referee.compare.display.shown import show
-from referee.engines import Column, Database, QueryFailed, Result, open_database
+from referee.engines import Column, Database, QueryFailed, Result, load_database, open_database
+from referee.engines.base import Staging
 from referee.engines.result import printable
-from referee.engines.staging import Staging, load, staging_for
 from referee.engines.tokens import quote, words
 from referee.errors import InputError
 from referee.facts.check import broken
@@ -60,7 +60,9 @@ def smallest(
             break
         case = _Case(key, analysis, plan, sql, golds, limits, on_visible=source == visible)
         opening = (
-            open_database(source, limits) if isinstance(source, Path) else load(source, limits)
+            open_database(source, limits)
+            if isinstance(source, Path)
+            else load_database(source, limits)
         )
         with opening as database:
             found += filter(None, [case.shrunk(database)])
@@ -111,7 +113,7 @@ class _Case:
         if (rows := self._rows_in(source)) is None:
             return None
         clock = self.key.clock
-        with staging_for(self.analysis.shared.database, self.limits) as staging:
+        with self.analysis.shared.database.staging(self.limits) as staging:
             rows = {table: staging.fill(table, own) for table, own in rows.items()}
             # A database that was not generated may break a fact, and is then not held to it.
             facts = [fact for fact in self.plan.facts if broken([fact], staging, clock) == []]

@@ -9,7 +9,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from referee.engines import ColumnRef, Value
-from referee.engines.staging import staging_for
 from referee.hidden.examine.clauses import Clause
 from referee.hidden.generate.candidates import Candidate
 from referee.limits import Limits
@@ -46,7 +45,7 @@ def suspects(
     base: Candidate, targets: Sequence[Target], differs: Callable[[bytes], bool], limits: Limits
 ) -> Iterator[Target]:
     """The targets with which the answer and the gold differ on a copy of `base`."""
-    with staging_for(base.plan.visible.database, limits, constraints=False) as copy:
+    with base.plan.visible.database.staging(limits, constraints=False) as copy:
         for table, rows in base.rows.items():
             copy.fill(table, rows)
         for ref, value in targets:

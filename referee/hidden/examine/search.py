@@ -12,8 +12,7 @@ from random import Random
 from msgspec.structs import replace as replace_fields
 
 from referee.answer_key import AnswerKey
-from referee.engines import ColumnRef, Value
-from referee.engines.staging import empty, load
+from referee.engines import ColumnRef, Value, load_database
 from referee.hidden.analysis.kept_facts import Relaxation
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.examine import plans
@@ -85,7 +84,10 @@ def search(trial: Trial, visible: Path) -> None:
     targets = Targets(is_harmless=False)
     if trial.answer.needs_own_databases:
         small = replace_fields(trial.limits, value_bytes=2 * LONGEST_VALUE)
-        with empty(analysis.shared.database, small) as scratch, trial.timer.running_the_answer():
+        with (
+            analysis.shared.database.without_rows(small) as scratch,
+            trial.timer.running_the_answer(),
+        ):
             targets = TargetReader(analysis, gold_plans[-1], trial.answer, scratch).read()
     if targets.is_harmless and not trial.answer.has_new_tables:
         return
@@ -239,7 +241,7 @@ class _Search:
     def _differs(self, content: bytes) -> bool:
         trial = self.trial
         trial.timer.check()
-        with load(content, trial.limits) as database:
+        with load_database(content, trial.limits) as database:
             answers = self.analysis.solve(database)
         return bool(answers and not trial.is_over and trial.missed(content, answers, is_large=True))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from random import Random
 
 from referee.engines import ColumnRef
-from referee.engines.staging import Staging
+from referee.engines.base import Staging
 from referee.facts.draft import Draft, Rows
 from referee.facts.fact import Fact
 from referee.facts.mending import mend

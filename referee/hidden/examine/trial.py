@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from referee.answer_key import AnswerKey
 from referee.compare import Expected, matches, most_rows
-from referee.engines import QueryFailed
-from referee.engines.staging import load
+from referee.engines import QueryFailed, load_database
 from referee.hidden.examine.additions import AnalysedAnswer
 from referee.hidden.examine.timer import SearchTimer
 from referee.limits import Limits
@@ -58,7 +57,7 @@ class Trial:
         On a small one it is, unless earlier databases had used up most of the steps.
         """
         most, steps = most_rows(answers[gold] for gold in self.golds), self._steps_left
-        database = load(content, self.limits)
+        database = load_database(content, self.limits)
         try:
             with self.timer.running_the_answer():
                 result = database.run(

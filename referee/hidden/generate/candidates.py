@@ -8,7 +8,6 @@ from typing import Self
 from referee.compare import Expected
 from referee.compare.gold import Runner
 from referee.engines import QueryFailed
-from referee.engines.staging import staging_for
 from referee.facts.draft import Rows
 from referee.hidden.analysis.ambiguity import Ambiguity
 from referee.hidden.analysis.kept_facts import Relaxation
@@ -43,7 +42,7 @@ class CandidateBuilder:
         self._analysis, self._limits, self._clock = analysis, limits, analysis.task.clock
         self._drafted: Filler | None = None
         self._opened = ExitStack()
-        self.staging = staging_for(analysis.shared.database, limits)
+        self.staging = analysis.shared.database.staging(limits)
         """It holds the latest candidate."""
         self.latest: Runner = self.staging
         """The same, open for the task's own queries. A write needs a copy to change."""
@@ -74,7 +73,7 @@ class CandidateBuilder:
 
     def packed(self, candidate: Candidate) -> Candidate | None:
         """With a file that held nothing before. None if a gold breaks a sandbox's limit there."""
-        with staging_for(self._analysis.shared.database, self._limits) as staging:
+        with self._analysis.shared.database.staging(self._limits) as staging:
             for table, rows in candidate.rows.items():
                 staging.fill(table, rows)
             with staging.opened() as database:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from random import Random
 
 from referee.engines import ColumnRef, ForeignKey, QueryFailed
-from referee.engines.staging import Staging
+from referee.engines.base import Staging
 from referee.facts.draft import Draft, Weight
 from referee.facts.mending import mend
 from referee.facts.profile.sampling import Record

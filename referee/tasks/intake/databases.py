@@ -19,7 +19,6 @@ from referee.tasks.intake.file_versions import JOURNALS, OF_THE_PATH, FileVersio
 
 __all__ = ["Table", "TableColumn", "add_file", "add_script", "schema_text", "tables"]
 
-_MAGIC = b"SQLite format 3\0"
 _CPU_S_PER_BYTE = 2e-6
 _COPY_TRIES = 5
 _LOOKED_AT_BYTES = 1_000_000
@@ -68,7 +67,7 @@ def check_in_place(sandbox: Sandbox, path: Path, *, name: str) -> DatabaseSpec:
 
 
 def is_sqlite(path: Path) -> bool:
-    return _starts_with(path, _MAGIC)
+    return _starts_with(path, engine_for("sqlite").header)
 
 
 def suffixes(dialect: str) -> tuple[str, ...]:

@@ -155,7 +155,7 @@ def test_ehrsqls_golds_and_predictions_mean_what_its_script_makes_of_them(lay_ou
     suite = read_suite(lay_out("valid.json", records), sandbox)
     [task], [skipped] = suite.tasks, suite.skipped
     assert "no answer" in skipped.reason
-    with Database.empty(Limits()) as database:
+    with Database.open(sandbox.store.path(task.database.sha256), Limits()) as database:
         assert database.run(task.golds[0], clock=task.clock).rows == [("2105", 1, 95.0)]
     question = Question(task.id, task.question, "harbour", tags=task.tags)
     content = json.dumps({"1": gold}).encode()

@@ -5,7 +5,7 @@ from contextlib import closing
 import apsw
 import pytest
 
-from referee.engines.staging import load
+from referee.engines import load_database
 from referee.facts.profile.sampling import sample
 from referee.limits import Limits
 
@@ -22,7 +22,7 @@ INSERT INTO reading SELECT id, 1 + id * 7919 % 21000, id * 104729 % 9973 / 10.0 
 def sampled(script, table):
     with closing(apsw.Connection(":memory:")) as connection:
         connection.execute(script)
-        with load(connection.serialize("main"), Limits()) as database:
+        with load_database(connection.serialize("main"), Limits()) as database:
             return sample(database, database.schema.tables[table])
 
 
