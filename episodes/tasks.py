@@ -37,7 +37,7 @@ class WorkerGrade(msgspec.Struct, frozen=True, array_like=True):
     """The worker's version, which during an upgrade may differ from the web process's."""
 
 
-Result = WorkerGrade | Ungraded
+WorkerOutcome = WorkerGrade | Ungraded
 
 _queries = msgspec.msgpack.Decoder(list[Query])
 _found_files, _missed_files = threading.Event(), threading.Event()
@@ -64,7 +64,7 @@ def grade(message: bytes, quickly: bool, awaited_until: float) -> bytes:
     return msgspec.msgpack.encode(grade_here(_queries.decode(message), quickly))
 
 
-def grade_here(queries: Sequence[Query], quickly: bool) -> list[Result]:
+def grade_here(queries: Sequence[Query], quickly: bool) -> list[WorkerOutcome]:
     """One result for each query."""
     usable = set(filter(_has_files, {query.key for query in queries}))
     results = iter(_grade([query for query in queries if query.key in usable], quickly))
@@ -84,7 +84,7 @@ def _has_files(key: str) -> bool:
     return True
 
 
-def _grade(queries: Sequence[Query], quickly: bool) -> list[Result]:
+def _grade(queries: Sequence[Query], quickly: bool) -> list[WorkerOutcome]:
     """A fault on one query must not fail the others, so a batch that fails is halved."""
     try:
         return [

@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal, TypedDict, get_args
 
 import msgspec
 
-from referee.engines.clock import moment_of
 from referee.errors import InputError
 from referee.formats.columns import check_names
 from referee.formats.statements import split_golds
+from referee.rules.clock import moment_of
 from referee.spec import DEFAULT_CLOCK, DatabaseSpec, Dialect, Duplicates, TaskKind, TaskSpec
 
 

@@ -98,10 +98,6 @@ class Store:
                 draft.unlink(missing_ok=True)
         return digest
 
-    def copy_in(self, source: Path) -> str:
-        with self.scratch() as scratch:
-            return self.move_in(shutil.copyfile(source, Path(scratch, "draft")))
-
     def move_in(self, draft: Path) -> str:
         """Take over a file on the same file system, such as one made in `scratch()`."""
         digest = digest_of(draft)

@@ -13,7 +13,7 @@ from redis import RedisError
 
 from episodes.dispatch import replies
 from episodes.errors import Unavailable
-from episodes.tasks import Result, grade, grade_here
+from episodes.tasks import WorkerOutcome, grade, grade_here
 from referee.types import Query, Ungraded
 from tasks_app.queues import for_dialect
 
@@ -24,20 +24,20 @@ GRADER_FAILED = "The grader failed."
 
 # Celery would quote the queries for its logs, and declare the queue, which on Redis does nothing.
 _OPTIONS: dict[str, Any] = {"argsrepr": "…", "kwargsrepr": "…", "declare": []}
-_results = msgspec.msgpack.Decoder(list[Result])
+_results = msgspec.msgpack.Decoder(list[WorkerOutcome])
 
 
-def grade_quickly(queries: Sequence[Query]) -> list[Result]:
+def grade_quickly(queries: Sequence[Query]) -> list[WorkerOutcome]:
     """One result for each query, under a small budget of CPU time."""
     return _grade(queries, QUICK_QUEUE, True, timeouts_s=(2, 3))
 
 
-def grade_quickly_apart(queries: Sequence[Query]) -> list[Result]:
+def grade_quickly_apart(queries: Sequence[Query]) -> list[WorkerOutcome]:
     """The same on the heavy queue's workers, for queries that would hold up the quick ones."""
     return _grade(queries, HEAVY_QUEUE, True, _heavy_timeouts_s(settings.LIMITS.cpu_s))
 
 
-def grade_fully(query: Query, cpu_s: float) -> Result:
+def grade_fully(query: Query, cpu_s: float) -> WorkerOutcome:
     return _grade([query], HEAVY_QUEUE, False, _heavy_timeouts_s(cpu_s))[0]
 
 
@@ -54,9 +54,9 @@ def _heavy_timeouts_s(cpu_s: float) -> Sequence[float]:
 
 def _grade(
     queries: Sequence[Query], queue: str, quickly: bool, timeouts_s: Sequence[float]
-) -> list[Result]:
+) -> list[WorkerOutcome]:
     """Equal queries are sent once. One that a worker fails on is offered to the others."""
-    results: dict[Query, Result] = {}
+    results: dict[Query, WorkerOutcome] = {}
     waiting = distinct = list(dict.fromkeys(queries))
     unserved: set[str] = set()
     for _ in range(1 if settings.EMBEDDED else TRIES):
@@ -80,7 +80,7 @@ def _grade(
 
 def _send(
     queries: Sequence[Query], queue: str, quickly: bool, timeouts_s: Sequence[float]
-) -> list[Result]:
+) -> list[WorkerOutcome]:
     """Grading is pure, so a message that a dead worker took with it is simply sent again."""
     if settings.EMBEDDED:
         return grade_here(queries, quickly)

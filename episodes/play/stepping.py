@@ -17,7 +17,7 @@ from episodes.play import prepared_steps
 from episodes.play.commit import GradedStep, commit
 from episodes.play.prepared_steps import PreparedStep
 from episodes.play.requests import StepRequest
-from episodes.tasks import Result, WorkerGrade
+from episodes.tasks import WorkerGrade, WorkerOutcome
 from referee.types import Query, Ungraded
 
 BATCH = 256
@@ -57,7 +57,7 @@ def _work_apart(batch: Sequence[PendingRequest[StepRequest]]) -> None:
 
 def _try_quickly(
     batch: Sequence[PendingRequest[StepRequest]],
-    grade: Callable[[Sequence[Query]], list[Result]],
+    grade: Callable[[Sequence[Query]], list[WorkerOutcome]],
     source: Batcher[StepRequest],
 ) -> None:
     ready = prepared_steps.prepare(batch)
@@ -92,8 +92,8 @@ def _work_fully(batch: Sequence[PendingRequest[PreparedStep]]) -> None:
 
 
 def _results(
-    steps: Sequence[PreparedStep], grade: Callable[[Sequence[Query]], list[Result]]
-) -> list[Result]:
+    steps: Sequence[PreparedStep], grade: Callable[[Sequence[Query]], list[WorkerOutcome]]
+) -> list[WorkerOutcome]:
     """A query that another item of the same API request has had graded is not sent again."""
     known = [step.grades.get(step.query) if step.grades else None for step in steps]
     new = [step.query for step, found in zip(steps, known, strict=True) if found is None]

@@ -18,7 +18,7 @@ _WAIT_S = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Evidence:
+class AttemptEvidence:
     task: TaskVersion
     step: StepRecord
     difference: Difference | None = None
@@ -29,26 +29,28 @@ class Evidence:
     """Set where the reason is the rate limit."""
 
 
-def evidence(reader: Player, task: TaskVersion, step: StepRecord) -> Evidence:
+def evidence(reader: Player, task: TaskVersion, step: StepRecord) -> AttemptEvidence:
     """The caller has checked `access.may_see_golds`. A wrong answer costs one item of the rate."""
     if step.verdict != Verdict.WRONG:
-        return Evidence(task, step)
+        return AttemptEvidence(task, step)
     try:
         rates.charge(reader)
         difference, counterexample = _search(task.build.key, step.sql_query)
     except Throttled as error:
         missing = f"Counterexamples count against the rate limit. {error.detail}"
-        return Evidence(task, step, missing=missing, retry_after=error.retry_after)
+        return AttemptEvidence(task, step, missing=missing, retry_after=error.retry_after)
     except Unauthenticated:
-        return Evidence(task, step, missing="Log in to see a counterexample.")
+        return AttemptEvidence(task, step, missing="Log in to see a counterexample.")
     except OutOfTime:
-        return Evidence(task, step, missing="This answer is too slow to find a counterexample for.")
+        return AttemptEvidence(
+            task, step, missing="This answer is too slow to find a counterexample for."
+        )
     except PlatformError:
         missing = "The server cannot look for a counterexample just now. Try again."
-        return Evidence(task, step, missing=missing)
+        return AttemptEvidence(task, step, missing=missing)
     is_complete = counterexample or not task.spec.golds
     missing = "" if is_complete else "No small database could be made for this answer."
-    return Evidence(task, step, difference, counterexample, missing)
+    return AttemptEvidence(task, step, difference, counterexample, missing)
 
 
 @lru_cache(maxsize=64)

@@ -13,6 +13,7 @@ from referee.sandbox import Sandbox
 from referee.types import Verdict
 from tasks_app import files
 from tasks_app.models import TaskVersion
+from tasks_app.queries import in_batches
 
 RERUN_BUDGET_S = 3.0
 _RERUN_CPU_S = 0.5
@@ -66,9 +67,9 @@ class _Rerunner:
 
 
 def _last_answers(models: Mapping[UUID, str]) -> dict[UUID, RecordedAnswer]:
-    ids, answers = list(models), {}
-    for start in range(0, len(ids), _CHUNK):
-        steps = Step.objects.filter(episode__in=ids[start : start + _CHUNK], verdict=Verdict.WRONG)
+    answers = {}
+    for ids in in_batches(models, _CHUNK):
+        steps = Step.objects.filter(episode__in=ids, verdict=Verdict.WRONG)
         for step in steps.only("episode", "sql", "details_json").order_by("number"):
             pk = step.episode_id
             answers[pk] = RecordedAnswer(models[pk], step.sql, step.details.shown, pk, step.pk)

@@ -19,6 +19,7 @@ from leaderboard.runs.finishing import settle
 from referee.audit.doubts import Doubts
 from referee.types import Verdict
 from tasks_app.models import SuiteVersion, TaskVersion
+from tasks_app.queries import in_batches
 from tasks_app.snapshots import SuiteSnapshot, snapshot_of
 
 MODELS_COMPARED = 30
@@ -146,9 +147,8 @@ def _count_runs(version: SuiteVersion, pks: Sequence[int], tallies: _Tallies) ->
 
 def _a_few_at_a_time(scores: QuerySet[Score]) -> Iterator[Score]:
     """Each holds every result of its run."""
-    ids = list(scores.values_list("pk", flat=True))
-    for start in range(0, len(ids), _SCORES_AT_ONCE):
-        yield from scores.filter(pk__in=ids[start : start + _SCORES_AT_ONCE]).select_related("run")
+    for ids in in_batches(scores.values_list("pk", flat=True), _SCORES_AT_ONCE):
+        yield from scores.filter(pk__in=ids).select_related("run")
 
 
 def _note_answers(score: Score, pks: Sequence[int], tallies: _Tallies) -> None:

@@ -27,7 +27,7 @@ class Estimate:
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class ChartMark:
     estimate: Estimate
     x: float
     x_low: float
@@ -42,7 +42,7 @@ class Tick:
 
 @dataclass(frozen=True, slots=True)
 class Chart:
-    marks: list[Mark]
+    marks: list[ChartMark]
     ticks: list[Tick]
     signed: bool
 
@@ -82,7 +82,7 @@ def chart(estimates: Sequence[Estimate], *, signed: bool = False) -> Chart:
     def place(points: float) -> float:
         return round(100 * (points - ticks[0]) / (ticks[-1] - ticks[0]), 2)
 
-    marks = [Mark(e, *(place(100 * x) for x in (e.value, e.low, e.high))) for e in estimates]
+    marks = [ChartMark(e, *(place(100 * x) for x in (e.value, e.low, e.high))) for e in estimates]
     return Chart(marks, [Tick(points, place(points)) for points in ticks], signed)
 
 

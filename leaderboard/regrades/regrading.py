@@ -26,7 +26,7 @@ from referee.formats.traces import Usage, encode
 from referee.types import Intent
 from tasks_app import files
 from tasks_app.jobs import runner
-from tasks_app.jobs.registry import JobKind, Outcome
+from tasks_app.jobs.registry import JobKind, JobOutcome
 from tasks_app.models import Job, SuiteVersion
 from tasks_app.progress import Report, unreported
 from tasks_app.snapshots import snapshot_of
@@ -98,10 +98,10 @@ def _regrade_job(job: Job, report: Report) -> dict[str, int]:
     return {"runs": made.count(), "incomplete": made.filter(score__changed_tasks__gt=0).count()}
 
 
-def _outcome(job: Job) -> Outcome:
+def _outcome(job: Job) -> JobOutcome:
     message = "Runs regraded: {runs}. Incomplete, and so unranked: {incomplete}."
     url = reverse("admin:leaderboard_board_change", args=[job.arguments["version"]])
-    return Outcome(message.format_map(job.result or {}), url)
+    return JobOutcome(message.format_map(job.result or {}), url)
 
 
 def _waiting(version: SuiteVersion) -> RunQuerySet:

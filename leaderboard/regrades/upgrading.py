@@ -12,7 +12,7 @@ from django.urls import reverse
 
 from leaderboard.regrades import regrading
 from tasks_app.jobs import runner
-from tasks_app.jobs.registry import JobKind, Outcome
+from tasks_app.jobs.registry import JobKind, JobOutcome
 from tasks_app.models import Job, SuiteVersion
 from tasks_app.progress import Report
 from tasks_app.publishing import builtin_suites
@@ -78,17 +78,17 @@ def _rebuild_job(job: Job, report: Report) -> dict[str, object]:
     return {"version": new.pk, "refused": msgspec.to_builtins(refused)}
 
 
-def _outcome(job: Job) -> Outcome:
+def _outcome(job: Job) -> JobOutcome:
     result = job.result or {}
     version = SuiteVersion.objects.get(pk=result["version"])
     url = reverse("admin:tasks_app_suiteversion_change", args=[version.pk])
     if not result["refused"]:
-        return Outcome(f"Published {version}.", url)
+        return JobOutcome(f"Published {version}.", url)
     message = (
         f"Published {version}. The tasks below could not be rebuilt, and stay in it as they were. "
         "Correct them, and publish the suite."
     )
-    return Outcome(
+    return JobOutcome(
         message, url, "admin/workbench/parts/skipped.html", {"skipped": result["refused"]}
     )
 

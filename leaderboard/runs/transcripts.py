@@ -15,6 +15,7 @@ from referee.rules.episode import Progress
 from referee.rules.failures import Failure
 from referee.rules.observation import visible_schema
 from referee.types import Shown
+from tasks_app.queries import in_batches
 from tasks_app.snapshots import snapshot_of
 
 _CHUNK = 100
@@ -101,8 +102,7 @@ def episode_ids(run: Run) -> list[UUID]:
 
 def read_transcripts(ids: Sequence[UUID], *, traced: bool = False) -> Iterator[Transcript]:
     """In the order given, a few at a time, so that a run of any size can be streamed."""
-    for start in range(0, len(ids), _CHUNK):
-        chunk = ids[start : start + _CHUNK]
+    for chunk in in_batches(ids, _CHUNK):
         episodes = Episode.objects.in_bulk(chunk)
         yield from _transcripts([episodes[pk] for pk in chunk], traced)
 

@@ -28,7 +28,7 @@ from leaderboard.uploads import digests
 from referee.formats import Predictions, Question, parse_columns, read_answers
 from tasks_app import files
 from tasks_app.jobs import runner
-from tasks_app.jobs.registry import JobKind, Outcome
+from tasks_app.jobs.registry import JobKind, JobOutcome
 from tasks_app.models import Job, SuiteVersion
 from tasks_app.progress import Report
 from tasks_app.snapshots import snapshot_of
@@ -134,9 +134,9 @@ def _episodes(submission: Submission) -> Iterator[ReplayEpisode]:
                 yield ReplayEpisode(task, [ReplayStep(sql)], sample)
 
 
-def _outcome(job: Job) -> Outcome:
+def _outcome(job: Job) -> JobOutcome:
     url = reverse("admin:episodes_run_change", args=[job.arguments["run"]])
-    return Outcome("The predictions were graded.", url)
+    return JobOutcome("The predictions were graded.", url)
 
 
 JOB = JobKind("predictions", _grade, _outcome)

@@ -24,7 +24,7 @@ _STARTING_CPU_S = 30
 _PLACES = range(1, 9)
 
 
-class Outcome(Struct, frozen=True):
+class AnswerResult(Struct, frozen=True):
     """An answer's result. `is_golds` also holds if it differs from a gold's only by rounding."""
 
     digest: str
@@ -33,7 +33,7 @@ class Outcome(Struct, frozen=True):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Evidence(Doubts[ModelAnswer]):
+class TaskDoubts(Doubts[ModelAnswer]):
     task: TaskSpec
     warnings: tuple[GoldWarning, ...]
 
@@ -42,7 +42,7 @@ class Evidence(Doubts[ModelAnswer]):
         return self.unsolved or self.disputed or self.doubtful
 
 
-def evidence_of(sandbox: Sandbox, task: TaskSpec, answers: Mapping[str, str]) -> Evidence:
+def evidence_of(sandbox: Sandbox, task: TaskSpec, answers: Mapping[str, str]) -> TaskDoubts:
     """`answers` has each system's. Raises `InputError` if the gold fails."""
     found: list[GoldWarning] = []
     if task.golds:
@@ -56,7 +56,7 @@ def evidence_of(sandbox: Sandbox, task: TaskSpec, answers: Mapping[str, str]) ->
     ran = [ModelAnswer(m, sql, results[sql].shown) for m, sql in answers.items() if sql in results]
     others = [answer for answer in ran if not results[answer.sql].is_golds]
     agreed = map(Agreement, alike(others, lambda answer: results[answer.sql].digest))
-    return Evidence(
+    return TaskDoubts(
         task=task,
         warnings=tuple(dict.fromkeys(found)),
         doubtful=bool(found),
@@ -68,7 +68,7 @@ def evidence_of(sandbox: Sandbox, task: TaskSpec, answers: Mapping[str, str]) ->
     )
 
 
-def outcomes(sandbox: Sandbox, task: TaskSpec, answers: Sequence[str]) -> dict[str, Outcome]:
+def outcomes(sandbox: Sandbox, task: TaskSpec, answers: Sequence[str]) -> dict[str, AnswerResult]:
     """Of the answers that run."""
     answers = list(filter(None, dict.fromkeys(answers)))
     path = sandbox.store.path(task.database.sha256)
@@ -79,7 +79,9 @@ def outcomes(sandbox: Sandbox, task: TaskSpec, answers: Sequence[str]) -> dict[s
     return {sql: outcome for found in singly for sql, outcome in found.items()}
 
 
-def _outcomes(path: Path, task: TaskSpec, answers: list[str], limits: Limits) -> dict[str, Outcome]:
+def _outcomes(
+    path: Path, task: TaskSpec, answers: list[str], limits: Limits
+) -> dict[str, AnswerResult]:
     def rows_of(result: Result) -> list[Row]:
         return list(set(result.rows)) if task.duplicates == "ignore" else result.rows
 
@@ -92,7 +94,7 @@ def _outcomes(path: Path, task: TaskSpec, answers: list[str], limits: Limits) ->
             if result := _run(database, task, sql, limits):
                 digest = digest_rows(rows := rows_of(result))
                 is_golds = digest in digests or any(_is_rounded(rows, gold) for gold in golds)
-                found[sql] = Outcome(digest, show(result, limits), is_golds)
+                found[sql] = AnswerResult(digest, show(result, limits), is_golds)
     return found
 
 

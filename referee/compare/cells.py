@@ -53,7 +53,7 @@ class Tolerance:
         return tuple(round(v, self._decimals) if type(v) is float else v for v in row)
 
 
-class Clusters:
+class NumberLabels:
     """One label for numbers that nearness chains together, so that hashing can compare them.
 
     Values with different labels never match. Values with the same label do, unless `loose`:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-from referee.compare.cells import Clusters, Tolerance, sorted_numbers
+from referee.compare.cells import NumberLabels, Tolerance, sorted_numbers
 from referee.compare.effort import Effort
 from referee.compare.expected import Expected, Rows
 
@@ -26,8 +26,8 @@ class _Side:
     colours: list[int]
 
     @classmethod
-    def of(cls, rows: Rows, runs: list[int], clusters: Clusters) -> "_Side":
-        labelled = [clusters.label(row) for row in rows] if clusters else rows
+    def of(cls, rows: Rows, runs: list[int], labels: NumberLabels) -> "_Side":
+        labelled = [labels.label(row) for row in rows] if labels else rows
         # A row's values as a set do not depend on the order of the columns.
         colours = list(map(hash, zip(runs, map(frozenset, labelled), strict=True)))
         return cls(list(zip(*labelled, strict=True)), colours)
@@ -66,17 +66,17 @@ class MappingSearch:
         self._contents = [(c, tuple(map(type, c))) for c in zip(*rows, strict=True)]
 
     def succeeds(self) -> bool:
-        if self._search_with(Clusters((), Tolerance(None))):
+        if self._search_with(NumberLabels((), Tolerance(None))):
             return True
         if self._tolerance is None:
             return False
-        clusters = Clusters(list(chain(*self._pool, *self._rows)), self._tolerance)
-        return bool(clusters) and self._search_with(clusters)
+        labels = NumberLabels(list(chain(*self._pool, *self._rows)), self._tolerance)
+        return bool(labels) and self._search_with(labels)
 
-    def _search_with(self, clusters: Clusters) -> bool:
-        self._loose = clusters.loose
-        gold = _Side.of(self._pool, self._pool_runs, clusters)
-        answer = _Side.of(self._rows, self._answer_runs, clusters)
+    def _search_with(self, labels: NumberLabels) -> bool:
+        self._loose = labels.loose
+        gold = _Side.of(self._pool, self._pool_runs, labels)
+        answer = _Side.of(self._rows, self._answer_runs, labels)
         if not set(gold.colours).issuperset(answer.colours):
             return False
         # A stack of lazy branches, since a result may have more columns than Python has frames.

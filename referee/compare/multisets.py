@@ -6,7 +6,7 @@ from itertools import chain
 from operator import itemgetter
 from typing import Any
 
-from referee.compare.cells import Clusters, Tolerance
+from referee.compare.cells import NumberLabels, Tolerance
 from referee.compare.effort import Effort
 from referee.compare.expected import Rows
 
@@ -21,10 +21,10 @@ def count_shared(left: Rows, right: Rows, tolerance: Tolerance | None, effort: E
     if float not in map(type, chain.from_iterable(chain(left, right))):
         return equal
     columns = list(zip(*left, *right, strict=True))
-    clusters = [Clusters(column, tolerance) for column in columns]
+    clusters = [NumberLabels(column, tolerance) for column in columns]
     if not any(clusters):
         return equal
-    labels = list(zip(*map(Clusters.label, clusters, columns), strict=True))
+    labels = list(zip(*map(NumberLabels.label, clusters, columns), strict=True))
     loose = [index for index, cluster in enumerate(clusters) if cluster.loose]
     if not loose:
         return _count_equal(labels[: len(left)], labels[len(left) :])

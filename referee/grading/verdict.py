@@ -17,7 +17,7 @@ _ON_HIDDEN = "It does not give the gold's result on other data that the database
 _LISTED = "It lists its result, and does not compute it from the data."
 
 
-class Clock(Protocol):
+class QueryTimer(Protocol):
     """What the sandbox does for one query."""
 
     @property
@@ -32,7 +32,7 @@ class Clock(Protocol):
     def open(self, digest: str) -> Database:
         """A stored database. Opening it is not charged to the query."""
 
-    def stands(self, graded: Graded) -> None:
+    def record(self, graded: Graded) -> None:
         """Record the outcome that holds if time runs out from here on."""
 
     def for_search(self) -> SearchTimer:
@@ -46,34 +46,34 @@ class Judgement:
     """Where an answer that is not correct fails."""
 
 
-def judge(attempt: Attempt, clock: Clock, searcher: Searcher) -> Judgement:
+def judge(attempt: Attempt, timer: QueryTimer, searcher: Searcher) -> Judgement:
     """Raises `OutOfTime` or `TooSlow`, and the latest outcome that was recorded then stands."""
     key = attempt.key
 
     # The visible database decides all that a model is told.
-    visible = clock.open(key.databases[0])
+    visible = timer.open(key.databases[0])
     if attempt.is_only_classified(visible):
         return Judgement(Graded(Verdict.WRONG, Shown()))
     try:
-        result = attempt.run(visible, clock.deadline)
+        result = attempt.run(visible, timer.deadline)
     except QueryFailed as failure:
-        clock.check(failure)
+        timer.check(failure)
         miss = Miss(0, attempt.golds, Ground.RESULT, _ON_VISIBLE)
-        return Judgement(attempt.failed(failure, clock.used_s()), miss)
-    clock.check()
+        return Judgement(attempt.failed(failure, timer.used_s()), miss)
+    timer.check()
     if attempt.explores(visible):
-        return Judgement(attempt.explored(result, clock.used_s()))
+        return Judgement(attempt.explored(result, timer.used_s()))
     golds = attempt.matching(0, attempt.golds, result)
-    graded = attempt.described(visible, result, golds, clock.used_s())
+    graded = attempt.described(visible, result, golds, timer.used_s())
     if attempt.restates(golds):
         # The task's build has checked that gold on the other databases.
         return Judgement(replace(graded, verdict=Verdict.CORRECT))
-    clock.stands(replace(graded, ground=Ground.RESULT) if golds else graded)
+    timer.record(replace(graded, ground=Ground.RESULT) if golds else graded)
     listing = searcher.listing(attempt, result)
 
     def wrong(miss: Miss, search: Search = Search.NONE) -> Judgement:
         fit, ground = graded.fit, miss.ground if golds else None
-        if fit and attempt.pays_for_rows(fit) and listing(clock.for_search()):
+        if fit and attempt.pays_for_rows(fit) and listing(timer.for_search()):
             fit = replace(fit, lists=True)
         return Judgement(replace(graded, fit=fit, search=search, ground=ground), miss)
 
@@ -86,24 +86,26 @@ def judge(attempt: Attempt, clock: Clock, searcher: Searcher) -> Judgement:
         before, most = left, most_rows(key.golds[gold].expected[index] for gold in left)
         try:
             left = attempt.matching(
-                index, left, attempt.run(clock.open(digest), clock.deadline, most)
+                index, left, attempt.run(timer.open(digest), timer.deadline, most)
             )
         except QueryFailed as failure:
-            clock.check(failure)
+            timer.check(failure)
             left = []
-        clock.check()
+        timer.check()
         if not left:
             return wrong(Miss(index, before, Ground.RESULT, _ON_HIDDEN))
 
     # With no gold there is nothing to run on other data, but a listing shows by itself.
-    timer = clock.for_search()
+    searching = timer.for_search()
     if not key.golds[0].sql:
         miss = Miss(0, left, Ground.DATA, _LISTED)
         return (
-            wrong(miss) if listing(timer) else Judgement(replace(graded, verdict=Verdict.CORRECT))
+            wrong(miss)
+            if listing(searching)
+            else Judgement(replace(graded, verdict=Verdict.CORRECT))
         )
 
-    search, found = searcher.search(attempt, result, left, timer, listing)
+    search, found = searcher.search(attempt, result, left, searching, listing)
     if found:
         return wrong(found, search)
     return Judgement(replace(graded, verdict=Verdict.CORRECT, search=search))

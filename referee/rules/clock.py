@@ -1,9 +1,10 @@
-"""Telling a player what time it is, where the answer depends on it."""
+"""The time that a task fixes as the present, and when a player is told of it."""
 
 import re
 from datetime import UTC, datetime
 from functools import lru_cache
 
+from referee.errors import InputError
 from referee.spec import TaskSpec
 
 _CLOCK = re.compile(
@@ -17,6 +18,15 @@ _CLOCK = re.compile(
 _VIEW = re.compile(r"\bcreate\s+view\s+(?:if\s+not\s+exists\s+)?\W?(\w+)([^;]*)", re.IGNORECASE)
 
 
+def moment_of(clock: str) -> datetime:
+    """In UTC, which is also the zone of a clock that names none."""
+    try:
+        moment = datetime.fromisoformat(clock)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise InputError(f"clock {clock!r} is not a time such as 2025-01-01T09:30:00Z") from None
+
+
 def reads_clock(sql: str) -> bool:
     return _CLOCK.search(sql) is not None
 
@@ -27,9 +37,7 @@ def visible_clock(task: TaskSpec) -> str | None:
 
 
 def clock_sentence(clock: str) -> str:
-    moment = datetime.fromisoformat(clock)
-    moment = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
-    return f"The current date and time is {moment:%Y-%m-%d %H:%M:%S} UTC."
+    return f"The current date and time is {moment_of(clock):%Y-%m-%d %H:%M:%S} UTC."
 
 
 @lru_cache(maxsize=4096)

@@ -26,7 +26,15 @@ from referee.limits import Limits
 from referee.sandbox import forkserver
 from referee.sandbox.batches import BatchGrader
 from referee.sandbox.meter import die_after, enforce_time
-from referee.sandbox.protocol import FINISHED, WORKING, Call, Grade, Start, append, messages
+from referee.sandbox.protocol import (
+    FINISHED,
+    WORKING,
+    CallRequest,
+    GradeRequest,
+    Start,
+    append,
+    messages,
+)
 from referee.store import Store
 
 _BEAT_S = 0.25
@@ -45,12 +53,12 @@ _PRELOADED = (
 def serve(mailbox: int, signals: BinaryIO, store: Store, limits: Limits) -> None:
     """End the replies to each request with its value and its exception, pickled."""
     grader = BatchGrader(store, limits)
-    requests = msgpack.Decoder(Grade | Call)
+    requests = msgpack.Decoder(GradeRequest | CallRequest)
     encode = msgpack.Encoder().encode
     while signals.read(1):
         request = requests.decode(next(messages(mailbox, 0)))
         try:
-            if isinstance(request, Grade):
+            if isinstance(request, GradeRequest):
                 store.held = request.keys
                 grader.grade(request, lambda entry: append(mailbox, encode(entry)))
                 ending = pickle.dumps((request.searched, None))
@@ -66,7 +74,7 @@ def serve(mailbox: int, signals: BinaryIO, store: Store, limits: Limits) -> None
         os.write(signals.fileno(), FINISHED)
 
 
-def _call(call: Call, limits: Limits) -> object:
+def _call(call: CallRequest, limits: Limits) -> object:
     function, arguments = pickle.loads(call.pickled)
     allow_heap(limits.heap_bytes)
     die_after(call.cpu_s)

@@ -17,12 +17,12 @@ from referee.hidden.examine.timer import TooSlow
 from referee.limits import Limits
 from referee.sandbox import kept_results
 from referee.sandbox.meter import Meter
-from referee.sandbox.protocol import Entry, Grade, Quickly
+from referee.sandbox.protocol import GradeReply, GradeRequest, QuickBudget
 from referee.store import Store
 from referee.types import Graded
 
 _KEY_CACHE_BYTES = 16_000_000
-_UNHURRIED = Quickly(budget_s=inf, overruns=1, total_s=inf)
+_NO_BUDGET = QuickBudget(query_s=inf, overruns=1, total_s=inf)
 
 
 class BatchGrader:
@@ -34,30 +34,30 @@ class BatchGrader:
         self._keys: OrderedDict[str, tuple[AnswerKey, int]] = OrderedDict()
         self._key_bytes = 0
 
-    def grade(self, batch: Grade, record: Callable[[Entry], None]) -> None:
-        quickly = batch.quickly or _UNHURRIED
+    def grade(self, batch: GradeRequest, reply: Callable[[GradeReply], None]) -> None:
+        budget = batch.budget or _NO_BUDGET
         overruns, used_s = 0, 0.0
         self._searcher.searched = batch.searched
 
-        def stands(index: int, graded: Graded | None) -> None:
-            record(Entry(index, graded))
+        def record(index: int, graded: Graded | None) -> None:
+            reply(GradeReply(index, graded))
 
         for index, query in enumerate(batch.queries):
             attempt = Attempt(query, self._key(query.key), self._limits)
             limit_s = attempt.limits.cpu_s
-            hurried = quickly.budget_s < limit_s
-            stands(index, None if hurried else attempt.failed(timed_out(), limit_s))
+            is_quick = budget.query_s < limit_s
+            record(index, None if is_quick else attempt.failed(timed_out(), limit_s))
             meter = Meter(
-                self._pool, min(limit_s, quickly.budget_s), hurried, partial(stands, index)
+                self._pool, min(limit_s, budget.query_s), is_quick, partial(record, index)
             )
-            overran = hurried
+            overran = is_quick
             with closing(meter), suppress(OutOfTime, TooSlow):
-                stands(index, judge(attempt, meter, self._searcher).graded)
+                record(index, judge(attempt, meter, self._searcher).graded)
                 overran = False
             kept_results.offer(attempt.key, attempt.sql, attempt.on_visible)
             overruns += overran
             used_s += meter.used_s()
-            if overruns >= quickly.overruns or used_s >= quickly.total_s:
+            if overruns >= budget.overruns or used_s >= budget.total_s:
                 return
 
     def _key(self, digest: str) -> AnswerKey:

@@ -49,22 +49,22 @@ def _await_timer() -> None:
 
 
 class Meter:
-    """One query's CPU time over all its databases: the `Clock` of `referee.grading.verdict`.
+    """One query's CPU time over all its databases: the `QueryTimer` of `referee.grading.verdict`.
 
     The engine is asked to stop at `deadline`. A single LIKE can run for minutes without looking,
     so a little later the process dies. Most stop by then, so no new child is needed.
 
-    A `hurried` query has only a quick budget. It gets a verdict within that, or none.
+    With `is_quick` it has only a quick budget, and gets a verdict within that, or none.
     """
 
     def __init__(
-        self, pool: OpenDatabases, cpu_s: float, hurried: bool, record: Callable[[Graded], None]
+        self, pool: OpenDatabases, cpu_s: float, is_quick: bool, record: Callable[[Graded], None]
     ) -> None:
-        self._pool, self._hurried, self._record = pool, hurried, record
+        self._pool, self._is_quick, self._record = pool, is_quick, record
         self.latest = ""
         """The digest of the database that the query last ran on."""
         self._started = cpu_time()
-        self._grace_s = _QUICK_GRACE_S if hurried else _GRACE_S
+        self._grace_s = _QUICK_GRACE_S if is_quick else _GRACE_S
         self.deadline = self._started + cpu_s
         die_after(cpu_s + self._grace_s)
 
@@ -88,13 +88,13 @@ class Meter:
         die_after(max(0.0, self.deadline - cpu_time()) + self._grace_s)
         return database
 
-    def stands(self, graded: Graded) -> None:
-        if not self._hurried:
+    def record(self, graded: Graded) -> None:
+        if not self._is_quick:
             self._record(graded)
 
     def for_search(self) -> SearchTimer:
         die_after(0)
-        if self._hurried:
+        if self._is_quick:
             deadline = cpu_time() + _QUICK_SEARCH_S
             return SearchTimer(die_after, _QUICK_SEARCH_S + _QUICK_GRACE_S, deadline)
         return SearchTimer(die_after, SEARCH_ANSWER_S)

@@ -10,7 +10,7 @@ from msgspec import msgpack
 from referee.errors import OutOfTime, PlatformError
 from referee.limits import Limits
 from referee.sandbox.process import Child, Replies
-from referee.sandbox.protocol import Call, Entry, Grade, Quickly
+from referee.sandbox.protocol import CallRequest, GradeReply, GradeRequest, QuickBudget
 from referee.spec import DEFAULT_CLOCK
 from referee.store import Store
 from referee.types import (
@@ -26,7 +26,7 @@ from referee.types import (
 
 _T = TypeVar("_T")
 _DEFAULT_LIMITS = Limits()
-_ENTRIES = msgpack.Decoder(Entry)
+_ENTRIES = msgpack.Decoder(GradeReply)
 
 
 class Sandbox:
@@ -81,7 +81,7 @@ class Sandbox:
         searched = {} if searched is None else searched
         while len(graded) < len(queries):
             rest = list(queries[len(graded) :])
-            graded += self._grade_some(Grade(rest, None, keys or {}, searched))
+            graded += self._grade_some(GradeRequest(rest, None, keys or {}, searched))
         return cast(list[Graded], graded)
 
     def grade_within(
@@ -92,8 +92,8 @@ class Sandbox:
         A grade is the one that `grade` would give. The batch ends early, though never before
         its first query, after `max_overruns` overruns or three times their worth of CPU.
         """
-        quickly = Quickly(budget_s, max_overruns, total_s=budget_s * max_overruns * 3)
-        graded = self._grade_some(Grade(list(queries), quickly)) if queries else []
+        budget = QuickBudget(budget_s, max_overruns, total_s=budget_s * max_overruns * 3)
+        graded = self._grade_some(GradeRequest(list(queries), budget)) if queries else []
         reached: list[GradingOutcome] = [each or Ungraded.NEEDS_MORE_TIME for each in graded]
         if graded and graded[-1] is None and self._child is None:
             reached[-1] = Ungraded.KILLED
@@ -131,12 +131,12 @@ class Sandbox:
 
         Raises `OutOfTime` then. An `InputError` passes through; any other is a `PlatformError`.
         """
-        replies = self._ask(Call(pickle.dumps((function, args)), cpu_s))
+        replies = self._ask(CallRequest(pickle.dumps((function, args)), cpu_s))
         if replies.out_of_time:
             raise OutOfTime("the work ran past its time limit")
         return cast(_T, _unwrap(replies.messages[-1]))
 
-    def _grade_some(self, request: Grade) -> list[Graded | None]:
+    def _grade_some(self, request: GradeRequest) -> list[Graded | None]:
         """Grade up to and including the first query for which the child has to be killed."""
         replies = self._ask(request)
         messages = replies.messages
@@ -145,7 +145,7 @@ class Sandbox:
         latest = {entry.index: entry.graded for entry in map(_ENTRIES.decode, messages)}
         return list(latest.values())
 
-    def _ask(self, request: Grade | Call) -> Replies:
+    def _ask(self, request: GradeRequest | CallRequest) -> Replies:
         message = msgpack.encode(request)
         try:
             return self._ask_once(message)

@@ -29,31 +29,31 @@ class Start(Struct, frozen=True):
     """What says where PostgreSQL's programs are."""
 
 
-class Quickly(Struct, frozen=True, array_like=True):
-    """Give up on a query after `budget_s`, and on the batch at either of the other two."""
+class QuickBudget(Struct, frozen=True, array_like=True):
+    """Give up on a query after `query_s`, and on the batch at either of the other two."""
 
-    budget_s: float
+    query_s: float
     overruns: int
     total_s: float
 
 
-class Grade(Struct, frozen=True, array_like=True, tag=True):
+class GradeRequest(Struct, frozen=True, array_like=True, tag=True):
     queries: list[Query]
-    quickly: Quickly | None
+    budget: QuickBudget | None
     keys: dict[str, bytes] = {}
     """The answer keys that are not in the store, by their digests."""
     searched: Searched = {}
     """What earlier searches found. The reply ends with this, and with what the batch's add."""
 
 
-class Call(Struct, frozen=True, array_like=True, tag=True):
+class CallRequest(Struct, frozen=True, array_like=True, tag=True):
     """A pickled function and its arguments. The reply is a pickled value and exception."""
 
     pickled: bytes
     cpu_s: float
 
 
-class Entry(Struct, frozen=True, array_like=True):
+class GradeReply(Struct, frozen=True, array_like=True):
     """A query's outcome if nothing more is heard of it. A later entry for `index` replaces it.
 
     `graded` is None for a query that overran a quick budget.

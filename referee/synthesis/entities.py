@@ -24,7 +24,7 @@ _FLAGS = ({"0", "1"}, {"y", "n"}, {"t", "f"}, {"yes", "no"}, {"true", "false"})
 
 
 @dataclass(frozen=True)
-class Attribute:
+class EntityColumn:
     column: str
     label: str
     """Its name, or what its note calls it."""
@@ -35,7 +35,7 @@ class Attribute:
 
 
 @dataclass(frozen=True)
-class Reference:
+class ParentLink:
     """A foreign key, seen from its child. `noun` is what the parent is to it: "eye colour"."""
 
     column: str
@@ -46,7 +46,7 @@ class Reference:
 
 
 @dataclass(frozen=True)
-class Relation:
+class RelatedRows:
     """The rows of `other` that belong to one row, through a foreign key or a link table.
 
     `back` is the foreign key that leads to that row. `link` is the link table, with its foreign
@@ -54,8 +54,8 @@ class Relation:
     """
 
     other: "Entity"
-    back: Reference
-    link: tuple[str, Reference] | None = None
+    back: ParentLink
+    link: tuple[str, ParentLink] | None = None
 
 
 @dataclass(eq=False)
@@ -64,17 +64,17 @@ class Entity:
     noun: str
     rows: int
     """How many were sampled."""
-    attributes: list[Attribute]
-    key: Attribute | None
-    references: list[Reference] = field(default_factory=list, repr=False)
-    relations: list[Relation] = field(default_factory=list, repr=False)
+    attributes: list[EntityColumn]
+    key: EntityColumn | None
+    references: list[ParentLink] = field(default_factory=list, repr=False)
+    relations: list[RelatedRows] = field(default_factory=list, repr=False)
 
     @property
     def plural(self) -> str:
         return plural(self.noun)
 
     @property
-    def names(self) -> list[Attribute]:
+    def names(self) -> list[EntityColumn]:
         """What tells a reader which row is meant: a name, first and last names, or else the id."""
         named = [a for a in self.attributes if a.role is Role.NAME and not a.nullable]
         personal = [a for noun in PERSONAL_NAMES for a in named if a.noun.endswith(noun)]
@@ -106,7 +106,7 @@ def read_entities(visible: Visible, notes: Mapping[str, str]) -> list[Entity]:
         is_only = siblings[fk.child, fk.parent] == 1 and fk.child != fk.parent
         if noun := _noun_of_reference(labels[fk.child][fk.columns[0]], parent, is_only):
             nullable = visible.column(fk.pairs[0][0]).nullable
-            reference = Reference(fk.columns[0], parent, fk.keys[0], noun, nullable)
+            reference = ParentLink(fk.columns[0], parent, fk.keys[0], noun, nullable)
             entities[fk.child].references.append(reference)
     links = [entity for entity in entities.values() if _is_link(entity, visible)]
     for entity in entities.values():
@@ -130,7 +130,7 @@ def _entity(
         role = Role.DETAIL if is_key and role is not Role.NAME else role
         is_not_a_name = nouns[column] == "name" and role is not Role.NAME
         words = words_of(labels[column]) if is_not_a_name else nouns[column].split()
-        attribute = Attribute(
+        attribute = EntityColumn(
             column, labels[column], _called(words, role, facts), role, facts.nullable, facts.unique
         )
         if is_key:
@@ -193,14 +193,14 @@ def _is_referred_to(entity: Entity, visible: Visible) -> bool:
     return any(fk.parent == entity.table for fk in visible.foreign_keys)
 
 
-def _through(link: Entity) -> Iterator[Relation]:
+def _through(link: Entity) -> Iterator[RelatedRows]:
     first, second = link.references
     if first.parent is not second.parent:
-        yield Relation(second.parent, first, (link.table, second))
-        yield Relation(first.parent, second, (link.table, first))
+        yield RelatedRows(second.parent, first, (link.table, second))
+        yield RelatedRows(first.parent, second, (link.table, first))
 
 
-def _from(child: Entity, visible: Visible) -> Iterator[Relation]:
+def _from(child: Entity, visible: Visible) -> Iterator[RelatedRows]:
     for reference in child.references:
         if visible.tables[child.table].table.primary_key != (reference.column,):
-            yield Relation(child, reference)
+            yield RelatedRows(child, reference)

@@ -1,12 +1,11 @@
 """What a player sends. Each is made with a request id, so sending it twice is safe."""
 
 import secrets
-from typing import Any, Literal, Protocol, TypedDict
+from typing import Any, Protocol, TypedDict
 
 from msgspec import Struct, field, structs
 
-Rewards = Literal["step", "gain"]
-"""With `gain`, an attempt earns what it adds to the best so far, so the sum is the return."""
+from referee.rules.episode import Rewards
 
 
 def new_request_id() -> str:

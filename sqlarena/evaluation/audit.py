@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from referee.audit.evidence import Evidence, evidence_of
+from referee.audit.evidence import TaskDoubts, evidence_of
 from referee.errors import InputError
 from referee.formats import write_suite
 from referee.formats.records import writing
@@ -85,7 +85,7 @@ def _check_paths(options: Namespace) -> None:
             raise InputError(f"--out {out}: there is no folder {out.parent}.")
 
 
-def _audit(systems: Sequence[System], sandbox: Sandbox, task: TaskSpec) -> Evidence | Skipped:
+def _audit(systems: Sequence[System], sandbox: Sandbox, task: TaskSpec) -> TaskDoubts | Skipped:
     answers = {system.name: system.samples_for(task.id)[0] for system in systems}
     if len(systems) == 1:
         samples = enumerate(systems[0].samples_for(task.id), 1)
@@ -96,12 +96,12 @@ def _audit(systems: Sequence[System], sandbox: Sandbox, task: TaskSpec) -> Evide
         return Skipped(task.id, str(error))
 
 
-def _findings(tasks: Sequence[TaskSpec], outcomes: list[Evidence | Skipped]) -> Iterator[Finding]:
+def _findings(tasks: Sequence[TaskSpec], outcomes: list[TaskDoubts | Skipped]) -> Iterator[Finding]:
     """Golds that fail come first."""
     for task, outcome in zip(tasks, outcomes, strict=True):
         if isinstance(outcome, Skipped):
             yield _finding(task, [("fails", outcome.reason)])
-    suspects = [one for one in outcomes if isinstance(one, Evidence) and one.suspect]
+    suspects = [one for one in outcomes if isinstance(one, TaskDoubts) and one.suspect]
     for evidence in sorted(suspects, key=lambda one: (not one.disputed, one.urgency)):
         finding = _finding(evidence.task, list(_reasons(evidence)))
         for agreement in evidence.agreements[:1]:
@@ -110,7 +110,7 @@ def _findings(tasks: Sequence[TaskSpec], outcomes: list[Evidence | Skipped]) -> 
         yield finding
 
 
-def _reasons(evidence: Evidence) -> Iterator[tuple[str, str]]:
+def _reasons(evidence: TaskDoubts) -> Iterator[tuple[str, str]]:
     if evidence.disputed:
         agreeing, solving = evidence.agreeing, evidence.solved_by
         yield (

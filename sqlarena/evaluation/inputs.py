@@ -10,14 +10,13 @@ from referee.engines.urls import Url
 from referee.formats import MissingColumn, Predictions, Question, read_answers, read_suite
 from referee.formats.columns import Columns
 from referee.formats.predictions.folders import name_and_content
-from referee.formats.predictions.reading import FIELD_ALIASES
 from referee.formats.suites.record_files import OnRecord
 from referee.sandbox import Sandbox
 from referee.spec import DatabaseSpec, Dialect, SuiteSpec
 
 MAX_PREDICTIONS_BYTES = 2_000_000_000
 SHARED_FIELDS = ("id", "question", "database")
-ANSWER_FIELDS = ("sql", "task_id", *FIELD_ALIASES.keys() - SHARED_FIELDS)
+ANSWER_FIELDS = ("sql", "task_id")
 
 _T = TypeVar("_T")
 

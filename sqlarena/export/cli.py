@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from referee.errors import InputError
-from referee.formats.records.writing import write_records
+from referee.formats.records.writing import SUFFIXES, write_records
 from sqlarena.client.cli import terminal
 from sqlarena.export.episodes import PlayedEpisode, read_episodes
 from sqlarena.export.examples import Row, preference_rows, sft_rows
@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def execute(options: Namespace) -> None:
     out = options.out
-    if out.suffix.lower() not in (".jsonl", ".parquet"):
+    if out.suffix.lower() not in SUFFIXES:
         raise InputError(f"--out {out}: name a file that ends in .jsonl or .parquet.")
     if out.exists() and any(map(out.samefile, options.files)):
         raise InputError(f"--out {out} would replace the file that is read. Name another.")

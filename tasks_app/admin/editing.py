@@ -208,7 +208,7 @@ class Editable(Deletable[R]):
         return super().history_view(request, object_id, context)
 
 
-class Draft(Editable[R]):
+class DraftAdmin(Editable[R]):
     """A record whose form also has "Save and publish", which makes a version of it."""
 
     def start_publishing(self, record: R, by: User) -> Job:

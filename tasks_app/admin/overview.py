@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
-from tasks_app.curation.summaries import Totals, totals_of
+from tasks_app.curation.summaries import VersionTotals, totals_of
 from tasks_app.models import Job, Suite, Task, TaskVersion
 
 SHOWN_SUITES = 30
@@ -32,6 +32,6 @@ def _drafts() -> QuerySet[Task]:
     return drafts.prefetch_related("database", "suites")[:SHOWN_OTHERS]
 
 
-def _suites() -> list[tuple[Suite, Totals | None]]:
+def _suites() -> list[tuple[Suite, VersionTotals | None]]:
     suites = Suite.objects.select_related("current__suite")[:SHOWN_SUITES]
     return [(suite, totals_of(suite.current_id) if suite.current_id else None) for suite in suites]

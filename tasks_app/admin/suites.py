@@ -17,7 +17,7 @@ from referee.errors import InputError
 from referee.formats import zips
 from tasks_app.admin.base import curator, failed_job, watch
 from tasks_app.admin.deleting import Deletable
-from tasks_app.admin.editing import Draft
+from tasks_app.admin.editing import DraftAdmin
 from tasks_app.admin.filters import SuiteFilter
 from tasks_app.admin.forms.imports import ImportForm
 from tasks_app.admin.forms.suites import SuiteForm
@@ -35,7 +35,7 @@ TO_IMPORT = [
 
 
 @admin.register(Suite)
-class SuiteAdmin(Draft[Suite]):
+class SuiteAdmin(DraftAdmin[Suite]):
     form = SuiteForm
     change_form_template = "admin/workbench/suite.html"
     change_list_template = "admin/workbench/suites.html"

@@ -14,7 +14,7 @@ from django.utils.text import Truncator
 from referee.errors import InputError
 from tasks_app import queries
 from tasks_app.admin.base import curator, part, problems, watch
-from tasks_app.admin.editing import Draft
+from tasks_app.admin.editing import DraftAdmin
 from tasks_app.admin.filters import DatabaseFilter, InSuiteFilter
 from tasks_app.admin.forms.tasks import PickSuiteForm, TaskForm, TrialForm, UnsavedTaskForm
 from tasks_app.curation import changes, membership, trials, typos
@@ -31,6 +31,11 @@ from tasks_app.templatetags.workbench import (
 )
 
 FEW_FOUND = 1000
+
+
+def _main_fields(*after_question: str) -> Any:
+    first = ("slug", "database", "difficulty")
+    return None, {"fields": [first, "question", *after_question, "kind", "golds", "exact_gold"]}
 
 
 def _folded(title: str, *fields: Any) -> Any:
@@ -61,22 +66,11 @@ class StateFilter(admin.SimpleListFilter):
 
 
 @admin.register(Task)
-class TaskAdmin(Draft[Task]):
+class TaskAdmin(DraftAdmin[Task]):
     form = TaskForm
     change_form_template = "admin/workbench/task.html"
     fieldsets = [
-        (
-            None,
-            {
-                "fields": [
-                    ("slug", "database", "difficulty"),
-                    "question",
-                    "kind",
-                    "golds",
-                    "exact_gold",
-                ]
-            },
-        ),
+        _main_fields(),
         _folded("Hint, repair and labels", "hint", "broken_query", "blind", ("split", "tags")),
         _folded(
             "Comparing results", "ordered", "column_order", "duplicates", "decimals", "official"
@@ -115,15 +109,7 @@ class TaskAdmin(Draft[Task]):
     def get_fieldsets(self, request: HttpRequest, obj: Task | None = None) -> Any:
         if not (obj and _newest(obj) and self.has_change_permission(request, obj)):
             return self.fieldsets
-        first = [
-            ("slug", "database", "difficulty"),
-            "question",
-            "typo",
-            "kind",
-            "golds",
-            "exact_gold",
-        ]
-        return [(None, {"fields": first}), *self.fieldsets[1:]]
+        return [_main_fields("typo"), *self.fieldsets[1:]]
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         field = super().formfield_for_dbfield(db_field, request, **kwargs)

@@ -16,7 +16,7 @@ from tasks_app import files
 
 
 @dataclass(frozen=True, slots=True)
-class Sample:
+class TableSample:
     table: databases.Table
     shown: Shown
 
@@ -55,14 +55,14 @@ def tables(digest: str) -> tuple[databases.Table, ...]:
 
 
 @lru_cache(maxsize=16)
-def samples(digest: str, rows: int) -> tuple[Sample, ...]:
+def samples(digest: str, rows: int) -> tuple[TableSample, ...]:
     files.fetch(digest)
     with files.sandbox() as sandbox:
         found = databases.tables(sandbox, digest, views=True)
         return tuple(_sample(sandbox, digest, table, rows) for table in found)
 
 
-def _sample(sandbox: Sandbox, digest: str, table: databases.Table, rows: int) -> Sample:
+def _sample(sandbox: Sandbox, digest: str, table: databases.Table, rows: int) -> TableSample:
     shown = sandbox.preview(digest, f"SELECT * FROM {table.sql_name} LIMIT {rows + 1}")
     is_cut = shown.truncated or len(shown.rows) > rows
-    return Sample(table, replace(shown, rows=shown.rows[:rows], truncated=is_cut))
+    return TableSample(table, replace(shown, rows=shown.rows[:rows], truncated=is_cut))

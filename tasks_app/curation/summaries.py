@@ -16,7 +16,7 @@ SHOWN_TASKS = 15
 
 
 @dataclass(frozen=True)
-class Totals:
+class VersionTotals:
     mean_strength: float
     with_warnings: int
     rebuildable: int
@@ -35,13 +35,13 @@ class Highlights:
 
 
 @lru_cache(maxsize=256)
-def totals_of(version_id: int) -> Totals:
+def totals_of(version_id: int) -> VersionTotals:
     totals = TaskVersion.objects.filter(entries__version=version_id).aggregate(
         mean_strength=Avg("strength"),
         with_warnings=Count("pk", filter=Q(doubtful=True)),
         rebuildable=Count("pk", filter=Q(generator__lt=GENERATOR_VERSION)),
     )
-    return Totals(**totals)
+    return VersionTotals(**totals)
 
 
 @lru_cache(maxsize=8)

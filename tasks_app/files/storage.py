@@ -63,11 +63,6 @@ def save(name: str, content: IO[Any]) -> None:
             default_storage.delete(saved)
 
 
-def read(name: str) -> bytes:
-    with _reaching(name), default_storage.open(name) as file:
-        return bytes(file.read())
-
-
 def download(name: str, path: Path) -> None:
     with _reaching(name), default_storage.open(name) as source, path.open("wb") as copy:
         shutil.copyfileobj(source, copy)

@@ -1,5 +1,6 @@
 """The job that makes a Database of an uploaded SQLite file or SQL script."""
 
+from functools import partial
 from itertools import chain, count
 
 import msgspec
@@ -15,7 +16,7 @@ from referee.tasks.intake import databases
 from tasks_app import files, queries
 from tasks_app.curation import browsing, history
 from tasks_app.jobs import publish_drafts, runner, uploads
-from tasks_app.jobs.registry import JobKind, Outcome, admin_page
+from tasks_app.jobs.registry import JobKind, JobOutcome, admin_page
 from tasks_app.jobs.uploads import Upload
 from tasks_app.models import Database, Job, Task
 from tasks_app.progress import Report
@@ -125,7 +126,8 @@ def _check_hidden(hidden: DatabaseSpec, task: Task, sandbox: Sandbox) -> None:
     visible = task.database
     if hidden.sha256 == visible.sha256:
         raise InputError(f"This is {visible.name} itself. A hidden database needs other rows.")
-    if odd := _columns(sandbox, hidden.sha256) ^ _columns(sandbox, visible.sha256):
+    columns = partial(databases.column_keys, sandbox, views=False)
+    if odd := columns(hidden.sha256).keys() ^ columns(visible.sha256).keys():
         raise InputError(
             f"Only one of this database and {visible.name} has the column {min(odd)}. "
             "Give INSERT statements alone, and they fill a copy of the right schema."
@@ -151,23 +153,18 @@ def _check_builds(task: TaskSpec, hidden: DatabaseSpec, staging: Store) -> None:
         raise InputError(f"With this database, the task cannot be published: {built.reason}")
 
 
-def _columns(sandbox: Sandbox, digest: str) -> set[str]:
-    tables = databases.tables(sandbox, digest)
-    return {f"{table.name}.{column.name}".lower() for table in tables for column in table.columns}
-
-
-def outcome(job: Job) -> Outcome:
+def outcome(job: Job) -> JobOutcome:
     pk = (job.result or {})["database"]
     database = Database.objects.filter(pk=pk).first()
     name = database.name if database else job.arguments.get("name", "")
     if task := job.arguments["hidden_in"]:
         message = f"The hidden database {name} was added. {publish_drafts.when_played(task)}"
-        return Outcome(message, admin_page("task_change", task))
+        return JobOutcome(message, admin_page("task_change", task))
     is_old = database and database.created_at < job.created_at
     message = (
         f"This file is stored already, as {name}." if is_old else f"The database {name} was added."
     )
-    return Outcome(message, admin_page("database_change", pk))
+    return JobOutcome(message, admin_page("database_change", pk))
 
 
 def _origin(job: Job) -> str:

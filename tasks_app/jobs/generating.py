@@ -11,7 +11,7 @@ from referee.spec import SuiteSpec
 from tasks_app import files, queries
 from tasks_app.curation import history
 from tasks_app.jobs import runner
-from tasks_app.jobs.registry import JobKind, Outcome, admin_page
+from tasks_app.jobs.registry import JobKind, JobOutcome, admin_page
 from tasks_app.models import Database, Job, Suite
 from tasks_app.progress import Report
 from tasks_app.publishing import drafts
@@ -70,13 +70,13 @@ def _save(spec: SuiteSpec, slug: str, job: Job) -> object:
     return result
 
 
-def _outcome(job: Job) -> Outcome:
+def _outcome(job: Job) -> JobOutcome:
     result, arguments = job.result or {}, arguments_of(job)
     message = (
         f"Generated {result['tasks']} of {arguments.count} tasks with the seed {arguments.seed}. "
         "They are drafts: review them, then publish the suite."
     )
-    return Outcome(message, admin_page("suite_change", result["suite"]))
+    return JobOutcome(message, admin_page("suite_change", result["suite"]))
 
 
 def _origin(job: Job) -> str:

@@ -18,7 +18,7 @@ from tasks_app import files
 from tasks_app.curation import history
 from tasks_app.errors import DraftsChanged
 from tasks_app.jobs import publish_drafts, runner, uploads
-from tasks_app.jobs.registry import JobKind, Outcome, admin_page
+from tasks_app.jobs.registry import JobKind, JobOutcome, admin_page
 from tasks_app.jobs.uploads import Upload
 from tasks_app.models import Database, Edit, Job, Suite
 from tasks_app.progress import Report
@@ -201,7 +201,7 @@ def _options(arguments: JobArguments, job: Job) -> importing.ImportOptions:
     )
 
 
-def _previewed(job: Job) -> Outcome:
+def _previewed(job: Job) -> JobOutcome:
     arguments, confirmation = arguments_of(job), confirmation_of(job)
     was_imported = confirmation is not None and confirmation.status != Job.Status.FAILED
     is_held = _has_uploads(job)
@@ -214,7 +214,9 @@ def _previewed(job: Job) -> Outcome:
         "edits": _edits_since(job)[:SHOWN_EDITS],
     }
     message = "This preview was confirmed." if was_imported else "Nothing has been written."
-    return Outcome(message, template="admin/workbench/parts/import_preview.html", context=context)
+    return JobOutcome(
+        message, template="admin/workbench/parts/import_preview.html", context=context
+    )
 
 
 def _origin(job: Job) -> str:

@@ -8,7 +8,7 @@ from django.utils.text import get_text_list
 from referee.errors import InputError
 from tasks_app.curation import typos, weakening
 from tasks_app.jobs import runner
-from tasks_app.jobs.registry import JobKind, Outcome, admin_page
+from tasks_app.jobs.registry import JobKind, JobOutcome, admin_page
 from tasks_app.models import Job, Suite, SuiteVersion, Task, TaskVersion
 from tasks_app.progress import Report
 from tasks_app.publishing import versions as publishing
@@ -68,19 +68,19 @@ def when_played(task_id: int) -> str:
     return f"It counts once you publish the {suites}."
 
 
-def _tasks_published(job: Job) -> Outcome:
+def _tasks_published(job: Job) -> JobOutcome:
     result = job.result or {}
     ids, new = result["versions"], result["new"]
     if len(ids) > 1:
         message = f"Published {new} new versions; {len(ids) - new} tasks had not changed."
         template = "admin/workbench/parts/weaker.html" if result.get("weaker") else ""
         context = {"weaker": result.get("weaker")}
-        return Outcome(message, admin_page("taskversion_changelist"), template, context)
+        return JobOutcome(message, admin_page("taskversion_changelist"), template, context)
     version = TaskVersion.objects.get(pk=ids[0])
     message = f"{_published(version, new)} {when_played(version.task_id) if new else ''}"
     if typos.in_task(version.task):
         message += " Its question is reworded, so runs that are regraded onto it will be unranked."
-    return Outcome(message.strip(), admin_page("taskversion_change", version.pk))
+    return JobOutcome(message.strip(), admin_page("taskversion_change", version.pk))
 
 
 def _tasks_origin(job: Job) -> str:
@@ -88,15 +88,15 @@ def _tasks_origin(job: Job) -> str:
     return admin_page("task_change", ids[0]) if len(ids) == 1 else admin_page("task_changelist")
 
 
-def suite_published(job: Job) -> Outcome:
+def suite_published(job: Job) -> JobOutcome:
     result = job.result or {}
     version = SuiteVersion.objects.get(pk=result["version"])
     message, url = _published(version, result["new"]), admin_page("suiteversion_change", version.pk)
     if repaired := result.get("repaired"):
         message += f" The damaged stored files of {repaired} tasks were replaced."
     if skipped := result.get("skipped"):
-        return Outcome(message, url, "admin/workbench/parts/skipped.html", {"skipped": skipped})
-    return Outcome(message, url)
+        return JobOutcome(message, url, "admin/workbench/parts/skipped.html", {"skipped": skipped})
+    return JobOutcome(message, url)
 
 
 def _suite_origin(job: Job) -> str:

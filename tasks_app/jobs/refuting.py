@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from referee.errors import InputError
 from tasks_app.curation import trials
 from tasks_app.jobs import databases, runner
-from tasks_app.jobs.registry import JobKind, Outcome, admin_page
+from tasks_app.jobs.registry import JobKind, JobOutcome, admin_page
 from tasks_app.models import Job, Task
 from tasks_app.progress import Report
 
@@ -38,9 +38,9 @@ def refute(job: Job, report: Report) -> dict[str, object]:
     return {"database": databases.add(arguments, job.created_by).pk}
 
 
-def _outcome(job: Job) -> Outcome:
+def _outcome(job: Job) -> JobOutcome:
     if message := (job.result or {}).get("nothing"):
-        return Outcome(message, _origin(job))
+        return JobOutcome(message, _origin(job))
     return databases.outcome(job)
 
 

@@ -12,7 +12,7 @@ from tasks_app.progress import Report
 
 
 @dataclass(frozen=True)
-class Outcome:
+class JobOutcome:
     """Whoever watches the job is sent on to `url`, unless there is a `template` to read first."""
 
     message: str
@@ -32,7 +32,7 @@ class JobKind:
     raising. So it reports once when it is ready to work, then after each piece that it has
     stored, and never inside a transaction. Called again, it skips the stored pieces.
     """
-    outcome: Callable[[Job], Outcome] = lambda job: Outcome("Done.")
+    outcome: Callable[[Job], JobOutcome] = lambda job: JobOutcome("Done.")
     """What the admin says of a job that is done."""
     origin: Callable[[Job], str] = lambda job: ""
     """The page on which to correct what made a job fail."""

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from referee.errors import InputError
 from referee.spec import DatabaseSpec, SuiteSpec, TaskSpec
 from referee.store import Store
-from referee.tasks.intake.databases import tables
+from referee.tasks.intake.databases import column_keys
 from tasks_app import files
 from tasks_app.curation import browsing
 from tasks_app.models import Database
@@ -115,5 +115,4 @@ class _Databases:
     def _columns(self, database: DatabaseSpec) -> set[str]:
         files.link([database.sha256], self._staging)
         with files.sandbox(self._staging) as sandbox:
-            found = tables(sandbox, database.sha256, views=True)
-        return {f"{table.name}.{column.name}" for table in found for column in table.columns}
+            return set(column_keys(sandbox, database.sha256).values())

@@ -29,13 +29,13 @@ class Bar:
 
 
 @dataclass(frozen=True, slots=True)
-class Kind:
+class FailureKind:
     key: str
     meaning: str
     bars: list[Bar]
 
 
-def kinds(run: Run, *sides: Sequence[TaskResult]) -> list[Kind]:
+def kinds(run: Run, *sides: Sequence[TaskResult]) -> list[FailureKind]:
     """Those that occur, with a bar for each side. A held-out suite shows none."""
     if run.held_out or run.suite_version.suite.held_out:
         return []
@@ -43,7 +43,7 @@ def kinds(run: Run, *sides: Sequence[TaskResult]) -> list[Kind]:
     shares = {key: [c[key] / (c.total() or 1) for c in counts] for key in MEANINGS}
     largest = max(map(max, shares.values()))
     return [
-        Kind(
+        FailureKind(
             key, MEANINGS[key], [Bar(c[key], s / largest) for c, s in zip(counts, of, strict=True)]
         )
         for key, of in shares.items()

@@ -11,7 +11,7 @@ from episodes.models import Episode
 from episodes.player import Player
 from leaderboard import access
 from leaderboard.evidence import counterexamples, rules
-from leaderboard.evidence.counterexamples import Evidence
+from leaderboard.evidence.counterexamples import AttemptEvidence
 from leaderboard.pages.refusals import explains_refusals
 from leaderboard.runs import transcripts
 from leaderboard.runs.transcripts import Transcript
@@ -54,7 +54,7 @@ def evidence(request: HttpRequest, episode_id: UUID) -> HttpResponse:
     raise NotFound("There is no such attempt on a suite with public golds.")
 
 
-def _evidence(request: HttpRequest, episode: Episode, played: Transcript) -> Evidence | None:
+def _evidence(request: HttpRequest, episode: Episode, played: Transcript) -> AttemptEvidence | None:
     """For the attempt that `?step=` names, or else the last."""
     number = request.GET.get("step")
     attempts = [step for step in played.attempts if number in (None, str(step.number))]
@@ -62,7 +62,7 @@ def _evidence(request: HttpRequest, episode: Episode, played: Transcript) -> Evi
     return counterexamples.evidence(reader, episode.task, attempts[-1]) if attempts else None
 
 
-def _throttled(response: HttpResponse, shown: Evidence | None) -> HttpResponse:
+def _throttled(response: HttpResponse, shown: AttemptEvidence | None) -> HttpResponse:
     """The rest of the page is still sent."""
     if shown and shown.retry_after:
         response.status_code = 429

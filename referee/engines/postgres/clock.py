@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from datetime import timedelta
 from functools import cache
 
-from referee.engines.clock import moment_of
 from referee.engines.postgres.script import tokens
+from referee.rules.clock import moment_of
 
 _KEYWORD = rb"current_date|current_time(?:stamp)?|localtime(?:stamp)?"
 _LITERAL = rb"'\s*(now|today|tomorrow|yesterday)\b([\s\d:.]*)'"

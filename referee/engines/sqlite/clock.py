@@ -13,7 +13,7 @@ from typing import Any
 
 import apsw
 
-from referee.engines.clock import moment_of
+from referee.rules.clock import moment_of
 
 _VFS = "unix-excl"
 _UNIX_EPOCH_JULIAN_MS = 210_866_760_000_000

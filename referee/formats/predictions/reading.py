@@ -12,7 +12,6 @@ from referee.formats.predictions.matching import Entry, Matcher, Question
 from referee.formats.replies import extract_sql
 from referee.formats.statements import looks_like_query
 
-FIELD_ALIASES = {"predicted_sql": "sql", "prediction": "sql", "answer": "sql", "id": "task_id"}
 SUSPECT_MARKS = {
     "```": "a code fence. If they are whole replies, add --replies.",
     "\N{NO-BREAK SPACE}": "a no-break space, which SQLite does not take for a space.",
@@ -48,7 +47,8 @@ def read_answers(
     """
     name = filename or "predictions"
     files.check_size(len(content), name, max_bytes)
-    columns = {FIELD_ALIASES.get(field, field): theirs for field, theirs in columns.items()}
+    # `eval` gives one `--column id=…` to the benchmark and to its predictions.
+    columns = {"task_id" if field == "id" else field: theirs for field, theirs in columns.items()}
     check_names(columns, FIELDS, "--column", kind="field")
     matcher = Matcher(name, questions, source_length, source_ids, held_out=held_out)
     entries = EntryReader(name, columns, matcher, extract_sql if replies else str).read(

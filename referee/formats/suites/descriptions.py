@@ -7,9 +7,9 @@ from pathlib import Path
 
 from referee.formats import files
 from referee.formats.records import key_name, tables
-from referee.formats.suites.suite_file import column_keys
 from referee.sandbox import Sandbox
 from referee.spec import DatabaseSpec
+from referee.tasks.intake.databases import column_keys
 
 
 def read(
@@ -17,7 +17,7 @@ def read(
 ) -> tuple[dict[str, str], list[str]]:
     """The notes, and what to report. A row about a column that does not exist is ignored."""
     sheets = sorted(folder.glob("database_description/[!.]*.csv"))
-    columns = column_keys(sandbox, database) if sheets else {}
+    columns = column_keys(sandbox, database.sha256) if sheets else {}
     notes, problems = {}, []
     for sheet in sheets:
         path = str(sheet.relative_to(root))

@@ -132,13 +132,6 @@ class _Declared:
         return replace(database, notes=notes, invariants=fields.invariants)
 
     def _notes(self, database: DatabaseSpec, notes: dict[str, str], place: str) -> dict[str, str]:
-        columns = column_keys(self.sandbox, database)
+        columns = databases.column_keys(self.sandbox, database.sha256)
         check_names(map(str.lower, notes), columns, f"{place}, notes", kind="column")
         return {columns[key.lower()]: note for key, note in notes.items()}
-
-
-def column_keys(sandbox: Sandbox, database: DatabaseSpec) -> dict[str, str]:
-    """Each `table.column` as the schema spells it, by its lower case."""
-    tables = databases.tables(sandbox, database.sha256, views=True)
-    keys = [f"{table.name}.{column.name}" for table in tables for column in table.columns]
-    return {key.lower(): key for key in keys}

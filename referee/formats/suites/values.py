@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Collection
-from datetime import UTC, datetime
 from typing import Annotated, Any, get_args
 
 import msgspec
 from pydantic import BeforeValidator, Field
 
+from referee.rules.clock import moment_of
 from referee.rules.rubrics import RUBRICS
 from referee.spec import Dialect, Difficulty, ExpectedResult, TaskKind
 
@@ -69,9 +69,8 @@ def _official(value: object) -> str:
 
 def _clock(value: object) -> str:
     try:
-        moment = datetime.fromisoformat(re.sub(r" ?(Z|UTC)$", "Z", text(value).upper()))
-        moment = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
-    except (ValueError, OverflowError):
+        moment = moment_of(re.sub(r" ?(Z|UTC)$", "Z", text(value).upper()))
+    except ValueError:
         raise ValueError(
             f"must be written like 2025-01-31 or 2025-01-31T09:30:00Z, not {str(value)[:40]!r}"
         ) from None

@@ -21,7 +21,7 @@ from referee.engines import Database
 from referee.spec import Difficulty, TaskKind
 from referee.synthesis.entities import Entity
 from referee.synthesis.grammar import groups, outer_joins, rows, writes
-from referee.synthesis.grammar.draft import DeadEnd, Draft, require
+from referee.synthesis.grammar.draft import DeadEnd, TaskDraft, require
 from referee.synthesis.grammar.filters import narrow
 from referee.synthesis.grammar.scope import Scope
 
@@ -61,12 +61,12 @@ def compose(
 ) -> Composed | None:
     """None if the effort and the request that were drawn fit none of the tables that were tried."""
     effort = rng.randrange(len(_CONDITIONS))
-    request_of = Draft(database, steps, rng, effort).rule(
+    request_of = TaskDraft(database, steps, rng, effort).rule(
         writes.RULES if kind == "write" else _REQUESTS
     )
     weights = [_interest(entity) for entity in entities]
     for _ in range(_TRIES if any(weights) else 0):
-        draft = Draft(database, steps, rng, effort)
+        draft = TaskDraft(database, steps, rng, effort)
         scope = Scope.of(draft, rng.choices(entities, weights)[0])
         try:
             # A change to every row would need no WHERE, which is the commonest mistake.

@@ -6,7 +6,7 @@ from referee.engines import Value
 from referee.engines.tokens import literal
 from referee.synthesis.english import listed
 from referee.synthesis.grammar.dates import MONTHS, days_between
-from referee.synthesis.grammar.draft import Condition, Term, is_quotable, require, spoken
+from referee.synthesis.grammar.draft import Term, WordedCondition, is_quotable, require, spoken
 from referee.synthesis.grammar.scope import Scope
 from referee.synthesis.roles import MEASURES, Role
 
@@ -14,9 +14,9 @@ COMPARISONS = {">": "more than", ">=": "at least", "<": "less than", "<=": "at m
 _TIME_COMPARISONS = {">": "after {}", ">=": "{} or later", "<": "before {}", "<=": "{} or earlier"}
 
 
-def whose(term: Term, sql: str, predicate: str, *, ends_open: bool = False) -> Condition:
+def whose(term: Term, sql: str, predicate: str, *, ends_open: bool = False) -> WordedCondition:
     words = f"whose {term.noun} {predicate}"
-    return Condition(sql, words, words, ends_open)
+    return WordedCondition(sql, words, words, ends_open)
 
 
 def constants(scope: Scope, term: Term, count: int = 1) -> list[Value]:
@@ -28,13 +28,13 @@ def constants(scope: Scope, term: Term, count: int = 1) -> list[Value]:
     return chosen
 
 
-def equal(scope: Scope, complete: bool) -> Condition:
+def equal(scope: Scope, complete: bool) -> WordedCondition:
     term = scope.pick({Role.CATEGORY, Role.YEAR}, complete=complete)
     [value] = constants(scope, term)
     return whose(term, f"{term.sql} = {literal(value)}", f"is {spoken(value)}")
 
 
-def one_of(scope: Scope, complete: bool) -> Condition:
+def one_of(scope: Scope, complete: bool) -> WordedCondition:
     term = scope.pick({Role.CATEGORY}, complete=complete)
     # One value is left over: a list of them all would only say that it is not missing.
     values = sorted(constants(scope, term, scope.draft.pick([3, 3, 4]))[1:], key=_in_order)
@@ -46,14 +46,14 @@ def _in_order(value: Value) -> tuple[int, str]:
     return value if isinstance(value, int) else 0, str(value)
 
 
-def other_than(scope: Scope, complete: bool) -> Condition:
+def other_than(scope: Scope, complete: bool) -> WordedCondition:
     term = scope.pick({Role.CATEGORY}, complete=True)
     [value] = constants(scope, term)
     verb = "is recorded but is not" if term.nullable else "is not"
     return whose(term, f"{term.sql} <> {literal(value)}", f"{verb} {spoken(value)}")
 
 
-def compared(scope: Scope, complete: bool) -> Condition:
+def compared(scope: Scope, complete: bool) -> WordedCondition:
     term = scope.pick({*MEASURES, Role.YEAR}, depth=1, complete=complete)
     operator = scope.draft.pick(list(COMPARISONS))
     bound = scope.draft.threshold(scope.values(term), term)
@@ -63,7 +63,7 @@ def compared(scope: Scope, complete: bool) -> Condition:
     return whose(term, f"{term.sql} {operator} {bound}", f"is {words}")
 
 
-def between(scope: Scope, complete: bool) -> Condition:
+def between(scope: Scope, complete: bool) -> WordedCondition:
     term = scope.pick({*MEASURES, Role.YEAR}, depth=1, complete=complete)
     values = scope.values(term)
     low, high = sorted(scope.draft.threshold(values, term) for _ in range(2))
@@ -72,7 +72,7 @@ def between(scope: Scope, complete: bool) -> Condition:
     return whose(term, sql, f"is from {low} to {high} inclusive")
 
 
-def spelt(scope: Scope, complete: bool) -> Condition:
+def spelt(scope: Scope, complete: bool) -> WordedCondition:
     term = scope.pick({Role.NAME}, depth=1, complete=complete)
     text = str(scope.draft.pick(scope.values(term)))
     patterns = {
@@ -86,7 +86,7 @@ def spelt(scope: Scope, complete: bool) -> Condition:
     return whose(term, sql, f"{verb} {spoken(part)} (in any letter case)")
 
 
-def missing(scope: Scope, complete: bool) -> Condition:
+def missing(scope: Scope, complete: bool) -> WordedCondition:
     term = scope.pick(set(Role), depth=0)
     # With blank text in the column, "missing" would have two readings.
     require(term.nullable and all(str(value).strip(" -") for value in scope.values(term)))
@@ -95,7 +95,7 @@ def missing(scope: Scope, complete: bool) -> Condition:
     return whose(term, f"{term.sql} IS NOT NULL", "is recorded")
 
 
-def dated(scope: Scope, complete: bool) -> Condition:
+def dated(scope: Scope, complete: bool) -> WordedCondition:
     """Only `<` and `>=` are used, which mean the same whether or not a date has a time."""
     term = scope.pick({Role.DATE}, depth=1, complete=complete)
     year, month = str(scope.draft.pick(scope.values(term))).split("-")[:2]
@@ -117,7 +117,7 @@ def dated(scope: Scope, complete: bool) -> Condition:
     return whose(term, sql, f"is {words}")
 
 
-def lasting(scope: Scope, complete: bool) -> Condition:
+def lasting(scope: Scope, complete: bool) -> WordedCondition:
     term, operator = days_between(scope), scope.draft.pick(list(COMPARISONS))
     bound = scope.draft.threshold(scope.values(term), term)
     return whose(term, f"{term.sql} {operator} {bound}", f"is {COMPARISONS[operator]} {bound}")
@@ -136,6 +136,6 @@ RULES = {
 }
 
 
-def plain_condition(scope: Scope, *, complete: bool = False) -> Condition:
+def plain_condition(scope: Scope, *, complete: bool = False) -> WordedCondition:
     """With `complete`, it joins nothing that would drop rows for which it does not hold."""
     return scope.draft.rule(RULES)(scope, complete)

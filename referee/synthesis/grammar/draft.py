@@ -38,7 +38,7 @@ class Term:
 
 
 @dataclass(frozen=True)
-class Condition:
+class WordedCondition:
     """`one` follows a singular noun and `many` a plural: "that has…", "that have…"."""
 
     sql: str
@@ -49,7 +49,7 @@ class Condition:
 
 
 @dataclass
-class Draft:
+class TaskDraft:
     """`effort` is how many parts to aim for, from 0 to 3; `points` is how hard it turned out."""
 
     database: Database

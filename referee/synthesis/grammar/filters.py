@@ -2,9 +2,9 @@
 
 from referee.engines.tokens import literal
 from referee.synthesis.english import counted
-from referee.synthesis.entities import Relation
+from referee.synthesis.entities import RelatedRows
 from referee.synthesis.grammar.conditions import COMPARISONS, constants, plain_condition, whose
-from referee.synthesis.grammar.draft import Condition, Term, require, spoken
+from referee.synthesis.grammar.draft import Term, WordedCondition, require, spoken
 from referee.synthesis.grammar.scope import Scope
 from referee.synthesis.roles import MEASURES, ORDERED, Role
 
@@ -27,14 +27,14 @@ def related_count(scope: Scope) -> Term:
     return Term(f"({sql})", f"number of {linked}{relation.other.plural}", Role.AMOUNT)
 
 
-def _relation(scope: Scope) -> Relation:
+def _relation(scope: Scope) -> RelatedRows:
     unused = [r for r in scope.entity.relations if r.other.plural not in scope.used]
     relation = scope.draft.pick(unused)
     scope.used.add(relation.other.plural)
     return relation
 
 
-def _having(scope: Scope, relation: Relation, sql: str, what: str) -> Condition:
+def _having(scope: Scope, relation: RelatedRows, sql: str, what: str) -> WordedCondition:
     if relation.link:
         verbs = ("is linked to", "are linked to")
     elif relation.back.noun == scope.entity.noun:
@@ -42,10 +42,10 @@ def _having(scope: Scope, relation: Relation, sql: str, what: str) -> Condition:
     else:
         verbs = (f"is the {relation.back.noun} of", f"are the {relation.back.noun} of")
     one, many = (f"that {verb} {what}" for verb in verbs)
-    return Condition(sql, one, many, ends_open=True)
+    return WordedCondition(sql, one, many, ends_open=True)
 
 
-def _related_rows(scope: Scope, relation: Relation, chance: float) -> tuple[Scope, str]:
+def _related_rows(scope: Scope, relation: RelatedRows, chance: float) -> tuple[Scope, str]:
     inner, back = scope.related(relation)
     inner.used.add(scope.entity.plural)
     if scope.draft.chance(chance):
@@ -61,7 +61,7 @@ def _related_rows(scope: Scope, relation: Relation, chance: float) -> tuple[Scop
     return inner, back
 
 
-def _exists(scope: Scope) -> Condition:
+def _exists(scope: Scope) -> WordedCondition:
     relation = _relation(scope)
     inner, back = _related_rows(scope, relation, 0.8)
     scope.draft.uses("subquery")
@@ -69,7 +69,7 @@ def _exists(scope: Scope) -> Condition:
     return _having(scope, relation, sql, f"at least one {inner.one}")
 
 
-def _absent(scope: Scope) -> Condition:
+def _absent(scope: Scope) -> WordedCondition:
     relation = _relation(scope)
     inner, back = _related_rows(scope, relation, 0.6)
     scope.draft.uses("absence", 2)
@@ -80,7 +80,7 @@ def _absent(scope: Scope) -> Condition:
     return _having(scope, relation, sql, f"no {inner.one}")
 
 
-def _enough(scope: Scope) -> Condition:
+def _enough(scope: Scope) -> WordedCondition:
     relation = _relation(scope)
     inner, back = _related_rows(scope, relation, 0.4)
     counts = scope.draft.rows(f"{inner.select(['COUNT(*)'])} GROUP BY {back}")
@@ -94,7 +94,7 @@ def _enough(scope: Scope) -> Condition:
     return _having(scope, relation, sql, what)
 
 
-def _either(scope: Scope) -> Condition:
+def _either(scope: Scope) -> WordedCondition:
     require(not scope.conditions)
     first, second = (plain_condition(scope, complete=True) for _ in range(2))
     sql = f"({first.sql} OR {second.sql})"
@@ -103,14 +103,14 @@ def _either(scope: Scope) -> Condition:
     scope.draft.uses("filter")
     scope.closed = True
     words = f"{first.one} or {second.one}"
-    return Condition(sql, words, words)
+    return WordedCondition(sql, words, words)
 
 
 def _same_column(scope: Scope, other: Scope, term: Term) -> str:
     return other.alias + term.sql.removeprefix(scope.alias)
 
 
-def _against_average(scope: Scope) -> Condition:
+def _against_average(scope: Scope) -> WordedCondition:
     term, everyone = scope.pick(MEASURES, depth=0), Scope.of(scope.draft, scope.entity)
     operator, side = scope.draft.pick([(">", "above"), ("<", "below")])
     scope.draft.uses("subquery")
@@ -126,7 +126,7 @@ def _against_average(scope: Scope) -> Condition:
     return whose(term, sql, f"is {side} the average of {among}", ends_open=True)
 
 
-def _extreme(scope: Scope) -> Condition:
+def _extreme(scope: Scope) -> WordedCondition:
     require(not scope.conditions)
     term, everyone = scope.pick(ORDERED, depth=0), Scope.of(scope.draft, scope.entity)
     highest = scope.draft.chance(0.6)
@@ -137,7 +137,7 @@ def _extreme(scope: Scope) -> Condition:
     return whose(term, f"{term.sql} = ({everyone.select([fold])})", words)
 
 
-def _against_named_row(scope: Scope) -> Condition:
+def _against_named_row(scope: Scope) -> WordedCondition:
     other = Scope.of(scope.draft, scope.entity)
     name = other.pick({Role.NAME}, depth=0)
     require(name.unique)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from referee.synthesis.english import listed
-from referee.synthesis.grammar.draft import Draft, Term, require
+from referee.synthesis.grammar.draft import TaskDraft, Term, require
 
 _LIMITS = (2, 3, 3, 5, 5, 10)
 
@@ -15,7 +15,7 @@ class Request:
     words: str
 
 
-def shown(draft: Draft, terms: Sequence[Term]) -> list[str]:
+def shown(draft: TaskDraft, terms: Sequence[Term]) -> list[str]:
     """The select list, with its notes."""
     draft.notes += [term.note for term in terms]
     if any(term.rounded for term in terms):
@@ -28,7 +28,7 @@ def nouns(terms: Sequence[Term]) -> str:
     return listed([f"the {term.noun}" for term in terms])
 
 
-def sorted_by(draft: Draft, key: Term, keys: str) -> Request:
+def sorted_by(draft: TaskDraft, key: Term, keys: str) -> Request:
     """An ORDER BY, perhaps with a LIMIT that cuts no tie. `keys` selects the key of each row."""
     descending = draft.chance(0.7)
     leading = draft.rows(f"{keys} ORDER BY 1{' DESC' * descending} LIMIT {max(_LIMITS) + 1}")

@@ -6,11 +6,11 @@ from typing import Self
 
 from referee.engines import Value
 from referee.synthesis.english import listed, words_of
-from referee.synthesis.entities import Attribute, Entity, Reference, Relation
-from referee.synthesis.grammar.draft import Condition, Draft, Term, require
+from referee.synthesis.entities import Entity, EntityColumn, ParentLink, RelatedRows
+from referee.synthesis.grammar.draft import TaskDraft, Term, WordedCondition, require
 from referee.synthesis.roles import Role
 
-Path = tuple[Reference, ...]
+Path = tuple[ParentLink, ...]
 """The foreign keys that lead from a scope's entity to a parent, or to a parent's parent."""
 
 _SAMPLED_VALUES = 1000
@@ -20,11 +20,11 @@ _SAMPLED_VALUES = 1000
 class Scope:
     """Only joins towards a parent are made, so there is always one row for each of the entity's."""
 
-    draft: Draft
+    draft: TaskDraft
     entity: Entity
     alias: str
     joins: list[str] = field(default_factory=list)
-    conditions: list[Condition] = field(default_factory=list)
+    conditions: list[WordedCondition] = field(default_factory=list)
     guards: list[str] = field(default_factory=list)
     """Conditions that `ignored` explains, and not the scope's description."""
     needed: list[str] = field(default_factory=list)
@@ -36,10 +36,10 @@ class Scope:
     _joined: dict[Path, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, draft: Draft, entity: Entity) -> Self:
+    def of(cls, draft: TaskDraft, entity: Entity) -> Self:
         return cls(draft, entity, draft.alias(entity.noun))
 
-    def related(self, relation: Relation) -> tuple["Scope", str]:
+    def related(self, relation: RelatedRows) -> tuple["Scope", str]:
         """A scope of the related rows, and its column that leads back to this one's."""
         inner = Scope.of(self.draft, relation.other)
         if relation.link is None:
@@ -65,7 +65,7 @@ class Scope:
     def column(self, name: str, path: Path = ()) -> str:
         return f"{self._alias_at(path)}.{self.draft.name(name)}"
 
-    def term(self, attribute: Attribute, path: Path = ()) -> Term:
+    def term(self, attribute: EntityColumn, path: Path = ()) -> Term:
         return Term(
             self.column(attribute.column, path),
             _noun(attribute, path),
@@ -108,7 +108,7 @@ class Scope:
     def size(self, *more: str) -> int:
         return self.draft.count(self.select(["1"], *more))
 
-    def narrow(self, condition: Condition) -> None:
+    def narrow(self, condition: WordedCondition) -> None:
         """A condition must keep some rows and drop some, or the question need not ask for it."""
         require(not (self.closed and self.conditions))
         require(not (condition.ends_open and any(c.ends_open for c in self.conditions)))
@@ -191,7 +191,7 @@ class Scope:
         return self._joined[path] if path else self.alias
 
 
-def _is_worth_asking(entity: Entity, attribute: Attribute, path: Path) -> bool:
+def _is_worth_asking(entity: Entity, attribute: EntityColumn, path: Path) -> bool:
     """A sale may be asked of by its customer's city, but a customer not by its agent's birthday."""
     if not path or (
         attribute.role is Role.NAME and attribute.unique and _is_sole_name(attribute, path)
@@ -201,16 +201,16 @@ def _is_worth_asking(entity: Entity, attribute: Attribute, path: Path) -> bool:
     return is_near and (attribute.role is Role.CATEGORY or not entity.is_named)
 
 
-def _is_sole_name(attribute: Attribute, path: Path) -> bool:
+def _is_sole_name(attribute: EntityColumn, path: Path) -> bool:
     return path[-1].parent.names == [attribute]
 
 
-def _role(attribute: Attribute, path: Path) -> Role:
+def _role(attribute: EntityColumn, path: Path) -> Role:
     """A parent's name is shared by all its children, and so is a category to them."""
     return Role.CATEGORY if path and attribute.role is Role.NAME else attribute.role
 
 
-def _noun(attribute: Attribute, path: Path) -> str:
+def _noun(attribute: EntityColumn, path: Path) -> str:
     """ "composer", "album title", "album's artist name", "eye colour", "customer's city"."""
     owners = "'s ".join(reference.noun for reference in path)
     if not path:

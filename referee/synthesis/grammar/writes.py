@@ -3,7 +3,7 @@
 from referee.engines import engine_for
 from referee.engines.tokens import literal
 from referee.synthesis.english import listed, words_of
-from referee.synthesis.entities import Relation
+from referee.synthesis.entities import RelatedRows
 from referee.synthesis.grammar.conditions import constants
 from referee.synthesis.grammar.draft import DeadEnd, Term, require, spoken
 from referee.synthesis.grammar.filters import related_count
@@ -149,7 +149,7 @@ def _delete(scope: Scope) -> str:
     return f"DELETE FROM {_target(scope)} WHERE {_chosen(scope)}"
 
 
-def _delete_children(scope: Scope, relation: Relation) -> Request:
+def _delete_children(scope: Scope, relation: RelatedRows) -> Request:
     other, back = relation.other, relation.back
     require(relation.link or (not other.relations and back.noun == scope.entity.noun))
     table = identifier(relation.link[0] if relation.link else other.table)

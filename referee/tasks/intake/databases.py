@@ -111,6 +111,13 @@ def tables(sandbox: Sandbox, database: str, *, views: bool = False) -> tuple[Tab
     return tuple(table for table in schema.relations if views or not table.is_view)
 
 
+def column_keys(sandbox: Sandbox, database: str, *, views: bool = True) -> dict[str, str]:
+    """Each `table.column` of a stored database as its schema spells it, by its lower case."""
+    found = tables(sandbox, database, views=views)
+    keys = [f"{table.name}.{column.name}" for table in found for column in table.columns]
+    return {key.lower(): key for key in keys}
+
+
 def schema_text(database: DatabaseSpec) -> str:
     """What an agent is shown: the DDL, then the column notes as comments."""
     notes = [

@@ -13,7 +13,7 @@ from rich.table import Column, Table
 
 from referee.formats.traces import Usage, dollars
 from sqlarena.client.llm.conversation import Conversation
-from sqlarena.client.llm.trace_file import Outcome
+from sqlarena.client.llm.trace_file import EpisodeResult
 from sqlarena.client.responses import Run, Score
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -32,7 +32,7 @@ def note(text: str) -> None:
     print(one_line(text), file=sys.stderr, flush=True)
 
 
-def progress_bar(*, shown: bool = True) -> Progress:
+def progress_bar() -> Progress:
     console = Console(stderr=True)
     columns = "{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     return Progress(
@@ -40,7 +40,7 @@ def progress_bar(*, shown: bool = True) -> Progress:
         console=console,
         transient=True,
         redirect_stdout=sys.stdout.isatty(),
-        disable=not (shown and console.is_terminal),
+        disable=not console.is_terminal,
     )
 
 
@@ -98,7 +98,7 @@ def _figures(score: Score) -> Iterator[tuple[str, str]]:
     yield from _spent(msgspec.convert(score, Usage, from_attributes=True))
 
 
-def print_outcomes(heading: str, outcomes: Sequence[Outcome], file: TextIO) -> None:
+def print_outcomes(heading: str, outcomes: Sequence[EpisodeResult], file: TextIO) -> None:
     """The score of a trace file."""
     tasks = len({outcome.task_id for outcome in outcomes})
     rate = fmean(outcome.solved for outcome in outcomes)

@@ -18,7 +18,7 @@ _LINE_START = b'{"task_id":'
 _STEP_FIELDS = [name for name in PastStep.__struct_fields__ if name not in ("failure", "messages")]
 
 
-class Outcome(Struct, frozen=True):
+class EpisodeResult(Struct, frozen=True):
     """What is needed of a line to go on with its file, and to score it."""
 
     task_id: str
@@ -29,7 +29,7 @@ class Outcome(Struct, frozen=True):
     usage: Usage
 
 
-class _Line(Outcome, frozen=True):
+class _Line(EpisodeResult, frozen=True):
     settings: dict[str, Any]
 
 
@@ -38,7 +38,7 @@ class TraceFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.outcomes: list[Outcome] = []
+        self.outcomes: list[EpisodeResult] = []
         self.settings: dict[str, Any] | None = None
         """Those of the first line."""
 
@@ -48,7 +48,7 @@ class TraceFile:
             fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             for line in self._read():
                 self.settings = self.settings or line.settings
-                self.outcomes.append(msgspec.convert(line, Outcome, from_attributes=True))
+                self.outcomes.append(msgspec.convert(line, EpisodeResult, from_attributes=True))
         except BaseException as error:
             self._file.close()
             if isinstance(error, BlockingIOError):
@@ -65,7 +65,7 @@ class TraceFile:
         line = _line(played, settings)
         self._file.write(f"{encode(line)}\n".encode())
         self._file.flush()
-        self.outcomes.append(msgspec.convert(line, Outcome))
+        self.outcomes.append(msgspec.convert(line, EpisodeResult))
 
     def _read(self) -> Iterator[_Line]:
         self._file.seek(0)
