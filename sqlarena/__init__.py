@@ -11,5 +11,6 @@ These need no Django:
     evaluation/         `eval` and `audit`
     export/             `export`: played episodes as training data
     generate            `generate`: tasks from a database
+    console/            what those commands share
     training_rows       a suite as rows for a trainer
 """

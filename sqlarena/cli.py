@@ -54,7 +54,7 @@ def main() -> None:
 
         if command in _GRADE_HERE:
             forkserver.start_early()
-        from sqlarena.client.cli import run_command
+        from sqlarena.console import run_command
 
         sys.exit(run_command(import_module(PLAIN_COMMANDS[command]), sys.argv[1:]))
     else:

@@ -19,8 +19,8 @@ from referee.store import Store
 from referee.synthesis.selection import Report
 from referee.synthesis.suites import MOST_TASKS, Kind, generate_suite, new_seed, repair_suite
 from referee.tasks.intake.databases import add_file
-from sqlarena.client.cli.parsing import whole_number
-from sqlarena.client.cli.terminal import note, one_line, progress_bar
+from sqlarena.console.parsing import whole_number
+from sqlarena.console.terminal import note, one_line, progress_bar
 from sqlarena.training_rows import check_suffix, write_rows
 
 _SUITE_SUFFIXES = (".yaml", ".yml", ".json", ".zip")

@@ -1,4 +1,4 @@
-"""Which of the two standards a set of tasks is graded by, for whatever shows a score."""
+"""What is said beside a score of how its tasks are graded: by which standard, or with no gold."""
 
 from typing import Literal
 
@@ -20,3 +20,10 @@ def standard_note(exact_golds: int, tasks: int) -> str:
         "mixed": f"Mixed standards: on {exact_golds:,} of the {tasks:,} tasks {_EXACT}, "
         f"and on the rest {_QUESTION}.",
     }[standard_of(exact_golds, tasks)]
+
+
+def without_gold(count: int, tasks: int) -> str:
+    return (
+        f"{count:,} of the {tasks:,} tasks have an expected result and no gold query, "
+        "so no hidden database: any query that returns those rows solves them."
+    )

@@ -21,7 +21,7 @@ from referee.spec import Skipped, SuiteSpec, TaskSpec
 from referee.store import Store
 from referee.tasks.cache import Cache
 from referee.tasks.grader import Grader
-from sqlarena.client.cli import terminal
+from sqlarena.console import terminal
 from sqlarena.evaluation import cli
 from sqlarena.evaluation.inputs import System
 from sqlarena.training_rows import check_suffix, write_rows

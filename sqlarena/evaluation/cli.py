@@ -21,8 +21,8 @@ from referee.formats.suites.record_files import OnRecord
 from referee.spec import ENGINE_NAMES, Skipped, SuiteSpec, TaskSpec
 from referee.tasks.cache import Cache
 from referee.tasks.grader import Grader
-from sqlarena.client.cli import run_command, terminal
-from sqlarena.client.cli.parsing import whole_number
+from sqlarena.console import run_command, terminal
+from sqlarena.console.parsing import whole_number
 from sqlarena.evaluation import tables
 from sqlarena.evaluation.figures import summarise
 from sqlarena.evaluation.grading import GradedTask, TaskGrader

@@ -11,8 +11,8 @@ from tabulate import tabulate
 
 from referee.formats.records import guard_cell
 from referee.rules.failures import Failure
-from referee.rules.standards import standard_note
-from sqlarena.client.cli.terminal import one_line, without_gold
+from referee.rules.standards import standard_note, without_gold
+from sqlarena.console.terminal import one_line
 from sqlarena.evaluation.figures import SCRIPT_METRICS, Figures, FileFigures
 
 _FORMATS = {

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from referee.errors import InputError
 from referee.formats.records.writing import SUFFIXES, write_records
-from sqlarena.client.cli import terminal
+from sqlarena.console import terminal
 from sqlarena.export.episodes import PlayedEpisode, read_episodes
 from sqlarena.export.examples import Row, preference_rows, sft_rows
 

@@ -8,8 +8,8 @@ import pytest
 
 from sqlarena.cli import PLAIN_COMMANDS
 from sqlarena.client import Client
-from sqlarena.client.cli import run_command
 from sqlarena.client.transport import sans_io
+from sqlarena.console import run_command
 from tests.client import harbour, stand_ins
 from tests.conftest import HARBOUR
 

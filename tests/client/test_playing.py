@@ -151,7 +151,7 @@ def test_a_suite_that_is_not_there_names_the_built_in_ones():
 
 def test_the_client_imports_no_django_and_leaves_no_file(tmp_path):
     script = f"""
-import sys, sqlarena.client.cli
+import sys, sqlarena.client.cli.run, sqlarena.client.cli.submit
 sqlarena.client.LocalEnvironment({str(HARBOUR)!r}).reset()
 assert not {{"django", "celery"}} & set(sys.modules)
 """

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from sqlarena.client.cli import run_command
+from sqlarena.console import run_command
 from sqlarena.evaluation import audit as command
 from tests.evaluation.conftest import make_database, write
 

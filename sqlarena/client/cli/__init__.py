@@ -1,42 +1,5 @@
-"""`sqlarena run` and `sqlarena submit`. Every failure is one line and a non-zero exit."""
+"""`sqlarena run` and `sqlarena submit`. Start at `run` or `submit`.
 
-import os
-import sys
-from types import ModuleType
-
-from referee.errors import InputError, PlatformError
-from sqlarena.client.cli.parsing import Parser
-from sqlarena.client.cli.terminal import one_line
-from sqlarena.client.errors import ArenaError
-
-INTERRUPTED = 130
-
-
-def run_command(command: ModuleType, argv: list[str]) -> int:
-    """Run a module that has `add_arguments` and `execute`. `argv` begins with its name."""
-    name, *arguments = argv
-    parser = Parser(prog=f"sqlarena {name}", description=command.__doc__)
-    command.add_arguments(parser)
-    try:
-        command.execute(parser.parse_args(arguments))
-    except BrokenPipeError:
-        # Whoever read our output has left, and Python would complain again as it flushes.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    except KeyboardInterrupt as error:
-        _complain(parser.prog, "Interrupted.", error)
-        return INTERRUPTED
-    except OSError as error:
-        _complain(parser.prog, f"{error.filename}: {error.strerror}.", error)
-        return 1
-    except (ArenaError, InputError, PlatformError) as error:
-        _complain(parser.prog, str(error), error)
-        return 1
-    return 0
-
-
-def _complain(command: str, message: str, error: BaseException) -> None:
-    print(
-        one_line(" ".join([f"{command}:", message, *getattr(error, "__notes__", ())])),
-        file=sys.stderr,
-    )
+`run` hands over to `run_on_server` or `run_on_file`, which share `playing`. `options` has what the
+two commands' options have in common, and `printing` shows their scores and episodes.
+"""

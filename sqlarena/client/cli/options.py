@@ -4,12 +4,12 @@ import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from uuid import UUID
 
-from sqlarena.client.cli.parsing import whole_number
 from sqlarena.client.errors import ArenaError
 from sqlarena.client.requests import Declaration
 from sqlarena.client.responses import Run
 from sqlarena.client.transport.address import DEFAULT_URL, Address
 from sqlarena.client.transport.sans_io import RETRIES
+from sqlarena.console.parsing import whole_number
 
 
 def run_id(text: str) -> str:

@@ -9,7 +9,7 @@ from dataclasses import astuple
 from typing import Any, TextIO
 
 from referee.formats.traces import within_limit, without_keys
-from sqlarena.client.cli import terminal
+from sqlarena.client.cli import printing
 from sqlarena.client.errors import ArenaError
 from sqlarena.client.llm.baseline import FirstTable
 from sqlarena.client.llm.conversation import Conversation, Player
@@ -18,6 +18,7 @@ from sqlarena.client.llm.prompts import TOOLS, Prompter
 from sqlarena.client.llm.providers import Endpoint, find_endpoint
 from sqlarena.client.llm.runner import Arena, Runner
 from sqlarena.client.responses import Task
+from sqlarena.console import terminal
 
 BASELINES = {"first-table": FirstTable}
 # A stopped run may need more tokens or another address, and neither makes it another agent.
@@ -79,11 +80,11 @@ async def play(arena: Arena, player: Player, model: str, options: Namespace) -> 
         def report(played: Conversation) -> None:
             bar.advance(playing)
             if options.log_format == "openenv":
-                print(terminal.openenv_log(played, model), flush=True)
+                print(printing.openenv_log(played, model), flush=True)
             elif options.verbose:
-                print(terminal.transcript(played), flush=True)
+                print(printing.transcript(played), flush=True)
             else:
-                terminal.note(terminal.summary(played))
+                terminal.note(printing.summary(played))
 
         runner = Runner(arena, player, report)
         await runner.play(options.concurrency)

@@ -12,12 +12,12 @@ from referee.formats import FORMATS
 from referee.spec import ENGINE_NAMES
 from sqlarena.client.cli import options as common
 from sqlarena.client.cli import run_on_file, run_on_server
-from sqlarena.client.cli.parsing import whole_number
 from sqlarena.client.cli.playing import BASELINES
 from sqlarena.client.errors import ArenaError
 from sqlarena.client.llm.model import Price
 from sqlarena.client.llm.providers import CUSTOM, PROVIDERS
 from sqlarena.client.llm.sample_values import MOST_VALUES
+from sqlarena.console.parsing import whole_number
 
 _ONLY_WITHOUT_SERVER = ("out", "format", "database", "dialect", "column", "exact_golds")
 _ONLY_ON_SERVER = ("url", "suite", "ranked", "organisation", "model_url", "notes", "export_prompts")

@@ -9,7 +9,7 @@ from typing import Any
 from referee.formats import parse_columns
 from sqlarena.client import training
 from sqlarena.client.cli import options as common
-from sqlarena.client.cli import playing, terminal
+from sqlarena.client.cli import playing, printing
 from sqlarena.client.errors import ArenaError
 from sqlarena.client.llm.on_file import FileArena
 from sqlarena.client.llm.prompts import Prompter
@@ -17,6 +17,7 @@ from sqlarena.client.llm.sample_values import read_sample_values
 from sqlarena.client.llm.trace_file import TraceFile
 from sqlarena.client.local import LocalEnvironment
 from sqlarena.client.responses import Task
+from sqlarena.console import terminal
 
 
 def execute(options: Namespace) -> None:
@@ -46,7 +47,7 @@ def execute(options: Namespace) -> None:
     if not file.outcomes:
         raise ArenaError(f"{options.benchmark}: none of its tasks can be played.")
     output = playing.score_output(options)
-    terminal.print_outcomes(f"{model} on {environment.slug}", file.outcomes, output)
+    printing.print_outcomes(f"{model} on {environment.slug}", file.outcomes, output)
     print(terminal.one_line(f"Traces: {file.path}"), file=output)
 
 

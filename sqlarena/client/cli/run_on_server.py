@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlarena.client import training
 from sqlarena.client.cli import options as common
-from sqlarena.client.cli import playing, terminal
+from sqlarena.client.cli import playing, printing
 from sqlarena.client.errors import ArenaError
 from sqlarena.client.llm.conversation import Player
 from sqlarena.client.llm.model import ANY_PROMPT, ModelAgent
@@ -16,6 +16,7 @@ from sqlarena.client.llm.sample_values import read_sample_values
 from sqlarena.client.responses import Run, Suite, Task
 from sqlarena.client.transport.address import Address
 from sqlarena.client.transport.http import AsyncClient, Client
+from sqlarena.console import terminal
 
 
 @dataclass
@@ -35,7 +36,7 @@ def execute(options: Namespace) -> None:
         common.require_token(address)
         plan = _plan(client, address, options)
     if plan.run and plan.run.status != "open":
-        terminal.print_score(plan.run, playing.score_output(options))
+        printing.print_score(plan.run, playing.score_output(options))
         return
     if plan.run and plan.run.settings:
         settings = playing.settings_of(options)
@@ -46,7 +47,7 @@ def execute(options: Namespace) -> None:
         if plan.run:
             error.add_note(common.how_to_resume(plan.run))
         raise
-    terminal.print_score(finished, playing.score_output(options))
+    printing.print_score(finished, playing.score_output(options))
 
 
 def _show_prompts(client: Client, name: str, options: Namespace) -> None:

@@ -7,10 +7,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sqlarena.client.cli import options as common
-from sqlarena.client.cli import terminal
+from sqlarena.client.cli import printing
 from sqlarena.client.errors import ArenaError
 from sqlarena.client.responses import Coverage, Run
 from sqlarena.client.transport.http import Client
+from sqlarena.console import terminal
 
 FIRST_POLL_S, LONGEST_POLL_S = 0.05, 1.0
 SPIDER_EX_POLLS = 30
@@ -55,7 +56,7 @@ def execute(options: Namespace) -> None:
         if options.json:
             print(json.dumps(client.get(f"runs/{run.id}"), indent=2))
         else:
-            terminal.print_score(run, sys.stdout)
+            printing.print_score(run, sys.stdout)
 
 
 def _declare(client: Client, name: str, options: Namespace) -> Run:

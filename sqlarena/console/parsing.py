@@ -1,4 +1,4 @@
-"""What every command's parser has. It imports no client, which is slow to import."""
+"""What every command's parser has."""
 
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable

@@ -1,47 +1,19 @@
-"""What the commands print. Results go to standard output, and progress to standard error."""
+"""Scores and episodes, as `run` and `submit` print them."""
 
-import re
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import TextIO
 
 import msgspec
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from rich.table import Column, Table
 
 from referee.formats.traces import Usage, dollars
+from referee.rules.standards import without_gold
 from sqlarena.client.llm.conversation import Conversation
 from sqlarena.client.llm.trace_file import EpisodeResult
 from sqlarena.client.responses import Run, Score
-
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-
-
-def harmless(text: str) -> str:
-    """A model or a curator wrote it, so it must not be able to drive the terminal."""
-    return _CONTROLS.sub(" ", text)
-
-
-def one_line(text: str) -> str:
-    return " ".join(harmless(text).split())
-
-
-def note(text: str) -> None:
-    print(one_line(text), file=sys.stderr, flush=True)
-
-
-def progress_bar() -> Progress:
-    console = Console(stderr=True)
-    columns = "{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-    return Progress(
-        *columns,
-        console=console,
-        transient=True,
-        redirect_stdout=sys.stdout.isatty(),
-        disable=not console.is_terminal,
-    )
+from sqlarena.console.terminal import one_line
 
 
 def print_score(run: Run, file: TextIO) -> None:
@@ -57,13 +29,6 @@ def print_score(run: Run, file: TextIO) -> None:
             print(without_gold(run.score.tasks_without_gold, run.score.tasks), file=file)
     print(one_line(f"Run: {run.page_url}"), file=file)
     print(one_line(f"Leaderboard: {run.leaderboard_url}"), file=file)
-
-
-def without_gold(count: int, tasks: int) -> str:
-    return (
-        f"{count:,} of the {tasks:,} tasks have an expected result and no gold query, "
-        "so no hidden database: any query that returns those rows solves them."
-    )
 
 
 def _print_table(figures: Iterable[tuple[str, str]], file: TextIO) -> None:
