@@ -24,7 +24,7 @@ from tests.settings import POSTGRES_URL, REDIS_URL
 
 # These give the same results whatever the database and the broker.
 SERVERLESS = {"builtin", "client", "evaluation", "frameworks", "packaging", "referee", "rewards"}
-SERVERLESS |= {"test_docs.py", "test_public_names.py", "test_settings.py"}
+SERVERLESS |= {"test_docs.py", "test_public_names.py", "test_settings.py", "test_snippets.py"}
 
 
 def pytest_itemcollected(item):

@@ -11,7 +11,8 @@ from sqlarena import cli, generate
 from sqlarena.manual import reference
 from testbed.processes import CHECKOUT
 
-PAGES = {path: path.read_text() for path in [CHECKOUT / "README.md", *CHECKOUT.glob("docs/*.md")]}
+PATHS = [CHECKOUT / "README.md", CHECKOUT / "CHANGELOG.md", *CHECKOUT.glob("docs/*.md")]
+PAGES = {path: path.read_text() for path in PATHS}
 OUR_APPS = {"accounts", "episodes", "leaderboard", "sqlarena", "tasks_app"}
 COMMANDS = {name: app for name, app in get_commands().items() if app in OUR_APPS}
 

@@ -40,7 +40,8 @@ def returned_by(value):
 
 @pytest.mark.parametrize("module", MODULES, ids=list(SECTIONS))
 def test_the_page_lists_what_a_module_exports(module):
-    first_cells = re.findall(r"^\| (`.*?) \|", SECTIONS[module.__name__], re.MULTILINE)
+    table = SECTIONS[module.__name__].partition("| Names |")[2].partition("\n\n")[0]
+    first_cells = re.findall(r"^\| (`.*?) \|", table, re.MULTILINE)
     assert sorted(re.findall(r"`(\w+)`", " ".join(first_cells))) == sorted(module.__all__)
 
 

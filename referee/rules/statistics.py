@@ -1,4 +1,4 @@
-"""The formulas behind every figure. docs/leaderboards.md says how each is used."""
+"""The formulas behind every figure. docs/evaluating.md says how each is used."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence

@@ -15,6 +15,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 README = "README.md"
+CHANGELOG = "CHANGELOG.md"
 
 # The wheel has a copy in `source`, laid out as the repository is.
 _SOURCE = Path(__file__).parent / "source"
@@ -39,10 +40,10 @@ class Page:
 
 @cache
 def pages() -> dict[str, Page]:
-    """By path in the repository: the README, then the others in the order that it links them."""
+    """By name: the README, then the others in the order that it links them."""
     index = (ROOT / README).read_text(encoding="utf-8")
     paths = sorted(_paths("docs/*.md"), key=lambda path: index.rfind(f"({path}"))
-    return {path: _render(path) for path in [README, *paths]}
+    return {_name_of(path): _render(path) for path in [README, *paths, CHANGELOG]}
 
 
 @cache
@@ -55,11 +56,15 @@ def _paths(pattern: str) -> list[str]:
     return [path.relative_to(ROOT).as_posix() for path in ROOT.glob(pattern)]
 
 
+def _name_of(path: str) -> str:
+    return "" if path == README else Path(path).stem.lower()
+
+
 def _url_of(path: str) -> str:
     if path == README:
         return reverse("manual")
     if path.endswith(".md"):
-        return reverse("manual-page", args=[Path(path).stem])
+        return reverse("manual-page", args=[_name_of(path)])
     return reverse("manual-file", args=[path])
 
 

@@ -1,13 +1,31 @@
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from sqlarena.manual import pages
 
+# Pages that others may have linked, and where their subjects are now.
+MOVED = {
+    "accounts": "entering",
+    "client": "python-api",
+    "environments": "api",
+    "examination": "hidden-databases",
+    "generating": "curating",
+    "leaderboards": "entering",
+    "predictions": "files",
+    "referee": "python-api",
+    "reward": "training",
+    "runs": "entering",
+    "suite-file": "files",
+    "write-tasks": "grading",
+}
+
 
 @require_safe
-def page(request: HttpRequest, name: str | None = None) -> HttpResponse:
-    found = pages.pages().get(f"docs/{name}.md" if name else pages.README)
+def page(request: HttpRequest, name: str = "") -> HttpResponse:
+    if name in MOVED:
+        return redirect("manual-page", MOVED[name], permanent=True)
+    found = pages.pages().get(name)
     if found is None:
         raise Http404
     return render(request, "manual/page.html", {"page": found, "pages": [*pages.pages().values()]})

@@ -26,7 +26,7 @@ def production(tmp_path_factory, tls):
         pytest.skip("needs SQLARENA_TEST_POSTGRES")
     needs("nginx", "pgbouncer", "redis-server")
     folder = tmp_path_factory.mktemp("production")
-    settings = documented("sh", "SQLARENA_HTTPS").replace("…", "k" * 50)
+    settings = documented("dotenv", "SQLARENA_HTTPS").replace("…", "k" * 50)
     (folder / ".env").write_text(settings, encoding="utf-8")
     with ExitStack() as stack:
         postgres_url = stack.enter_context(processes.services())["DATABASE_URL"]
@@ -107,7 +107,9 @@ def test_a_worker_with_no_files_of_its_own_grades_from_s3(tmp_path):
         keys = {"aws_access_key_id": s3.access_key, "aws_secret_access_key": s3.secret_key}
         bucket = boto3.resource("s3", "us-east-1", endpoint_url=s3.url, **keys).Bucket("sqlarena")
         bucket.create()
-        storage = documented("sh", "S3Storage").split("'")[1].replace("https://s3.example", s3.url)
+        storage = (
+            documented("dotenv", "S3Storage").split("'")[1].replace("https://s3.example", s3.url)
+        )
         site = processes.prepared_site(tmp_path, **services)
         files = tmp_path / "data" / "files"
         for file in files.rglob("?" * 64):
