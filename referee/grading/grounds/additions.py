@@ -16,7 +16,7 @@ from referee.grading.question.task import QuestionTask, Variant
 from referee.hidden.analysis.syntax import render
 from referee.hidden.edits.reading import Reading
 from referee.hidden.edits.rows import Rows
-from referee.hidden.edits.sides import Sides
+from referee.hidden.edits.sides import MOST_CONSTANTS, Sides
 from referee.types import Ground
 
 VALUES_TRIED = 4
@@ -102,7 +102,7 @@ def _keeps_invariants(task: QuestionTask, base: Variant, edited: Variant) -> boo
 def _edits(case: Case, rows: Rows, sides: Sides, constants: list[Value]) -> Iterator[Rows]:
     """The rows with values on which the condition drops a row, or lets another in."""
     editor, ref = case.task.editor, sides.ref
-    own = [value for value in constants if sides.holds_for(value) is not None]
+    own = [value for value in constants[:MOST_CONSTANTS] if sides.holds_for(value) is not None]
     turns = [value for turn in sides.turns for value in turn] if sides.condition.bounds else []
     wanted = sides.condition.is_alternative
     values = [v for v in (*own, *turns) if sides.holds_for(v) == wanted] + sides.holding(wanted)

@@ -159,6 +159,8 @@ class QuestionTask:
         for node in nodes:
             if node.key in ("literal", "boolean"):
                 found.append(value_of(node))
+            elif node.key == "neg" and node.this.is_number and node.this.key == "literal":
+                found.append(value_of(node.this))
             elif node.key != "null" and (origin := self.names.origins(node)[0]):
                 assert not isinstance(origin, ColumnRef)
                 found += (

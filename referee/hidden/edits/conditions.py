@@ -57,7 +57,7 @@ class Condition:
     @cached_property
     def counts(self) -> bool:
         """Whether it tests a number of rows, or a row's place among them."""
-        varying = (node for node in self.operands if node not in self.fixed)
+        varying = filter(self._varies, self.operands)
         return any(is_numbering(node, self.names) for node in varying)
 
     @cached_property
