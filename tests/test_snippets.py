@@ -17,10 +17,10 @@ from pathlib import Path
 
 import pytest
 
-from referee.engines.postgres import programs
 from tests import processes
 from tests.client.stand_ins import Model, tool_calls
 from tests.frameworks.conftest import python_with
+from tests.postgres import needs_postgres
 from tests.processes import CHECKOUT
 
 pytestmark = pytest.mark.slow
@@ -45,8 +45,9 @@ curl() { command curl --fail-with-body --silent --show-error "$@"; }
 
 
 def is_run_here(language, code):
-    """Trainers have Pythons of their own, and the benchmarks need the public data sets."""
-    return language in PROGRAMS and not re.search(r"import skyrl_gym|from trl|-m benchmarks", code)
+    """Trainers and PostgreSQL have tests of their own. The benchmarks need the public data sets."""
+    elsewhere = "import skyrl_gym|from trl|--dialect postgres|-m benchmarks"
+    return language in PROGRAMS and not re.search(elsewhere, code)
 
 
 def write_data_sets(folder):
@@ -148,11 +149,13 @@ def test_a_pages_snippets_run_and_print_what_it_shows(page, reader, servers):
     reader.environment |= site.environment
     for port, server in ((8000, site), (8001, model)):
         reader.addresses[f"127.0.0.1:{port}"] = server.url.removeprefix("http://")
+    assert reader.follow(BLOCKS[page], is_run_here)
 
-    def chosen(language, code):
-        return is_run_here(language, code) and (programs.find() or "--dialect postgres" not in code)
 
-    assert reader.follow(BLOCKS[page], chosen)
+@needs_postgres
+def test_the_snippet_for_postgres_runs(reader, servers):
+    reader.environment |= servers[0].environment
+    assert reader.follow(BLOCKS["README.md"], lambda _, code: "--dialect postgres" in code)
 
 
 def test_the_snippet_for_skyrl_gym_runs(reader):

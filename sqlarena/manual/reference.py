@@ -99,7 +99,7 @@ def _spelling(action: Action) -> str:
 def _meaning(action: Action) -> str:
     parts = [str(action.help)]
     if action.choices:
-        parts.insert(0, ", ".join(f"`{choice}`" for choice in action.choices))
+        parts.append("values: " + ", ".join(f"`{choice}`" for choice in action.choices))
     if action.required and action.option_strings:
         parts.append("required")
     return "; ".join(parts)
