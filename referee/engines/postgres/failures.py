@@ -17,8 +17,9 @@ _TOO_LARGE = {
     "54000": "a value is too large",
     "54001": "the query nests too deeply",
 }
-_INTERRUPTED = ("57014", "40P01")
-_OUR_FAULTS = ("53", "58030", "XX001", "XX002")
+_INTERRUPTED = ("57014", "40P01", "58P01")
+"""The last is a file that is gone, with the cluster's folder."""
+_OUR_FAULTS = ("53", "58", "XX001", "XX002")
 _REQUEST = re.compile(r"(?:of size|by) (\d+)")
 
 

@@ -5,7 +5,6 @@ Each query runs in a read-only transaction that is then rolled back, all in one 
 
 from collections import OrderedDict
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
@@ -161,17 +160,16 @@ def reader_of(cluster: Cluster, database: str) -> Reader:
     reader = _open.pop((cluster, database), None)
     if reader is None or not reader.session.is_open:
         while len(_open) >= _MOST_OPEN:
-            _open.popitem(last=False)[1].session.close()
+            close_reader(*next(iter(_open)))
         reader = Reader(cluster.connect(database, "reader"))
         cluster.mark_used(database)
     _open[cluster, database] = reader
     return reader
 
 
-def close_readers() -> None:
-    with suppress(KeyError):
-        while True:
-            _open.popitem()[1].session.close()
+def close_reader(cluster: Cluster, database: str) -> None:
+    if reader := _open.pop((cluster, database), None):
+        reader.session.close()
 
 
 def _received(results: Iterator[PGresult], max_rows: int, max_bytes: int) -> Fetched:

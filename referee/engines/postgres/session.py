@@ -180,11 +180,21 @@ class Session:
 
     def _wait(self, events: int) -> None:
         self._poll.register(self.connection.socket, events)
-        if self._poll.poll(_LOOK_S * 1000):
-            self.connection.consume_input()
+        if not self._poll.poll(_LOOK_S * 1000):
+            self._watch_until_ready()
+        self.connection.consume_input()
         if (now := time.monotonic()) >= self._next_look:
             self._next_look = now + _LOOK_S
             self._look()
+
+    def _watch_until_ready(self) -> None:
+        """Watching is not the query's work. So a server that has stopped shows as no progress."""
+        started = time.thread_time()
+        while not self._poll.poll(_LOOK_S * 1000):
+            self._look()
+            before, started = started, time.thread_time()
+            if self._budget.is_charged:
+                charge(before - started)
 
     def _look(self) -> None:
         budget = self._budget

@@ -18,7 +18,7 @@ from referee.engines.postgres import catalog, loading, script
 from referee.engines.postgres.catalog import Catalog, Relation
 from referee.engines.postgres.cluster import cluster_beside
 from referee.engines.postgres.loading import Loader
-from referee.engines.postgres.reader import Reader, reader_of
+from referee.engines.postgres.reader import Reader, close_reader, reader_of
 from referee.engines.postgres.script import Statement
 from referee.engines.postgres.session import Refused, SessionLost
 from referee.engines.postgres.values import literal
@@ -59,6 +59,7 @@ class Stored:
         while True:
             try:
                 if tries:
+                    close_reader(self.cluster, name)
                     self._load(name, scratch)
                 return work(reader_of(self.cluster, name))
             except SessionLost:

@@ -5,7 +5,6 @@ import pytest
 
 from referee.engines import engine_for, open_database
 from referee.engines.postgres.cluster import cluster_beside
-from referee.engines.postgres.reader import close_readers
 from referee.limits import Limits
 from referee.store import Store
 
@@ -53,7 +52,6 @@ class Databases:
         return open_database(self.stored(script), limits or Limits())
 
     def close(self):
-        close_readers()
         self.cluster.leave()
 
     def _stored(self, script, schema_of=None, limits=None):

@@ -1,11 +1,12 @@
 import os
+import shutil
 import signal
 
 import psutil
 import pytest
 
 from referee.engines.postgres import programs
-from referee.errors import EngineMissing, InputError
+from referee.errors import EngineMissing, InputError, PlatformError
 from referee.sandbox import Sandbox
 from referee.store import Store
 from referee.tasks.intake import databases
@@ -46,6 +47,26 @@ def test_processes_share_a_private_cluster_that_survives_kills_and_ends_with_the
         server = server_of(store)
         started = [server.parent(), server, *server.children()]
     eventually(lambda: all(map(has_ended, started)))
+
+
+@needs_postgres
+@pytest.mark.slow
+def test_a_deleted_folder_and_a_stopped_server_are_never_a_verdict(tmp_path):
+    store = Store(tmp_path)
+    with Sandbox(store, stall_s=3) as sandbox:
+        script = f"{SCRIPT}; CREATE TABLE u AS TABLE t"
+        digest = databases.add_script(sandbox, script, name="t", dialect="postgres").sha256
+        assert sandbox.preview(digest, "TABLE t").rows == ((7,),)
+        shutil.rmtree(tmp_path / ".postgres")
+        assert sandbox.preview(digest, "TABLE u").rows == ((7,),)
+        [session] = (p for p in server_of(store).children() if "reader" in p.cmdline()[0])
+        session.suspend()
+        try:
+            with pytest.raises(PlatformError):
+                sandbox.preview(digest, "TABLE t")
+        finally:
+            session.resume()
+        assert sandbox.preview(digest, "TABLE t").rows == ((7,),)
 
 
 def test_without_the_programs_one_line_says_what_to_install(tmp_path, monkeypatch):
