@@ -20,10 +20,17 @@ NAME_DIGITS = 40
 """A database's name is a letter and so many digits of its stored file's digest."""
 
 _MOST_LOADED = 256
+_MOST_QUOTED = 8
 _CPU_S_PER_BYTE = 4e-6
 _CODE = re.compile(r"do |create (or replace )?(function|procedure) ")
 _MAY_FIND_NOTHING = re.compile(r"drop |alter table .* drop ")
 _NOT_THERE = ("3F000", "42704", "42883", "42P01")
+_HOLDS_NO_ROWS = re.compile(
+    r"(create|alter|comment on|refresh) (or replace |unique |constraint |materialized )*"
+    r"(function|procedure|aggregate|trigger|view|index|server|foreign|cast|operator|transform) "
+    r"|comment on "
+)
+_NEEDS_A_SUPERUSER = ("permission denied to set parameter", "only superuser can define a leakproof")
 _CREATE = (
     "CREATE DATABASE {name}",
     """
@@ -87,19 +94,25 @@ class Loader:
                 sql = clock.fixed(statement.sql, DEFAULT_CLOCK, types_of, is_code=is_code)
             self._session.load(sql, statement.rows, self._budget)
         except Refused as refusal:
-            if head.startswith("create extension"):
-                # Most that need a superuser only watch the server, and no table needs them.
+            if self._can_do_without(head, refusal):
                 self._lacking.append(str(refusal))
             elif not _is_harmless(head, refusal):
                 raise QueryFailed(Verdict.ERROR, self._explain(refusal)) from None
         if self._budget.cpu_s < 0:
             raise QueryFailed(Verdict.TIMEOUT, "")
 
+    def _can_do_without(self, head: str, refusal: Refused) -> bool:
+        """What is absent or needs a superuser, and what is built on that, unless it holds rows."""
+        if not _HOLDS_NO_ROWS.match(head):
+            return head.startswith("create extension")
+        is_built_on_it = bool(self._lacking) and refusal.state in _NOT_THERE
+        return is_built_on_it or str(refusal).startswith(_NEEDS_A_SUPERUSER)
+
     def _explain(self, refusal: Refused) -> str:
         if failure_of(refusal, self._limits).verdict == Verdict.FORBIDDEN:
             return f"{refusal}. A script may not reach files, programs or the server. Remove it."
         more = [refusal.detail, refusal.context]
-        more += self._lacking if refusal.state in _NOT_THERE else []
+        more += self._lacking[:_MOST_QUOTED] if refusal.state in _NOT_THERE else []
         return " ".join([str(refusal), *(f"({part})" for part in more if part)])
 
 

@@ -24,6 +24,11 @@ ALTER SCHEMA sales OWNER TO ann;
 CREATE EXTENSION pg_stat_statements;
 CREATE EXTENSION citext WITH SCHEMA public;
 COMMENT ON EXTENSION citext IS 'text';
+CREATE EXTENSION postgres_fdw;
+CREATE SERVER far FOREIGN DATA WRAPPER postgres_fdw;
+CREATE FOREIGN TABLE public.stock (n int) SERVER far;
+CREATE VIEW public.stocked AS SELECT n FROM public.stock;
+CREATE FUNCTION public.tenant() RETURNS int LANGUAGE sql SET "app.tenant" TO '1' AS 'SELECT 1';
 CREATE UNLOGGED TABLE sales.note (id int, body public.citext, "owner to" text);
 ALTER TABLE sales.note OWNER TO "Ann Lee";
 CREATE TABLE public.note (made timestamp DEFAULT now(), due date, token uuid);
@@ -33,6 +38,7 @@ COPY sales.note (id, body, "owner to") FROM stdin;
 1\tCaf\xe9; it's \\\\. -- CURRENT_DATE\t\\N
 \\.
 INSERT INTO public.note (due, token) VALUES ('tomorrow', gen_random_uuid());
+CREATE TRIGGER stamp BEFORE UPDATE ON public.note FOR EACH ROW EXECUTE FUNCTION moddatetime(made);
 ALTER TABLE sales.note ENABLE ROW LEVEL SECURITY;
 CREATE POLICY own ON sales.note TO ann USING (false);
 GRANT ALL ON sales.note TO ann;
@@ -88,6 +94,7 @@ def test_a_script_with_no_table_fills_an_empty_copy(databases):
         ("SELECT pg_sleep(100);", "may not reach"),
         ("\\! true\n", "line 1: a script may not reach"),
         ("CREATE EXTENSION nowhere; CREATE TABLE t (a shape);", 'extension "nowhere"'),
+        ("CREATE TABLE t (a int); CREATE VIEW v AS SELECT a FROM u;", '"u" does not exist'),
         ("SELECT 1", "it has no table"),
         ("PGDMP\1", "pg_restore"),
     ],
