@@ -1,6 +1,7 @@
 """Reading a loaded database's schema, and writing its tables out again."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,23 +10,35 @@ from msgspec import Struct, json
 from referee.engines.postgres import clock
 from referee.engines.schema import ForeignKey, Kind, Schema, Table, TableColumn
 
-# A partition's keys are copies of its parent's, and an extension's own tables are not the user's.
+# An extension's own tables are not the user's. A partition counts as a view of the whole table,
+# and a hash, which only a real table can test, selects no rows.
 QUERY = """
-WITH relation AS (
-    SELECT c.oid, nspname, relname, relkind, relispartition
+WITH RECURSIVE base_type AS (
+    SELECT oid, typbasetype AS base, typnotnull AS not_null FROM pg_type WHERE typtype = 'd'
+    UNION ALL
+    SELECT d.oid, typbasetype, not_null OR typnotnull
+    FROM base_type d JOIN pg_type t ON t.oid = d.base AND typtype = 'd'
+), relation AS (
+    SELECT c.oid, nspname, relname, relkind,
+        CASE WHEN relispartition THEN pg_partition_root(c.oid) END AS whole
     FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
     WHERE c.oid >= 16384 AND relkind IN ('r', 'p', 'v', 'm') AND NOT EXISTS (
         SELECT FROM pg_depend
         WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')
 )
 SELECT coalesce(json_agg(json_build_object(
-    'oid', r.oid::int8, 'namespace', nspname, 'name', relname, 'is_partition', relispartition,
+    'oid', r.oid::int8, 'namespace', nspname, 'name', relname, 'whole', whole::oid::int8,
+    'inherits', ARRAY(SELECT inhparent::int8 FROM pg_inherits WHERE inhrelid = r.oid),
     'written', r.oid::regclass, 'qualified', format('%I.%I', nspname, relname),
-    'query', CASE WHEN relkind IN ('v', 'm') THEN pg_get_viewdef(r.oid, true) END,
+    'query', CASE WHEN relkind IN ('v', 'm') THEN pg_get_viewdef(r.oid, true)
+        WHEN whole IS NOT NULL THEN format('SELECT * FROM %s WHERE %s', whole, regexp_replace(
+            coalesce(pg_get_partition_constraintdef(r.oid), 'true'),
+            '.*satisfies_hash_partition.*', 'false')) END,
     'comment', obj_description(r.oid, 'pg_class'),
     'columns', (
         SELECT coalesce(json_agg(json_build_object(
-            'name', attname, 'written', quote_ident(attname), 'not_null', attnotnull,
+            'name', attname, 'written', quote_ident(attname),
+            'not_null', attnotnull OR coalesce(d.not_null, false),
             'type', replace(replace(format_type(atttypid, atttypmod),
                 'character varying', 'varchar'), ' without time zone', ''),
             'base', base.typname,
@@ -37,8 +50,9 @@ SELECT coalesce(json_agg(json_build_object(
                              ORDER BY enumsortorder)
         ) ORDER BY attnum), '[]')
         FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
-        JOIN pg_type base ON base.oid = coalesce(nullif(t.typbasetype, 0), t.oid)
-        WHERE attrelid = r.oid AND attnum > 0 AND NOT attisdropped),
+        LEFT JOIN base_type d ON d.oid = t.oid
+        JOIN pg_type base ON base.oid = coalesce(d.base, t.oid)
+        WHERE attrelid = r.oid AND attnum > 0 AND NOT attisdropped AND base.typtype <> 'd'),
     'constraints', (
         SELECT coalesce(json_agg(json_build_object(
             'kind', contype, 'sql', pg_get_constraintdef(oid, true),
@@ -94,7 +108,9 @@ class Relation(Struct, frozen=True):
     oid: int
     namespace: str
     name: str
-    is_partition: bool
+    whole: int | None
+    """The number of the table that it is a partition of."""
+    inherits: tuple[int, ...]
     written: str
     """Its name as a query would write it."""
     qualified: str
@@ -166,20 +182,35 @@ class Catalog:
     def table(self, relation: Relation) -> Table:
         return self.tables[relation.namespace, relation.name]
 
+    @cached_property
+    def sources(self) -> dict[tuple[str, str], Table]:
+        """As `tables`, but a partition gives the whole table, since its rows are that table's."""
+        return {(r.namespace, r.name): self._whole(r) for r in self.relations}
+
     def schema(self, statements: tuple[str, ...]) -> Schema:
-        by_oid = {relation.oid: relation for relation in self.relations}
-        foreign_keys = (
-            ForeignKey(
-                self.table(child).name,
-                child.names(key.columns),
-                self.table(parent).name,
-                parent.names(key.keys),
-            )
-            for child in self.relations
-            for key in child.constraints
-            if (parent := by_oid.get(key.parent))
-        )
-        return Schema(tuple(self.tables.values()), tuple(dict.fromkeys(foreign_keys)), statements)
+        foreign_keys = dict.fromkeys(self._foreign_keys())
+        return Schema(tuple(self.tables.values()), tuple(foreign_keys), statements)
+
+    def _foreign_keys(self) -> Iterator[ForeignKey]:
+        """A table that inherits has one too, since each of its rows is also its parent's."""
+        for child in self.relations:
+            links = [
+                (child.names(key.columns), parent, parent.names(key.keys))
+                for key in child.constraints
+                if (parent := self._by_oid.get(key.parent))
+            ]
+            for parent in map(self._by_oid.get, () if child.whole else child.inherits):
+                if parent and (shared := self.table(parent).stored):
+                    links.append((shared, parent, shared))
+            for columns, parent, keys in links:
+                yield ForeignKey(self._whole(child).name, columns, self._whole(parent).name, keys)
+
+    @cached_property
+    def _by_oid(self) -> dict[int, Relation]:
+        return {relation.oid: relation for relation in self.relations}
+
+    def _whole(self, relation: Relation) -> Table:
+        return self.table(self._by_oid[relation.whole or relation.oid])
 
 
 def _table(relation: Relation, shares_its_name: bool) -> Table:

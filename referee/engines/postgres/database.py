@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from itertools import pairwise
 from math import inf
 from typing import TypeVar
 
@@ -14,7 +15,7 @@ from referee.engines.postgres.failures import failure_of
 from referee.engines.postgres.reader import Field, Reader
 from referee.engines.postgres.session import Budget, Refused
 from referee.engines.postgres.stored import Stored
-from referee.engines.postgres.values import REAL, literal
+from referee.engines.postgres.values import FRACTIONS, REAL, literal
 from referee.engines.result import (
     Column,
     QueryFailed,
@@ -25,7 +26,7 @@ from referee.engines.result import (
     timed_out,
 )
 from referee.engines.schema import Schema, Table
-from referee.engines.tokens import quote
+from referee.engines.tokens import name_in, quote, words
 from referee.engines.write_rule import WriteRule
 from referee.limits import Limits
 from referee.spec import DEFAULT_CLOCK
@@ -40,6 +41,11 @@ _LEAST_S = 0.5
 _S_A_STEP = 5e-8
 _STEPS_A_ROW = 100
 _RUN_ROWS = 25
+_SETTINGS_FOR = {
+    "CREATE FUNCTION": "SET check_function_bodies = off;",
+    "CREATE SCHEMA extensions": "SET search_path = public, extensions;",
+}
+"""What a script needs to load on another server. A function may name a table that comes later."""
 
 
 class Database(base.Database):
@@ -93,7 +99,7 @@ class Database(base.Database):
                 raise timed_out()
             if not fetched.fields:
                 raise QueryFailed(Verdict.ERROR, "the statement has no result columns")
-            columns = [self._column(reader, each) for each in fetched.fields]
+            columns = [self._column(reader, each, sql) for each in fetched.fields]
             return Result(columns, fetched.rows(), driver_digest=fetched.driver_digest)
 
         self._steps_left = 0
@@ -162,7 +168,12 @@ class Database(base.Database):
 
     def dump(self) -> str:
         definitions = self.stored.definitions(constrained=False)
-        lines = [f"{sql};" for sql in definitions]
+        lines = [
+            setting
+            for start, setting in _SETTINGS_FOR.items()
+            if any(sql.startswith(start) for sql in definitions)
+        ]
+        lines += [f"{sql};" for sql in definitions]
         for table in self.schema.tables.values():
             rows = self.sample(table.name, self._limits.result_rows)
             lines += [_insert(table, row) for row in rows]
@@ -182,14 +193,18 @@ class Database(base.Database):
         compiled = _compiled(self.stored, sql, self._limits)
         return compiled.named if compiled else []
 
-    def _column(self, reader: Reader, field: Field) -> Column:
+    def _column(self, reader: Reader, field: Field, sql: str) -> Column:
         table = origin = None
         if field.relation >= _FIRST_USER_OID and field.number > 0:
             place = reader.relations.get(field.relation, ("", ""))
             if source := self.stored.catalog.tables.get(place):
                 self._reads_a_column |= not source.is_view
                 table, origin = source.name, source.columns[field.number - 1].name
-        return Column(field.name, table, origin, field.type == REAL)
+        is_single = field.type == REAL
+        if field.type in FRACTIONS and origin is None and self.stored.reals:
+            # The average of a `real` is a double, though no more than six of its digits are right.
+            is_single = not self.stored.reals.isdisjoint(map(name_in, words(sql)))
+        return Column(field.name, table, origin, is_single)
 
 
 def _admitted(reader: Reader, sql: str, clock: str, budget: Budget) -> bytes:
@@ -232,11 +247,15 @@ def _compiled(stored: Stored, sql: str, limits: Limits) -> _Compiled | None:
         budget = Budget(limits.cpu_s, limits.heap_bytes)
         tree = reader.compiled(_admitted(reader, sql, DEFAULT_CLOCK, budget), budget)
         named: list[tuple[Table | None, list[str]]] = []
+        opaque = [name_in(name) for name, after in pairwise(words(sql)) if after == "("]
         for oid, numbers in trees.relations_named(tree).items():
-            table = stored.catalog.tables.get(reader.relations.get(oid, ("", "")))
+            place = reader.relations.get(oid, ("", ""))
+            table = stored.catalog.tables.get(place)
             columns = enumerate(table.columns if table else (), 1)
-            named.append((table, [c.name for n, c in columns if not numbers.isdisjoint((0, n))]))
-        return _Compiled(named, trees.without_spelling(tree))
+            names = [c.name for n, c in columns if not numbers.isdisjoint((0, n))]
+            named.append((source := stored.catalog.sources.get(place), names))
+            opaque += [place[1].lower()] if source and source.is_view else []
+        return _Compiled([*named, *stored.read_behind(opaque)], trees.without_spelling(tree))
 
     try:
         return stored.use(_explained(work, limits))

@@ -91,7 +91,7 @@ def run_script(source: Path, draft: Path, schema_of: Path | None, limits: Limits
                 server.execute(f"DROP DATABASE IF EXISTS {_DRAFT} WITH (FORCE)")
     if all(relation.query is not None for relation in found.relations):
         raise InputError("it has no table. Give a script with CREATE TABLE, or a plain pg_dump.")
-    shown += [r.definition() for r in found.relations if not r.is_partition]
+    shown += [r.definition() for r in found.relations if not r.whole]
     return "\n".join(f"{sql};" for sql in shown)
 
 

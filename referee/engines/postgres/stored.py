@@ -7,8 +7,9 @@ query that was planned once serves for every fill.
 
 import re
 import time
-from collections import OrderedDict
-from collections.abc import Callable, Iterator
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -22,7 +23,8 @@ from referee.engines.postgres.reader import Reader, close_reader, reader_of
 from referee.engines.postgres.script import Statement
 from referee.engines.postgres.session import Refused, SessionLost
 from referee.engines.postgres.values import literal
-from referee.engines.schema import Schema
+from referee.engines.schema import Schema, Table
+from referee.engines.tokens import name_in, words
 from referee.errors import InputError, PlatformError
 from referee.limits import Limits
 
@@ -81,6 +83,39 @@ class Stored:
         """The name of the setting that holds each table's rows in a scratch."""
         return {name: f"sqlarena.rows_{n}" for n, name in enumerate(self.schema.tables)}
 
+    @cached_property
+    def reals(self) -> frozenset[str]:
+        """The names of its columns of the type `real`, in lower case."""
+        columns = (column for relation in self.catalog.relations for column in relation.columns)
+        return frozenset(column.name.lower() for column in columns if column.base == "float4")
+
+    def read_behind(self, names: Iterable[str]) -> list[tuple[Table, list[str]]]:
+        """The tables and columns in the text of these views and functions, and of those they use.
+
+        A compiled query shows neither a function's body nor a materialized view's.
+        """
+        seen: set[str] = set()
+        unread = list(names)
+        while unread:
+            new = self._words_of.get(unread.pop(), set()) - seen
+            seen |= new
+            unread += new
+        return [
+            (self.catalog.sources[place], [name for name in table.names if name.lower() in seen])
+            for place, table in self.catalog.tables.items()
+            if place[1].lower() in seen
+        ]
+
+    @cached_property
+    def _words_of(self) -> dict[str, set[str]]:
+        """By the name of each view and function, in lower case."""
+        found: dict[str, set[str]] = defaultdict(set)
+        for statement, _ in self._definitions:
+            if statement.sql.startswith((b"CREATE FUNCTION", b"CREATE VIEW")):
+                used = [name_in(word) for word in words(statement.sql.decode())]
+                found[used[4 if used[3] == "." else 2]].update(used[4:])
+        return found
+
     def definitions(self, *, constrained: bool) -> tuple[str, ...]:
         """The statements that make its tables, and all else that a query may use."""
         return tuple(
@@ -90,15 +125,17 @@ class Stored:
 
     @cached_property
     def _definitions(self) -> list[tuple[Statement, Relation | None]]:
-        """Each with the table that it makes, if any. A materialized view becomes a plain one."""
-        tables = {r.qualified.encode(): r for r in self.catalog.relations if r.query is None}
+        """Each with its table, if any. Materialized views and partitions become plain views."""
+        tables = {r.qualified.encode(): r for r in self.catalog.relations}
         found: list[tuple[Statement, Relation | None]] = []
         for statement in script.statements(self.path):
             if _NEEDED_BY_QUERIES.match(head := statement.head):
+                table = tables[statement.name] if head.startswith("create table ") else None
                 if view := _MATERIALIZED.fullmatch(statement.sql):
-                    statement = Statement(b"CREATE VIEW " + view[1], start=statement.start)
-                is_table = head.startswith("create table ")
-                found.append((statement, tables[statement.name] if is_table else None))
+                    statement = replace(statement, sql=b"CREATE VIEW " + view[1])
+                elif table and table.whole:
+                    statement, table = replace(statement, sql=table.definition().encode()), None
+                found.append((statement, table))
         return found
 
     def _load(self, name: str, scratch: bool) -> None:

@@ -24,6 +24,8 @@ from referee.engines.result import Value
 
 Decoder = Callable[[bytes], Value]
 REAL = 700
+FRACTIONS = (701, 1700)
+"""The other types that hold one: double precision and numeric."""
 
 _NOT_TEXT_TO_DRIVER = (17, 1082, 1083, 1114, 1184, 1186, 2950)
 """bytea, the dates and times, and uuid."""
@@ -76,10 +78,11 @@ def literal(value: Value) -> str:
 
 
 def _number(text: bytes) -> Value:
-    if not text.lstrip(b"-").isdigit():
-        return _float(text)
+    whole, _, fraction = text.partition(b".")
     # An integer past 64 bits cannot be stored as one, and a float would drop its last digits.
-    return int(text) if len(text) < 21 and abs(int(text)) < 2**63 else text.decode()
+    if len(whole) > 18 and not fraction.strip(b"0") and abs(int(whole[:21])) >= 2**63:
+        return whole.decode()
+    return int(text) if text.lstrip(b"-").isdigit() else _float(text)
 
 
 def _float(text: bytes) -> Value:

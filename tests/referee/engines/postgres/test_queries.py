@@ -2,6 +2,7 @@ import pytest
 
 from referee.engines import ForeignKey, Kind, QueryFailed
 from referee.engines.tokens import words
+from testbed.services import Postgres
 from tests.postgres import needs_postgres
 
 pytestmark = needs_postgres
@@ -13,6 +14,7 @@ pytestmark = needs_postgres
         ("2.50", 2.5),
         ("sum(3::bigint)", 3),
         ("12345678901234567890123::numeric", "12345678901234567890123"),
+        ("12345678901234567890123.00", "12345678901234567890123"),
         ("'NaN'::float8", "NaN"),
         ("1 < 2", 1),
         ("1200.5::money", 1200.5),
@@ -158,6 +160,22 @@ def test_the_dump_of_a_scratch_builds_it_again(databases, harbour):
         again.run("SELECT * FROM boat, heavy").rows == scratch.run("SELECT * FROM boat, heavy").rows
     )
     assert again.run("SELECT kilos, papers ->> 'k' FROM boat").rows == [(6500, '"')]
+
+
+@pytest.mark.slow
+def test_the_dump_of_a_scratch_loads_on_an_ordinary_server(databases):
+    script = """CREATE SCHEMA extensions; CREATE EXTENSION citext SCHEMA extensions;
+        CREATE DOMAIN word AS extensions.citext NOT NULL; CREATE DOMAIN town AS word;
+        CREATE TABLE port (town town, sign extensions.citext);
+        CREATE FUNCTION ports() RETURNS bigint LANGUAGE sql AS 'SELECT count(*) FROM port'"""
+    scratch = databases.open(script).scratch()
+    town = scratch.schema.tables["port"].column("town")
+    assert (town.kind, town.not_null) == (Kind.TEXT, True)
+    scratch.fill("port", [("Oban", "ob")])
+    assert scratch.run("SELECT town FROM port WHERE sign = 'OB'").rows == [("Oban",)]
+    with Postgres() as server, server.connect() as connection:
+        connection.execute(scratch.dump())
+        assert connection.execute("SELECT ports()").fetchall() == [(1,)]
 
 
 def test_queries_that_differ_only_in_spelling_have_one_program(harbour):
