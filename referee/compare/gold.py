@@ -7,7 +7,7 @@ collation or a compound select means.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import pairwise
@@ -17,7 +17,7 @@ from typing import Protocol, Self
 from referee.compare import Expected, Tie
 from referee.compare.expected import Rows
 from referee.engines import Engine, QueryFailed, Result
-from referee.engines.tokens import Token, name_in, outermost, words
+from referee.engines.tokens import Token, name_in, outermost, quote, words
 from referee.engines.write_rule import WriteRule
 from referee.spec import DEFAULT_CLOCK, TaskSpec
 from referee.types import Verdict
@@ -25,6 +25,7 @@ from referee.wording.statement import Statement
 
 _LOOK_AHEAD = (64, 4096, 90_000)
 """How far past the LIMIT to look for the end of a tie. Most end at once, and sorting is slow."""
+_CLAUSES = ("group", "order", "limit", "offset")
 
 _Run = Callable[[str], Result]
 
@@ -61,7 +62,7 @@ class Gold:
         self._write = write
         self._ignores_duplicates = ignores_duplicates
         tokens = [] if write else list(outermost(sql))
-        texts = [token.text for token in tokens]
+        texts = _keywords(tokens)
         self.sorts = "order" in texts
         cut = _start_of_limit(texts)
         self.limited = cut < len(texts)
@@ -85,7 +86,7 @@ class Gold:
             return cls(sql, ordered=False, write=write)
         ordered = task.ordered
         if ordered is None and not task.exact_gold and "order" in sql.lower():
-            outer = [token.text for token in outermost(sql)]
+            outer = _keywords(outermost(sql))
             # "Sales by month" asks for groups, and "boats by crew" for an order.
             keys = (
                 outer[outer.index("order") + 2 :]
@@ -127,25 +128,35 @@ class Gold:
     def _ties(self, run: _Run, result: Result, engine: Engine) -> tuple[Tie, ...]:
         if not self.may_tie or len(result.rows) < (1 if self.limited else 2):
             return ()
-        # A compound select takes no COLLATE if it also sorts by an expression.
-        for collation in ("COLLATE BINARY", "") if engine.dialect == "sqlite" else ("",):
+        for body, keys in self._ways_to_sort(len(result.columns), engine):
             try:
-                return self._find_ties(run, result, collation)
+                return self._find_ties(run, result, body, keys)
             except QueryFailed as failure:
                 if failure.verdict != Verdict.ERROR:
                     break
         return ()
 
-    def _find_ties(self, run: _Run, result: Result, collation: str) -> tuple[Tie, ...]:
+    def _ways_to_sort(self, width: int, engine: Engine) -> Iterator[tuple[str, list[str]]]:
+        """The gold without its LIMIT, and the last keys to give it. Each is tried if one fails."""
+        body, columns = self._body, [str(column + 1) for column in range(width)]
+        if engine.dialect == "sqlite":
+            # A compound select takes no COLLATE if it also sorts by an expression.
+            yield body, [f"{column} COLLATE BINARY" for column in columns]
+        yield body, columns
+        # PostgreSQL cannot sort `json`. A row gets the same random number in both runs.
+        for before, token in pairwise(outermost(body)) if engine.dialect == "postgres" else ():
+            if token.text == "from" and before.text != "distinct":
+                yield f"{body[: token.start]}, random() {body[token.start :]}", [str(width + 1)]
+
+    def _find_ties(self, run: _Run, result: Result, body: str, keys: list[str]) -> tuple[Tie, ...]:
         offset = max(0, int(run(self._offset_query).rows[0][0] or 0)) if self._offset_query else 0
         end = offset + len(result.rows)
 
         def both_ways(count: int) -> Iterator[Rows]:
             for direction in ("ASC", "DESC"):
-                columns = range(1, len(result.columns) + 1)
-                keys = ", ".join(f"{column} {collation} {direction}" for column in columns)
+                listed = ", ".join(f"{key} {direction}" for key in keys)
                 joint = "," if self.sorts else " ORDER BY"
-                yield run(f"{self._body}{joint} {keys} LIMIT {count}").rows
+                yield run(f"{body}{joint} {listed} LIMIT {count}").rows
 
         seen = end + _LOOK_AHEAD[0]
         up, down = both_ways(seen)
@@ -163,6 +174,15 @@ class Gold:
         ):
             return ()
         return _ties_among(result.rows, offset, up, down)
+
+
+def _keywords(tokens: Iterable[Token]) -> list[str]:
+    """Their texts. PostgreSQL takes any word for a name in `sales.order`, so that one is quoted."""
+    texts = ["", *(token.text for token in tokens)]
+    return [
+        quote(text) if before in (".", "as") and text in _CLAUSES else text
+        for before, text in pairwise(texts)
+    ]
 
 
 def _start_of_limit(texts: list[str]) -> int:
@@ -204,6 +224,8 @@ def _ties_among(rows: Rows, offset: int, up: Rows, down: Rows) -> tuple[Tie, ...
     """No ties, which is the strict reading, if the gold's own rows contradict them."""
     ties = []
     edges = sorted({0, *_boundaries(up, down), len(up)})
+    if len(up[0]) > (width := len(rows[0])):
+        up, down = ([row[:width] for row in each] for each in (up, down))
     for first, last in pairwise(edges):
         start, stop = max(first - offset, 0), min(last - offset, len(rows))
         if start >= stop or (last - first == 1 and up[first] == down[first] == rows[start]):

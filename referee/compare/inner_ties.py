@@ -35,7 +35,8 @@ def other_results(
     gold: Gold, own: Expected, database: Database, *, clock: str, deadline: float
 ) -> tuple[Expected, ...]:
     """`own` is the gold's result on `database`. Past the deadline, only those found so far."""
-    may_have_one = "limit" in (lowered := gold.sql.lower()) and lowered.count("select") > 1
+    lowered = gold.sql.lower()
+    may_have_one = ("limit" in lowered or "fetch" in lowered) and lowered.count("select") > 1
     subqueries = list(_sorted_and_limited(gold.sql)) if may_have_one else []
     if not subqueries:
         return ()
@@ -70,8 +71,10 @@ def _sorted_and_limited(sql: str) -> Iterator[_Subquery]:
         elif token.text == ")" and len(levels) > 1:
             inside = levels.pop()
             places = {word.text: word.start for word in inside}
-            if {"select", "order", "limit"} <= places.keys():
-                yield _Subquery(inside[0].start, places["limit"], token.start)
+            limit = places.get("limit") or places.get("fetch")
+            if limit and {"select", "order"} <= places.keys():
+                start = min(limit, places.get("offset", limit)) if "fetch" in places else limit
+                yield _Subquery(inside[0].start, start, token.start)
         else:
             levels[-1].append(token)
 

@@ -98,7 +98,7 @@ class Equivalence:
             fixed = self.decided(select, outputs, observed=observed)
             return all(key in outputs or self.source_column(key) in fixed for key in keys)
         limit = select.args.get("limit")
-        if aggregates(select) or (limit and limit.expression.name == "1"):
+        if aggregates(select) or (isinstance(limit, exp.Limit) and limit.expression.name == "1"):
             return True
         return select.is_star or self.identify_rows(select, outputs, observed=observed)
 
