@@ -3,7 +3,7 @@
 expected                   what a gold allows an answer to be
 gold, inner_ties           working that out by running the gold, ties included
 csv_results                reading it from a published result instead
-cells, numbers             when two values are the same
+cells, numbers, lists      when two values are the same
 multisets                  how many rows two results share
 column_guesses, columns    which of the answer's columns stands for each of the gold's
 effort                     the bound on that search

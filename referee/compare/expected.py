@@ -25,6 +25,8 @@ class Comparison(Struct, frozen=True, array_like=True):
     """For one answer: whether it or the gold computes with PostgreSQL's `real`."""
     midnight_is_date: bool = False
     """Whether a timestamp at midnight equals its date, as it does in PostgreSQL."""
+    separators: tuple[str, ...] = ()
+    """Those of the lists that the gold collects in no order. See `lists`."""
 
 
 class Tie(Struct, frozen=True, array_like=True):

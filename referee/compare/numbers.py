@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain
 from typing import Any
 
 from msgspec.structs import replace
 
 from referee.compare.expected import Comparison, Expected, Rows, Tie
+from referee.compare.lists import with_sorted_items
 from referee.engines.result import Column, Result
 from referee.engines.tokens import words
 
@@ -53,6 +54,11 @@ def other_spellings(
     """Both sides with numbers as numbers and dates as dates, then at each side's precision."""
     if len(result.rows) != len(expected.rows) and not expected.ignores_duplicates:
         return
+    if comparison.separators:
+        in_order = partial(with_sorted_items, comparison.separators)
+        expected = _converted(expected, in_order)
+        result = Result(result.columns, _cells(result.rows, in_order))
+        yield expected, result, comparison
     kinds = [set(map(type, chain(*rows))) for rows in (expected.rows, result.rows)]
     if any(str in one and {int, float} & other for one, other in (kinds, kinds[::-1])):
         expected = _converted(expected, _as_number)

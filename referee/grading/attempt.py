@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from referee.answer_key import AnswerKey, GoldKey, Read
 from referee.compare import as_compared, matches, shared_rows
 from referee.compare.display.shown import show, show_failure
+from referee.compare.lists import open_separators
 from referee.compare.numbers import loses_a_value, uses_single_precision, with_rounding
 from referee.engines import Database, QueryFailed, Result, engine_for
 from referee.engines.tokens import selects_star
@@ -71,6 +72,8 @@ class Attempt:
                 columns = chain(result.columns, *(gold.columns for gold in keys))
                 if uses_single_precision(columns, [self.sql, *(gold.sql for gold in keys)]):
                     self.comparison = replace(self.comparison, single_precision=True)
+                if separators := {each for gold in keys for each in open_separators(gold.sql)}:
+                    self.comparison = replace(self.comparison, separators=tuple(sorted(separators)))
             rounding = with_rounding(self.comparison, self.sql, " ".join(gold.sql for gold in keys))
             if rounding.rounded and not loses_a_value(keys[0].expected[0].rows, result.rows):
                 self.comparison = rounding
