@@ -1,6 +1,7 @@
 """New values for a column of JSON: its own documents recombined, or with one value changed."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import Any
@@ -12,6 +13,7 @@ Path = tuple[str | int, ...]
 
 CHANGE_CHANCE = 0.3
 DEEPEST = 8
+FLAG_OR_NUMBER = re.compile(r"true|false|-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?")
 
 
 def is_document(value: Value) -> bool:
@@ -47,12 +49,17 @@ def recombined(texts: Sequence[str], rng: Random, respelt: Callable[[str], str])
     return _written(mixed(list(map(json.loads, texts)), 0), texts[0])
 
 
-def with_value(text: str, path: Path, value: Value) -> str:
-    """A flag stays `true` or `false`."""
+def in_place_of(part: Any, value: Any) -> Any:
+    """A flag stays `true` or `false`, and a number a number, though a query compares its text."""
+    if isinstance(part, int | float) and isinstance(value, str) and FLAG_OR_NUMBER.fullmatch(value):
+        value = json.loads(value)
+    return bool(value) if isinstance(part, bool) and value in (0, 1) else value
 
+
+def with_value(text: str, path: Path, value: Value) -> str:
     def changed(part: Any, rest: Path) -> Any:
         if not rest:
-            return bool(value) if isinstance(part, bool) and value in (0, 1) else value
+            return in_place_of(part, value)
         if isinstance(step := rest[0], str):
             part = part if isinstance(part, dict) else {}
             return part | {step: changed(part.get(step), rest[1:])}

@@ -316,11 +316,18 @@ def _decimals(number: float) -> int:
 def _examples_of(declared_type: str) -> tuple[Value, ...]:
     """Stand-ins for a column that holds nothing to imitate."""
     stand_ins: dict[tuple[str, ...], tuple[Value, ...]] = {
+        ("[]",): ("{}",),
+        ("JSON",): ('{"size": 1}', '{"size": 2}', '{"size": 5}'),
+        ("UUID",): tuple(f"{n * 8}-7c1e-4b2a-9d3f-5a6b7c8d9e0f" for n in "1ab"),
+        ("INET", "CIDR"): ("192.0.2.14", "192.0.2.27", "192.0.2.53"),
+        ("POINT",): ("(1,20)", "(3,45)"),
+        ("RANGE",): ("empty",),
         ("BOOL",): (0, 1),
         ("INT",): (1, 2, 3, 5, 8, 13),
         ("DATETIME", "TIMESTAMP"): ("2024-03-09 08:15:00", "2024-11-21 17:40:00"),
+        ("TIME",): ("08:15:00", "17:40:00"),
         ("DATE",): ("2023-06-14", "2024-03-09", "2024-11-21"),
-        ("REAL", "FLOA", "DOUB", "NUM", "DEC"): (1.5, 2.25, 10.0, 47.75),
+        ("REAL", "FLOA", "DOUB", "NUM", "DEC", "MONEY"): (1.5, 2.25, 10.0, 47.75),
         ("BLOB",): (b"\x01\x02", b"\x03\x04"),
     }
     for words, examples in stand_ins.items():

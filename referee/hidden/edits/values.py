@@ -9,6 +9,7 @@ from math import isfinite
 from typing import Any
 
 from referee.engines import Value
+from referee.facts.profile.documents import in_place_of
 
 _DATE = re.compile(r"(\d{4})([-/])(\d\d)\2(\d\d)([ T]\d\d:\d\d:\d\d)?(.*)", re.ASCII | re.DOTALL)
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d{1,6})?", re.ASCII)
@@ -181,7 +182,7 @@ def _documents(document: Any, path: Value, constants: list[Value]) -> Iterator[s
 
 def _with_leaf(document: Any, keys: list[str], leaf: Any) -> Any:
     if not keys:
-        return leaf
+        return in_place_of(document, leaf)
     others = dict(document) if isinstance(document, dict) else {}
     inner = _with_leaf(others.pop(keys[0], None), keys[1:], leaf)
     return others if inner is None else others | {keys[0]: inner}
