@@ -141,10 +141,9 @@ class Schema:
         """By name in lower case."""
         return {view.name.lower(): view for view in self.relations if view.is_view}
 
-    def table(self, name: str, namespace: str = "") -> Table | None:
+    def table(self, name: str) -> Table | None:
         """The table that a query means by a name, in any letter case."""
-        qualified = self._folded.get(f"{namespace}.{name}".lower()) if namespace else None
-        return qualified or self.tables.get(name) or self._folded.get(name.lower())
+        return self.tables.get(name) or self._folded.get(name.lower())
 
     @cached_property
     def _folded(self) -> dict[str, Table]:

@@ -25,6 +25,8 @@ _TOKEN = re.compile(
 )
 _KEEP_CASE = "'\""
 _DECIMAL = re.compile(r"(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII)
+_ITEM = r'\s*+(?:"([^"\\]*+)"|([^\s{}",\\][^{}",\\]*+))\s*+'
+_ARRAY = re.compile(rf"\{{{_ITEM}(?:,{_ITEM})*+\}}")
 _HEX = re.compile("0x[0-9a-f]{1,15}")
 
 
@@ -35,12 +37,15 @@ class Token(NamedTuple):
 
 
 def words(sql: str) -> list[str]:
-    """Every token but comments and semicolons, in lower case outside string literals."""
+    """Every token but comments and semicolons, in lower case outside string literals.
+
+    PostgreSQL's `ANY ('{a,b}')` is read as `ANY (ARRAY['a', 'b'])`, so that each item shows.
+    """
     return _words(sql).copy()
 
 
 def tokens(sql: str) -> Iterator[Token]:
-    """The same as `words`, each with its place in the text."""
+    """The words as they are written, each with its place in the text."""
     for match in _TOKEN.finditer(sql):
         if text := match[1]:
             yield Token(text if text[0] in _KEEP_CASE else text.lower(), *match.span(1))
@@ -112,7 +117,25 @@ def constant_in(word: str) -> Value:
     return int(digits.lstrip("0") or "0") if digits.isdigit() and number < 2**63 else number
 
 
+def items_in(array: str) -> list[str]:
+    """Those of a flat array as PostgreSQL writes it, such as `{red,"sky blue"}`. Otherwise none."""
+    if not _ARRAY.fullmatch(array):
+        return []
+    return [quoted or bare.rstrip() for quoted, bare in re.findall(_ITEM, array[1:-1])]
+
+
 @lru_cache(maxsize=1)
 def _words(sql: str) -> list[str]:
     """Several stages of grading ask for those of the same answer."""
-    return [text if text[0] in _KEEP_CASE else text.lower() for text in _TOKEN.findall(sql) if text]
+    found = [t if t[0] in _KEEP_CASE else t.lower() for t in _TOKEN.findall(sql) if t]
+    return list(_with_items(found)) if "'{" in sql else found
+
+
+def _with_items(found: list[str]) -> Iterator[str]:
+    for place, word in enumerate(found):
+        is_listed = word[:2] == "'{" and found[place - 2 : place] in (["any", "("], ["all", "("])
+        if is_listed and (items := items_in(word[1:-1])):
+            listed = [part for item in items for part in (",", f"'{item}'")]
+            yield from ("array", "[", *listed[1:], "]")
+        else:
+            yield word

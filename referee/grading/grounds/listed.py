@@ -22,7 +22,8 @@ REASON = "It lists its result, and does not compute it from the data."
 
 def as_constants(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection]:
     is_listed = not case.tables or (case.spells_its_result and _outputs_constants(case.reading))
-    if is_listed and not _outputs_constants(gold):
+    reads_in_a_function = case.gold_tables and not gold.selects
+    if is_listed and (reads_in_a_function or not _outputs_constants(gold)):
         for variant in filter(case.differs, map(Variant, _plain_edits(case, gold, base.rows))):
             yield Rejection(Ground.DATA, REASON, variant.rows)
 

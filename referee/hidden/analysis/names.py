@@ -48,7 +48,7 @@ class Names:
         unread = [tree]
         while unread:
             for table in list(unread.pop().find_all(exp.Table)):
-                name = table.name.lower()
+                name = self._key(table)
                 if (view := self.views.get(name)) is None:
                     continue
                 table.set("db", None)
@@ -62,17 +62,23 @@ class Names:
             clause.set("expressions", [*reversed(ctes.values()), *clause.expressions])
             tree.set("with_", clause)
 
+    def _key(self, table: exp.Table) -> str:
+        """Its name in lower case, with its namespace if another namespace has that name too."""
+        qualified = f"{table.db}.{table.name}".lower()
+        is_shared = table.db and (qualified in self.views or self.schema.table(qualified))
+        return qualified if is_shared else table.name.lower()
+
     def behind(self, source: Node) -> Table | Node | None:
         """The table or the query that a FROM item stands for."""
         if not isinstance(source, exp.Table):
             return source.unnest() if isinstance(source, exp.Subquery) else None
-        name = source.name.lower()
-        for holder in enclosing(source):
+        name = self._key(source)
+        for holder in () if source.db else enclosing(source):
             for cte in holder.ctes if isinstance(holder, exp.Query) else ():
                 if cte.alias.lower() == name:
                     query: Node = cte.this
                     return query
-        return self.schema.table(name, source.db) or self.views.get(name)
+        return self.schema.table(name) or self.views.get(name)
 
     def table(self, source: Node | None) -> Table | None:
         behind = source and self.behind(source)

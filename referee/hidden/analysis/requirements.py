@@ -29,6 +29,7 @@ from referee.hidden.analysis.syntax import (
 
 EQUALITIES = (exp.EQ, exp.NEQ, exp.Is, exp.NullSafeEQ, exp.NullSafeNEQ)
 INEQUALITIES = (exp.GT, exp.GTE, exp.LT, exp.LTE)
+PATTERNS = (exp.Like, exp.ILike, exp.Glob)
 LITERAL = re.compile(r"'((?:[^']|'')*)'|(?<![\w.])([0-9]+(?:\.[0-9]+)?)")
 RESPELLINGS = (exp.Lower, exp.Upper, exp.Trim, exp.Replace, exp.Collate, exp.Paren)
 TESTED = "tested"
@@ -215,7 +216,7 @@ class _Reader:
             return
         elif self._text_test(node, operand, other, constant):
             self.found.equals[refs[0]].append(constant)
-        elif isinstance(node, exp.Like | exp.Glob):
+        elif isinstance(node, PATTERNS):
             for used in refs:
                 self.found.patterns[used].append(str(constant))
         elif direct:
@@ -234,8 +235,8 @@ class _Reader:
             return False
         is_equality = isinstance(node, (*EQUALITIES, exp.In, exp.Case))
         signs = ["="] if is_equality else [">=", "<="]
-        if isinstance(node, exp.Like | exp.Glob):
-            wildcards = "%_" if isinstance(node, exp.Like) else "*?["
+        if isinstance(node, PATTERNS):
+            wildcards = "*?[" if isinstance(node, exp.Glob) else "%_"
             signs, is_equality = [node.key], set(constant).isdisjoint(wildcards)
         core = origin
         while isinstance(core, RESPELLINGS):
@@ -271,7 +272,7 @@ class _Reader:
                 self._bound_if_plausible(used, constant)
 
     def _formula(self, node: Node, left: Node, right: Node) -> None:
-        is_pattern = isinstance(node, exp.Like | exp.Glob | exp.SetOperation)
+        is_pattern = isinstance(node, (*PATTERNS, exp.SetOperation))
         formula = None if is_pattern else formula_of(left, right, self.names)
         for ref in formula.refs if formula else ():
             self.found.formulas[ref] += filter(None, [formula])
@@ -308,7 +309,7 @@ def _as_tested(node: Node) -> str:
 
 def _operands(node: Node) -> list[tuple[Node, Node]]:
     """The pairs of expressions that a node sets side by side."""
-    if isinstance(node, (*EQUALITIES, *INEQUALITIES, exp.Like, exp.Glob)):
+    if isinstance(node, (*EQUALITIES, *INEQUALITIES, *PATTERNS)):
         pairs = [(node.this, node.expression)]
     elif isinstance(node, exp.Between):
         pairs = [(node.this, node.args["low"]), (node.this, node.args["high"])]

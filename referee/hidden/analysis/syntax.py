@@ -10,6 +10,8 @@ from sqlglot.dialects import Dialect
 from sqlglot.errors import ErrorLevel, SqlglotError
 from sqlglot.generator import Generator
 
+from referee.engines.tokens import items_in
+
 Node = exp.Expr
 POSITIONAL = (exp.RowNumber, exp.Lag, exp.Lead, exp.Ntile, exp.NthValue)
 OTHER_AGGREGATES = ("total", "json_group_array", "json_group_object")
@@ -43,7 +45,30 @@ def _in_common_forms(tree: Node) -> Node:
     for select in tree.find_all(exp.Select):
         if not select.expressions:
             select.set("expressions", [exp.Null()])
+    for test in list(tree.find_all(exp.EQ, exp.NEQ)):
+        if listed := _as_in(test):
+            test.replace(listed if isinstance(test, exp.EQ) else exp.Not(this=listed))
     return tree
+
+
+def _as_in(test: Node) -> Node | None:
+    """`= ANY` or `<> ALL` of a list as the IN that it means or denies."""
+    right, word = test.expression, "any" if isinstance(test, exp.EQ) else "all"
+    if right.key == word:
+        items = right.this
+    elif isinstance(right, exp.Anonymous) and right.name.lower() == word:
+        items = right.expressions[0]
+    else:
+        return None
+    if isinstance(items, exp.Query):
+        return exp.In(this=test.this, query=exp.Subquery(this=items.unnest()))
+    while isinstance(items, exp.Paren | exp.Cast):
+        items = items.this
+    if items.is_string and (texts := items_in(items.name)):
+        return exp.In(this=test.this, expressions=list(map(exp.Literal.string, texts)))
+    if isinstance(items, exp.Array) and items.expressions and not items.find(exp.Query):
+        return exp.In(this=test.this, expressions=items.expressions)
+    return None
 
 
 def in_dialect(tree: Node, dialect: str) -> Node:

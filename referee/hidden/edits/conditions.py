@@ -135,7 +135,7 @@ class Condition:
         if any(map(is_aggregate, node.find_all(exp.Func))) or node.find(exp.Table, exp.Window):
             return True
         # A name may stand for a constant, as one from `WITH limits(crew) AS (SELECT 5)` does.
-        origins = (o for column in node.find_all(exp.Column) for o in self.names.origins(column))
+        origins = (o for c in node.find_all(exp.Column) for o in self.names.origins(c) or [c])
         return any(not isinstance(origin, exp.Literal) for origin in origins)
 
 
