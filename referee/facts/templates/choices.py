@@ -1,5 +1,6 @@
 """A flag has no third value, and ratings from 1 to 5 have no 6."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -7,11 +8,15 @@ from referee.engines import ColumnRef, Value
 from referee.facts.draft import Draft
 from referee.facts.evidence import Evidence, Given
 from referee.facts.fact import Fact, RowFact
+from referee.facts.profile.calendars import YEAR
 from referee.facts.profile.sampling import Record
+from referee.facts.profile.tables import TableProfile
+from referee.facts.profile.values import number_in
 from referee.facts.profile.visible import Visible
 
 LONGEST_SCALE = 12
 ROWS_A_STEP = 4
+COUNTING = re.compile(r"(?i:(\b|_)(count|qty|quantity|units|total|amount)(\b|_))|[a-z]Count$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,14 +47,24 @@ def find(visible: Visible) -> Iterator[Fact]:
                 yield Choices(visible, table, (name,), declared.choices, basis=Given.DECLARED)
             if declared.generated or column.unique or ColumnRef(table, name) in referring:
                 continue
+            if COUNTING.search(name):
+                continue
             if {*values} == {0, 1}:
                 yield Choices(visible, table, (name,), values)
                 continue
             known = sum(row[name] is not None for row in profile.rows)
-            is_small = fmt.kind.is_number and not fmt.decimals and 0 <= fmt.low < fmt.high
-            if is_small and fmt.high <= LONGEST_SCALE and known >= ROWS_A_STEP * len(values) > 8:
+            is_small = fmt.kind.is_number and not fmt.decimals and fmt.low in (0, 1)
+            is_scale = is_small and fmt.high <= LONGEST_SCALE and _is_reached(profile, name, known)
+            if is_scale and known >= ROWS_A_STEP * len(values) > 8:
                 steps = map(fmt.number, range(int(fmt.low), int(fmt.high) + 1))
                 values = tuple(dict.fromkeys([*values, *steps]))
-            elif len(column.sample_rows) != 2 or fmt.decimals:  # Two prices are no flag.
-                continue
+            elif len(column.sample_rows) != 2 or fmt.decimals or YEAR.search(str(values[0])):
+                continue  # Two prices are no flag, and nor are two years.
             yield Choices(visible, table, (name,), values, basis=Evidence.of_count(known))
+
+
+def _is_reached(profile: TableProfile, name: str, known: int) -> bool:
+    """Whether a fair share of the rows has the highest value. Counts thin out, and have no end."""
+    fmt = profile.columns[name].format
+    highest = sum(number_in(row[name]) == fmt.high for row in profile.rows)
+    return highest * ROWS_A_STEP * len(fmt.examples) >= known
