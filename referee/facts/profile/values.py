@@ -274,6 +274,10 @@ class Format:
         if self.kind is Kind.DATE:
             if day_in(constant) and len(str(constant)) == len(str(self.examples[0])):
                 return [constant]
+            model = str(self.examples[0])
+            if day_in(constant) and (clock := CLOCK.match(str(constant), 11)) and self.tick_s:
+                time = f"{clock[0]}:00"[: 8 if self.tick_s == 1 else 5]
+                return [f"{str(constant)[:10]}{model[10:11]}{time}{model[11 + len(time) :]}"]
             return [self.day(day, rng) for day in self._days(constant, rng)]
         return [constant] if isinstance(constant, type(self.examples[0])) else []
 

@@ -1,11 +1,13 @@
 """The gold's plan with an answer's targets added. Its keys, named rows and facts stay."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
 
 from referee.engines import ColumnRef, Value
 from referee.facts.profile.foreign_keys import lineage
 from referee.facts.profile.values import normalized
+from referee.facts.templates.copies import Copy
 from referee.hidden.examine.additions import AnalysedAnswer
 from referee.hidden.examine.targets import Targets
 from referee.hidden.generate.plan import FixedRow, Plan, TablePlan
@@ -82,6 +84,8 @@ def counting(plan: Plan, count: int) -> Plan:
 def growing(plan: Plan, rows: int, rng: Random) -> Plan:
     """The plan in which there are enough parents and different outputs for this many rows."""
     tables, requirements = dict(plan.tables), plan.requirements
+    links = list(_links_of_copies(plan))
+    requirements = replace(requirements, outputs=[*requirements.outputs, *links])
     for table in reversed(plan.tables.values()):
         for fk in table.foreign_keys if not tables[table.name].kept else ():
             if table.is_bounded_by(fk) or requirements.shows(fk.pairs[0][0]):
@@ -93,7 +97,14 @@ def growing(plan: Plan, rows: int, rng: Random) -> Plan:
             invented = [fmt.invent(rng, rows * 4) for _ in range(rows * 3)]
             values = {**table.boundary_values, ref.column: invented}
             tables[ref.table] = replace(table, boundary_values=values)
-    return replace(plan, tables=tables)
+    return replace(plan, tables=tables, requirements=requirements)
+
+
+def _links_of_copies(plan: Plan) -> Iterator[ColumnRef]:
+    """A shown column that copies its parent's has no more values than there are parents."""
+    for fact in plan.facts:
+        if isinstance(fact, Copy) and plan.requirements.shows(ColumnRef(fact.table, fact.copy)):
+            yield fact.foreign_key.pairs[0][0]
 
 
 def _lineage(plan: Plan, ref: ColumnRef) -> list[ColumnRef]:

@@ -166,7 +166,8 @@ class _Search:
             yield from islice(self._large(most, self._values), LARGE_WITH_VALUES)
         yield from small
         for count in counts if self.analysis.requirements.grouped else ():
-            yield from self._grouped(count) if count <= LARGEST_GROUP else ()
+            if count <= LARGEST_GROUP and count not in targets.limits:
+                yield from self._grouped(count)
 
     def _small_count(self) -> int:
         """An answer that only swaps the gold's constants for visible ones has looked them up."""
@@ -207,14 +208,18 @@ class _Search:
         """Larger and larger, until a gold has more than `count` rows or clearly never will."""
         base, single_rows, built = plans.planting(self.bases[-1], values, joined=True), 0, 0
         may_be_single = len(self.analysis.answers[self.trial.golds[0]].rows) <= 1
+        rates: dict[float, float] = {}
         for factor, bias in GROWTH:
             extra = min(count * factor + 5, MOST_EXTRA_ROWS)
+            if len(rates) > 2 and max(rates.values()) * extra < count:
+                continue
             plan = plans.growing(base, extra, Random(self.analysis.seed))
             recipe = replace(self._recipe(plan), scale=6, bias=bias, variety=1.5, extra_rows=extra)
             if candidate := self._build(plan, recipe):
                 yield candidate
                 rows = len(candidate.answers[self.trial.golds[0]].distinct().rows)
                 single_rows += rows == 1
+                rates[bias] = rows / extra
                 # A write lists an updated row twice, as removed and as added.
                 wanted = 2 * count if self.analysis.write else count
                 if rows > wanted or (may_be_single and single_rows == 2):

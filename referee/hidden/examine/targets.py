@@ -51,6 +51,8 @@ class Targets:
     compared: list[tuple[ColumnRef, ColumnRef]] = field(default_factory=list)
     row_counts: list[int] = field(default_factory=list)
     """The numbers of rows that a result or a group should exceed."""
+    limits: set[int] = field(default_factory=set)
+    """Those of them that only a result should."""
     narrowed: set[ColumnRef] = field(default_factory=set)
     """The columns that a clause bounds, or from which it excludes values."""
     is_harmless: bool = True
@@ -98,7 +100,9 @@ class TargetReader:
         for clause in sorted(clauses.values(), key=lambda c: not c.columns and c.is_condition):
             self._read(clause)
         targets = self._targets
-        targets.row_counts = sorted(set(targets.row_counts))
+        counted = set(targets.row_counts)
+        targets.row_counts = sorted(counted | targets.limits)
+        targets.limits -= counted
         return targets
 
     def _read(self, clause: Clause) -> None:
@@ -113,10 +117,10 @@ class TargetReader:
         constants = list(dict.fromkeys([*self._evaluated(clause), *clause.constants]))
         numbers = [int(n) for n in map(number_in, constants) if n is not None and n >= 0]
         if clause.section == "limit":
-            targets.row_counts += [*numbers, sum(numbers)] if numbers else [UNKNOWN_LIMIT]
+            targets.limits.update([*numbers, sum(numbers)] if numbers else [UNKNOWN_LIMIT])
             return
         if not refs or not _ROW_COUNTS.isdisjoint(clause.tokens):
-            targets.row_counts += numbers
+            targets.row_counts += [n for n in numbers if not self._stands_in(n)]
         if not refs and "count" not in clause.operations:
             unusual = [constant for constant in constants if constant not in (0, 1)]
             for ref in (ref for named in self._refs.values() for ref in named):
@@ -134,6 +138,14 @@ class TargetReader:
                 targets.narrowed.add(ref)
         if clause.is_condition and len(clause.columns) == 2 and not constants and not is_join:
             targets.compared += [(a, b) for a in refs[:2] for b in refs[:2] if a != b]
+
+    def _stands_in(self, count: int) -> bool:
+        """Whether it is the gold's bound on a column that the answer counts rows in place of."""
+        read = {ref for refs in self._refs.values() for ref in refs}
+        return any(
+            ref not in read and not {count - 1, count, count + 1}.isdisjoint(bounds)
+            for ref, bounds in self._plan.requirements.bounds.items()
+        )
 
     def _evaluated(self, clause: Clause) -> Iterator[Value]:
         """The operands that are computed from constants alone, such as `'Oka' || 'for'`."""
@@ -164,7 +176,8 @@ class TargetReader:
             else:
                 values = fmt.values_for(constant, self._rng)
             if tokens & INEQUALITIES:
-                values += [fmt.shifted(v, step, self._rng) for v in values for step in (1, -1)]
+                moves = product((fmt.shifted, fmt.nudged), values, (1, -1))
+                values += dict.fromkeys(move(v, step, self._rng) for move, v, step in moves)
             found += [value for value in values if is_excluded or fmt.admits(value)]
         return [value for value in found if self._fair.may_hold(ref, value)]
 
