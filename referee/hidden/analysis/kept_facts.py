@@ -31,7 +31,7 @@ class Relaxation(IntEnum):
     NAMES = 3
     """Those names too: one may match several rows, and a named row may get another key."""
     ALL = 4
-    """Any about a table that it reads. An aggregate may see no rows."""
+    """Any about a table that it reads. A constant may find no row, and an aggregate none."""
 
 
 def kept_facts(

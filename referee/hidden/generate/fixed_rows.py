@@ -35,6 +35,8 @@ class RowFixer:
     def rows(
         self, exact: dict[str, list[Value]], inherited: set[str], keys: Sequence[tuple[str, ...]]
     ) -> tuple[FixedRow, ...]:
+        if self.relaxation is Relaxation.ALL:
+            return ()
         rows: list[FixedRow] = []
         for column, constants in exact.items():
             for value in constants if column not in inherited else ():
