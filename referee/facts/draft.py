@@ -39,6 +39,7 @@ class Draft:
     """What has changed of late. A table that gained or lost rows has an empty column name."""
     _cells: dict[tuple[int, str], tuple[float, Record]] = field(default_factory=dict)
     """Each cell's own weight. The row is held so that no other can take its id."""
+    _insisted: set[tuple[int, str]] = field(default_factory=set)
     _fixed: set[int] = field(default_factory=set)
     _added: set[int] = field(default_factory=set)
     _changes: Iterator[int] = field(default_factory=lambda: count(1))
@@ -56,6 +57,12 @@ class Draft:
     def was_set(self, row: Record, column: str) -> bool:
         """Whether the value was chosen for this very row, and not just drawn."""
         return (id(row), column) in self._cells
+
+    def may_insist(self, row: Record, column: str) -> bool:
+        """True once for a value. Children change to fit a parent only once, so mending ends."""
+        is_first = (id(row), column) not in self._insisted
+        self._insisted.add((id(row), column))
+        return is_first
 
     def is_wanted(self, table: str, row: Record) -> bool:
         """Whether the gold or a fact has a use for this very row."""

@@ -50,6 +50,15 @@ class Evidence:
         return cls(len(rows), sum(not holds(row) for row in shuffled))
 
     @classmethod
+    def by_pairing_anew(
+        cls, pairs: Sequence[tuple[Record, Record]], holds: Callable[[Record, Record], bool]
+    ) -> Self:
+        """For a fact about a row and its parent."""
+        parents = Random(0).sample([parent for _, parent in pairs], len(pairs))
+        shuffled = zip((row for row, _ in pairs), parents, strict=True)
+        return cls(len(pairs), sum(not holds(*pair) for pair in shuffled))
+
+    @classmethod
     def of_matches(cls, values: Sequence[object]) -> Self:
         """For values that each equal another: the same as shuffling them, without the luck."""
         return cls(len(values), len(values) * (1 - chance_of_a_match(values)))

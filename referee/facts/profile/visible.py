@@ -36,6 +36,7 @@ class Visible:
         self.guesser = KeyGuesser(self.tables, self.share_found)
         self.foreign_keys = tuple(self.guesser.with_guesses(self.schema.foreign_keys))
         """The declared ones, and the joins that always find a parent without being declared."""
+        self._joining = {ref for fk in self.foreign_keys for pair in fk.pairs for ref in pair}
 
     def for_task(self, clock: str, examples: Mapping[ColumnRef, Sequence[Value]]) -> Self:
         """The same with a task's clock, and with values for some empty columns to imitate."""
@@ -59,14 +60,17 @@ class Visible:
         columns = ((name, profile.columns[name]) for name in profile.table.stored)
         return [name for name, c in columns if c.sample_rows and c.format.kind in kinds]
 
+    def is_joined(self, table: str, name: str) -> bool:
+        """Whether a column is its table's key, or at either end of a foreign key."""
+        return name == self.tables[table].key or (table, name) in self._joining
+
     def measures(self, table: str, *, constant_too: bool = False) -> list[str]:
         """The table's first few numbers that are no keys or codes."""
         profile = self.tables[table]
-        joining = {ref for fk in self.foreign_keys for pair in fk.pairs for ref in pair}
         return [
             name
             for name in self.of_kind(table, Kind.INTEGER, Kind.REAL)
-            if name != profile.key and ColumnRef(table, name) not in joining
+            if not self.is_joined(table, name)
             if not NUMBERING.search(name)
             if constant_too or len(profile.columns[name].sample_rows) > 1
         ][:MOST_MEASURES]

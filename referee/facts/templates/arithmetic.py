@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import permutations
+from itertools import chain, permutations, product
+from math import log
 from typing import NamedTuple
 
 from referee.engines import Value
@@ -20,7 +21,7 @@ ROUNDING = 0.501
 
 
 class Formula(NamedTuple):
-    """Linear in each operand, so that it can be solved for any of them."""
+    """It can be solved for each operand in which it is linear."""
 
     sql: str
     compute: Callable[..., float]
@@ -29,7 +30,6 @@ class Formula(NamedTuple):
 FORMULAS = (
     Formula("{} + {}", lambda a, b: a + b),
     Formula("{} * {}", lambda a, b: a * b),
-    Formula("{} * {} / 100.0", lambda a, b: a * b / 100),
     Formula("{} * (1 - {})", lambda a, b: a * (1 - b)),
     Formula("{} * (1 + {})", lambda a, b: a * (1 + b)),
     Formula("{} + {} + {}", lambda a, b, c: a + b + c),
@@ -38,11 +38,14 @@ FORMULAS = (
     Formula("{} * {} - {}", lambda a, b, c: a * b - c),
     Formula("{} * {} * (1 - {})", lambda a, b, c: a * b * (1 - c)),
 )
-QUOTIENTS = (
-    Formula("1.0 * {} / nullif({}, 0)", lambda a, b: a / b),
-    Formula("100.0 * {} / nullif({}, 0)", lambda a, b: 100 * a / b),
+IN_OTHER_UNITS = (
+    Formula("{} * {}", lambda a, b: a * b),
+    Formula("{} / nullif({}, 0)", lambda a, b: a / b),
+    Formula("{0} / nullif(1.0 * {1} * {1}, 0)", lambda a, b: a / b / b),
 )
-"""Linear in the first only. A rounded quotient does not give its operands back by a product."""
+"""Each may have a factor. A rounded quotient does not give its operands back by a product."""
+UNITS = (*(10.0**power for power in range(-3, 7)), 60.0, 3_600.0, 1 / 60)
+HEAVIEST_TERM = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +77,8 @@ class Arithmetic(RowFact):
         whole = {name: self._rounded(name, row) for name in lighter}
         trials = [self._solved(row | start, name) for start in ({}, whole) for name in lighter]
         exact = (each for each in trials if each and self._computed(each) == row[result])
-        solved = next(exact, None) or next(filter(None, trials), None)
+        near = (each for each in trials if each and self.holds(each))
+        solved = next(chain(exact, near, filter(None, trials)), None)
         for name in lighter if solved else ():
             draft.set(self.table, row, name, (solved or row)[name], weights[result])
         if not self.holds(row):
@@ -125,17 +129,34 @@ def _fitting(
     for result, operand in permutations(sorted(numbers, key=lambda name: -abs(numbers[name])), 2):
         if numbers[result] and numbers[operand]:
             yield (result, operand), _times(float(f"{numbers[result] / numbers[operand]:.3g}"))
-    for formula in sorted((*FORMULAS, *QUOTIENTS), key=lambda each: each.sql.count("{}")):
-        count = formula.sql.count("{}")
-        names = list(numbers)[: MOST_FOR_LONG_FORMULAS if count > 2 else None]
-        for operands in permutations(names, count):
-            if formula in QUOTIENTS and not numbers[operands[1]]:
-                continue
-            computed = formula.compute(*map(numbers.get, operands))
-            for result in names:
-                is_near = abs(numbers[result] - computed) <= steps[result] * ROUNDING
-                if is_near and result not in operands:
-                    yield (result, *operands), formula
+    for names, formula in _tried(numbers):
+        computed = formula.compute(*(numbers[name] for name in names[1:]))
+        if abs(numbers[names[0]] - computed) <= steps[names[0]] * ROUNDING:
+            yield names, formula
+
+
+def _tried(numbers: dict[str, float]) -> Iterator[tuple[tuple[str, ...], Formula]]:
+    """Each result with its operands and a formula, the simplest formulas first."""
+    short, long = ([f for f in FORMULAS if f.sql.count("{}") == count] for count in (2, 3))
+    yield from product(permutations(numbers, 3), short)
+    for names in permutations(numbers, 3):
+        yield from product([names], _with_factors(*(numbers[name] for name in names)))
+    yield from product(permutations(list(numbers)[:MOST_FOR_LONG_FORMULAS], 4), long)
+
+
+def _with_factors(result: float, one: float, other: float) -> Iterator[Formula]:
+    """With the factor that fits best: 10,000 for a body mass index, 3 for the points of a win."""
+    if min(result, one, other) <= 0:
+        return
+    for formula in IN_OTHER_UNITS:
+        wanted = log(result / formula.compute(one, other))
+        yield _scaled(formula, min(UNITS, key=lambda unit: abs(log(unit) - wanted)))
+    if 1 < (weight := round((result - other) / one)) <= HEAVIEST_TERM:
+        yield Formula(f"{weight} * {{}} + {{}}", lambda a, b: weight * a + b)
+
+
+def _scaled(formula: Formula, factor: float) -> Formula:
+    return Formula(f"{factor!r} * {formula.sql}", lambda a, b: factor * formula.compute(a, b))
 
 
 def _times(factor: float) -> Formula:

@@ -9,7 +9,8 @@ from referee.engines.tokens import quote
 from referee.facts.draft import Draft, Weight
 from referee.facts.evidence import Evidence
 from referee.facts.fact import STEPS_ACROSS_TABLES, Fact
-from referee.facts.joins import grouped, simple_keys
+from referee.facts.joins import families, families_in, grouped, link_to, listed, parent_keys
+from referee.facts.profile.sampling import Record
 from referee.facts.profile.visible import Visible
 
 MOST_KINDS = 4
@@ -29,15 +30,17 @@ class HasChild(Fact):
 
     @cached_property
     def violations(self) -> str:
-        return self._childless(f"{quote(self.foreign_key.columns[0])} IS NOT NULL")
+        return self.childless()
 
-    def _childless(self, condition: str) -> str:
+    def childless(self, *conditions: str) -> str:
+        """A query for the parents with no child that meets the conditions."""
         fk = self.foreign_key
-        children = f"SELECT {quote(fk.columns[0])} FROM {self.visible.source(fk.child)}"
-        return (
-            f"SELECT 1 FROM {self.source}"
-            f" WHERE {quote(fk.keys[0])} NOT IN ({children} WHERE {condition})"
-        )
+        met = " AND ".join([*(f"{quote(name)} IS NOT NULL" for name in fk.columns), *conditions])
+        children = f"SELECT {listed(fk.columns)} FROM {self.visible.source(fk.child)} WHERE {met}"
+        return f"SELECT 1 FROM {self.source} WHERE ({listed(fk.keys)}) NOT IN ({children})"
+
+    def binds(self, parent: Record) -> bool:
+        return True
 
     @cached_property
     def subject(self) -> frozenset[ColumnRef]:
@@ -45,16 +48,15 @@ class HasChild(Fact):
 
     @cached_property
     def columns(self) -> frozenset[ColumnRef]:
-        return frozenset({self.foreign_key.pairs[0][0]})
+        return frozenset(child for child, _ in self.foreign_key.pairs)
 
     def mend(self, draft: Draft) -> None:
         """A table that the gold reads does not grow for the sake of one that it does not."""
         fk = self.foreign_key
-        held = {row[fk.columns[0]] for row in draft.rows[fk.child]}
-        for parent in list(draft.rows[fk.parent]):
-            if (key := parent[fk.keys[0]]) not in held:
+        for parent, children in families_in(draft, fk):
+            if not children and self.binds(parent):
                 may_add = draft.is_wanted(fk.parent, parent) or fk.child not in draft.read
-                if not (may_add and draft.add(fk.child, {fk.columns[0]: key})):
+                if not (may_add and draft.add(fk.child, link_to(fk, parent))):
                     draft.remove(fk.parent, parent)
 
 
@@ -68,22 +70,22 @@ class OneOfAKind(HasChild):
     def violations(self) -> str:
         fk, is_kind = self.foreign_key, self.visible.among(self.column, [self.kind])
         condition = f"{quote(fk.columns[0])} IS NOT NULL AND {is_kind}"
-        several = f"GROUP BY {quote(fk.columns[0])} HAVING count(*) > 1"
+        several = f"GROUP BY {listed(fk.columns)} HAVING count(*) > 1"
         return (
-            f"{self._childless(condition)} UNION ALL"
+            f"{self.childless(is_kind)} UNION ALL"
             f" SELECT 1 FROM {self.visible.source(fk.child)} WHERE {condition} {several}"
         )
 
     @cached_property
     def columns(self) -> frozenset[ColumnRef]:
         fk = self.foreign_key
-        return frozenset({fk.pairs[0][0], ColumnRef(fk.child, self.column)})
+        return frozenset(ColumnRef(fk.child, name) for name in (*fk.columns, self.column))
 
     def mend(self, draft: Draft) -> None:
         """Of a parent's children, the first of the kind stays so, or else the first becomes it."""
         super().mend(draft)
         fk = self.foreign_key
-        for children in grouped(draft.rows[fk.child], fk.columns[0]).values():
+        for children in grouped(draft.rows[fk.child], *fk.columns).values():
             first = min(children, key=lambda row: row[self.column] != self.kind)
             for row in children:
                 if (row[self.column] == self.kind) != (row is first):
@@ -92,16 +94,16 @@ class OneOfAKind(HasChild):
 
 
 def find(visible: Visible) -> Iterator[Fact]:
-    for fk in simple_keys(visible):
-        child, (link, key) = visible.tables[fk.child], fk.pairs[0]
-        parents, held = visible.column(key).sample_rows, visible.column(link).sample_rows
-        if child.whole and sum(parent not in held for parent in parents) * 100 > len(parents):
+    for fk in parent_keys(visible):
+        child, parents = visible.tables[fk.child], visible.tables[fk.parent].rows
+        childless = sum(not own for _, own in families(fk, parents, child.rows))
+        if child.whole and childless * 100 > len(parents):
             continue
         yield HasChild(visible, fk.parent, fk, basis=Evidence.of_count(len(parents)))
         for name in child.table.stored:
             kinds = child.columns[name].sample_rows
-            for kind in kinds if 1 < len(kinds) <= MOST_KINDS and name != link.column else ():
-                own = [row[link.column] for row in child.rows if row[name] == kind]
+            for kind in kinds if 1 < len(kinds) <= MOST_KINDS and name not in fk.columns else ():
+                own = [tuple(map(row.get, fk.columns)) for row in child.rows if row[name] == kind]
                 if len(set(own)) == len(own) and (len(own) == len(parents) or not child.whole):
                     evidence = Evidence.of_count(min(len(own), len(child.rows) - len(own)))
                     others = tuple(other for other in kinds if other != kind)

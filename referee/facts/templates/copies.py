@@ -10,7 +10,7 @@ from referee.engines.tokens import quote
 from referee.facts.draft import Draft
 from referee.facts.evidence import CONVINCING, Evidence, nearly_all
 from referee.facts.fact import Fact
-from referee.facts.joins import join_parent, parents_in, sampled_parents, simple_keys
+from referee.facts.joins import ancestor_keys, join_parent, pairs_in, sampled_pairs
 from referee.facts.profile.visible import Visible
 
 
@@ -35,10 +35,9 @@ class Copy(Fact):
         return self.subject | self.refs(*self.foreign_key.columns)
 
     def mend(self, draft: Draft) -> None:
-        fk, parents = self.foreign_key, parents_in(draft, self.foreign_key)
-        link, copy, original = fk.columns[0], self.copy, self.original
-        for row in draft.rows[fk.child]:
-            if (parent := parents.get(row[link])) and row[copy] != parent[original]:
+        fk, copy, original = self.foreign_key, self.copy, self.original
+        for row, parent in pairs_in(draft, fk):
+            if row[copy] != parent[original]:
                 own = draft.weight(fk.child, row, copy)
                 theirs = draft.weight(fk.parent, parent, original)
                 if own > theirs:
@@ -58,9 +57,8 @@ def copied_columns(visible: Visible) -> set[ColumnRef]:
 
 
 def find(visible: Visible) -> Iterator[Copy]:
-    for fk in simple_keys(visible):
-        child, parents = visible.tables[fk.child], sampled_parents(visible, fk)
-        joined = [(row, of) for row in child.spread if (of := parents.get(row[fk.columns[0]]))]
+    for fk in ancestor_keys(visible):
+        child, joined = visible.tables[fk.child], sampled_pairs(visible, fk)
         own = [
             n for n in child.table.stored if n not in fk.columns and (n,) not in child.table.keys
         ]

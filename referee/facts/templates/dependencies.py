@@ -56,7 +56,9 @@ class Dependency(Fact):
         ):
             return
         first.clear()
-        for row in sorted(rows, key=lambda row: -draft.weight(table, row, effect)):
+        # Two causes of one effect agree on which value wins, or each would undo the other's work.
+        ranks = {id(row): (int(draft.weight(table, row, effect)), str(row[effect])) for row in rows}
+        for row in sorted(rows, key=lambda row: ranks[id(row)], reverse=True):
             if row[cause] is None:
                 continue
             model = seen.get(row[cause]) or first.setdefault(row[cause], row)
@@ -71,7 +73,7 @@ class Dependency(Fact):
                 draft.set(table, row, cause, other, own)
                 first.setdefault(other, row)
             elif own < Weight.FIXED:
-                draft.set(table, row, effect, model[effect], max(own, theirs))
+                draft.set(table, row, effect, model[effect], max(own, theirs * is_free))
             else:
                 draft.remove(table, row)
 

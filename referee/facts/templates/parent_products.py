@@ -10,7 +10,7 @@ from referee.engines.tokens import quote
 from referee.facts.draft import Draft, Weight
 from referee.facts.evidence import Evidence, nearly_all
 from referee.facts.fact import Fact
-from referee.facts.joins import join_parent, parents_in, sampled_parents, simple_keys
+from referee.facts.joins import ancestor_keys, join_parent, pairs_in, sampled_pairs
 from referee.facts.profile.sampling import Record
 from referee.facts.profile.values import number_in
 from referee.facts.profile.visible import Visible
@@ -41,10 +41,9 @@ class ParentProduct(Fact):
 
     def mend(self, draft: Draft) -> None:
         """An amount that the gold tests is kept, as one unit, if the price is still free."""
-        fk, table, parents = self.foreign_key, self.table, parents_in(draft, self.foreign_key)
-        for row in draft.rows[table]:
-            parent = parents.get(row[fk.columns[0]])
-            if not parent or _holds(row, parent, self.amount, self.units, self.price):
+        fk, table = self.foreign_key, self.table
+        for row, parent in pairs_in(draft, fk):
+            if _holds(row, parent, self.amount, self.units, self.price):
                 continue
             weights = [
                 draft.weight(table, row, self.units),
@@ -65,13 +64,11 @@ def _holds(row: Record, parent: Record, amount: str, units: str, price: str) -> 
 
 
 def find(visible: Visible) -> Iterator[Fact]:
-    for fk in simple_keys(visible):
+    for fk in ancestor_keys(visible):
         own, theirs = (visible.measures(table)[:MOST_FACTORS] for table in (fk.child, fk.parent))
         if len(own) < 2 or not theirs:
             continue
-        parents = sampled_parents(visible, fk)
-        rows = visible.tables[fk.child].spread
-        joined = [(row, of) for row in rows if (of := parents.get(row[fk.columns[0]]))]
+        joined = sampled_pairs(visible, fk)
         for (amount, units), price in product(permutations(own, 2), theirs) if joined else ():
             if nearly_all((_holds(*pair, amount, units, price) for pair in joined), len(joined)):
                 known = [

@@ -23,6 +23,8 @@ class Symmetry(Fact):
     same: tuple[str, ...]
     own: tuple[str, ...] = ()
     """Those of `same` in which each link has a value of its own, such as a bond's id."""
+    has_loops: bool = True
+    """Whether a row may link to itself."""
 
     steps = STEPS_ACROSS_TABLES
     needs_rows = True
@@ -38,7 +40,9 @@ class Symmetry(Fact):
             f" GROUP BY {name} HAVING count(*) > 2"
             for name in map(quote, self.own)
         )
-        return f"SELECT 1 FROM ({forth} EXCEPT {back}) AS one_way{''.join(shared)}"
+        loops = f" UNION ALL SELECT 1 FROM {self.source} WHERE {' = '.join(map(quote, self.ends))}"
+        others = "".join(shared) + ("" if self.has_loops else loops)
+        return f"SELECT 1 FROM ({forth} EXCEPT {back}) AS one_way{others}"
 
     @cached_property
     def columns(self) -> frozenset[ColumnRef]:
@@ -61,6 +65,7 @@ class Symmetry(Fact):
             reverse = values | {one: row[other], other: row[one]}
             if (
                 is_taken
+                or (row[one] == row[other] and not self.has_loops)
                 or any(first[name] != value for name, value in values.items())
                 or not (
                     (row[other], row[one], *values.values()) in present
@@ -81,4 +86,5 @@ def find(visible: Visible) -> Iterator[Fact]:
         links = [frozenset(map(row.get, ends)) for row in profile.rows]
         evidence = Evidence.of_count(sum(len(link) == 2 for link in links))
         own = tuple(n for n in same if len(profile.columns[n].sample_rows) == len(set(links)))
-        yield Symmetry(visible, a.child, ends, same, own, basis=evidence)
+        has_loops = evidence.cases < len(links)
+        yield Symmetry(visible, a.child, ends, same, own, has_loops, basis=evidence)

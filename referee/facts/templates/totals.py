@@ -11,17 +11,18 @@ from referee.engines.tokens import quote
 from referee.facts.draft import Draft, Weight
 from referee.facts.evidence import Evidence
 from referee.facts.fact import STEPS_ACROSS_TABLES, Fact
-from referee.facts.joins import grouped, simple_keys
+from referee.facts.joins import families_in, link_to, parent_keys, sampled_families, with_aggregate
 from referee.facts.profile.sampling import Record
-from referee.facts.profile.tables import some_of
 from referee.facts.profile.values import number_in
 from referee.facts.profile.visible import Visible
 
-PARENTS_SAMPLED = 30
 MOST_FACTORS = 5
 TOLERANCE = 0.006
-STEERED = (2, 4, 8, 1_000)
-"""How many totals of a draft keep their drawn values. Children that share a price spoil some."""
+STEERED = (2, 4, 8, 200)
+"""How many totals of a draft keep their drawn values. Children that share a price spoil some.
+
+In a larger draft all do, since it is made for the gold to have many rows.
+"""
 MOST_CHILDREN_ADDED = 300
 
 
@@ -37,14 +38,9 @@ class Total(Fact):
 
     @cached_property
     def violations(self) -> str:
-        fk, link = self.foreign_key, quote(self.foreign_key.columns[0])
-        sums = f"SELECT {link} AS link, {_sum(self.factors)} AS total"
-        sums += f" FROM {self.visible.source(fk.child)} GROUP BY {link}"
-        return (
-            f"SELECT 1 FROM {self.source} AS p LEFT JOIN ({sums}) AS c"
-            f" ON c.link = p.{quote(fk.keys[0])}"
-            f" WHERE abs(p.{quote(self.column)} - coalesce(c.total, 0)) > {TOLERANCE}"
-        )
+        joined = with_aggregate(self.visible, self.foreign_key, _sum(self.factors))
+        differs = f"abs(p.{quote(self.column)} - coalesce(c.found, 0)) > {TOLERANCE}"
+        return f"SELECT 1 FROM {joined} WHERE {differs}"
 
     @cached_property
     def columns(self) -> frozenset[ColumnRef]:
@@ -56,21 +52,21 @@ class Total(Fact):
     def mend(self, draft: Draft) -> None:
         """A total follows its children, after they are steered to one that the gold reads."""
         fk, fmt = self.foreign_key, self.profile.columns[self.column].format
-        families, steered = grouped(draft.rows[fk.child], fk.columns[0]), draft.rng.choice(STEERED)
+        size = len(draft.rows[self.table])
+        steered = draft.rng.choice(STEERED) if size < STEERED[-1] else size
         lightest = min((draft.weights.get((fk.child, n), 0) for n in self.factors), default=1)
-        for parent in draft.rows[self.table]:
-            children, total = families[parent[fk.keys[0]]], number_in(parent[self.column])
-            if total is None:
+        for parent, children in families_in(draft, fk):
+            if (total := number_in(parent[self.column])) is None:
                 continue
             weight = draft.weight(self.table, parent, self.column)
-            if weight >= Weight.TESTED or int(weight) > lightest:
-                draft.weigh(parent, self.column, Weight.COPIED)
-                if (steered := steered - 1) >= 0:
-                    self._steer(draft, parent, children, total)
+            matters = weight >= Weight.TESTED or int(weight) > lightest
+            if draft.may_insist(parent, self.column) and matters and (steered := steered - 1) >= 0:
+                self._steer(draft, parent, children, total)
             if abs(total - (added := self._added(children))) > TOLERANCE:
                 value = fmt.number(added)
                 is_exact = abs((number_in(value) or 0) - added) <= TOLERANCE
-                draft.set(self.table, parent, self.column, value if is_exact else round(added, 6))
+                value = value if is_exact else round(added, 6)
+                draft.set(self.table, parent, self.column, value, Weight.TESTED)
 
     def _added(self, children: list[Record]) -> float:
         terms = [1.0] * len(children)
@@ -84,10 +80,10 @@ class Total(Fact):
     def _steer(self, draft: Draft, parent: Record, children: list[Record], total: float) -> None:
         fk = self.foreign_key
         most = draft.rng.choice((1, len(children))) if self.factors else total
-        while len(children) > most or (children and self._added(children[1:]) >= total):
+        while children and (len(children) > most or self._added(children[1:]) >= total):
             draft.remove(fk.child, children.pop())
         while len(children) < min(1 if self.factors else total, MOST_CHILDREN_ADDED):
-            if not (child := draft.add(fk.child, {fk.columns[0]: parent[fk.keys[0]]})):
+            if not (child := draft.add(fk.child, link_to(fk, parent))):
                 return
             children.append(child)
         if self.factors and children:
@@ -109,19 +105,15 @@ class Total(Fact):
 
 
 def find(visible: Visible) -> Iterator[Fact]:
-    for fk in simple_keys(visible):
-        totals, rows = visible.measures(fk.parent), visible.tables[fk.parent].rows
-        if not totals or visible.column(fk.pairs[0][0]).unique:
+    for fk in parent_keys(visible):
+        totals = visible.measures(fk.parent)
+        if not totals or visible.tables[fk.child].is_key(fk.columns):
             continue
-        parents = some_of(rows, PARENTS_SAMPLED)
         measures = visible.measures(fk.child, constant_too=True)[:MOST_FACTORS]
         terms = [*combinations(measures, 2), *combinations(measures, 1), ()]
-        link, keys = fk.columns[0], [parent[fk.keys[0]] for parent in parents]
-        sql = f"SELECT {quote(link)}, {', '.join(map(_sum, terms))} FROM {visible.source(fk.child)}"
-        sql += f" WHERE {visible.among(link, keys)} GROUP BY {quote(link)}"
-        sums = {key: added for key, *added in visible.rows(sql, STEPS_ACROSS_TABLES) or ()}
-        for column in totals if sums else ():
-            known = [(p[column], sums.get(p[fk.keys[0]])) for p in parents if p[column] is not None]
+        sampled = sampled_families(visible, fk, list(map(_sum, terms)))
+        for column in totals if sampled else ():
+            known = [(row[column], added) for row, added in sampled if row[column] is not None]
             for place, factors in enumerate(terms):
                 pairs = ((total, added[place] if added else 0) for total, added in known)
                 if all(

@@ -1,16 +1,17 @@
 """No two rows share a value, or a pair of values: a driver starts once in a race."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
-from math import comb, inf
+from itertools import chain, combinations
+from math import comb, inf, prod
 from operator import itemgetter
 
 from referee.engines import ColumnRef
 from referee.engines.tokens import quote
 from referee.facts.draft import Draft
 from referee.facts.evidence import (
+    CONVINCING,
     SHARE_OF_SAMPLED_EXCEPTIONS,
     SUGGESTIVE,
     Evidence,
@@ -25,6 +26,7 @@ from referee.facts.profile.visible import Visible
 
 MOST_PAIRED = 24
 MOST_PAIRS = 6
+MOST_LINKS = 4
 ROWS_FOR_PAIRS = 1_000
 
 
@@ -69,7 +71,7 @@ def find(visible: Visible) -> Iterator[Fact]:
         for names, basis in (dict.fromkeys(assumed, Given.ASSUMED) | found).items():
             if len(names) > 1 and not any({*key} <= {*names} for key in sure):
                 yield Unique(visible, table, names, basis=basis)
-        yield from _pairs(visible, table)
+        yield from _combinations(visible, table)
 
 
 def _basis(visible: Visible, table: str, name: str) -> Evidence | Given:
@@ -99,21 +101,28 @@ def _basis(visible: Visible, table: str, name: str) -> Evidence | Given:
     return Evidence(count, count - different)
 
 
-def _pairs(visible: Visible, table: str) -> list[Fact]:
-    """A year has many races and a race is held in many years, but each only once a year."""
-    profile, found = visible.tables[table], []
+def _combinations(visible: Visible, table: str) -> list[Fact]:
+    """A year has many races and a race is held in many years, but each only once a year.
+
+    Three columns are tried where two are foreign keys: a team is at home to another once a season.
+    """
+    profile, found = visible.tables[table], list[tuple[Evidence, tuple[str, ...]]]()
     rows = profile.rows[:ROWS_FOR_PAIRS]
     names = [n for n in profile.table.stored if not profile.columns[n].unique][:MOST_PAIRED]
     known = {name: [row for row in rows if row[name] is not None] for name in names}
     match = {name: chance_of_a_match(map(itemgetter(name), known[name])) for name in names}
-    for pair in combinations(names, 2):
-        if any({*key} == {*pair} for key in profile.table.keys):
+    links = [name for name in names if visible.is_joined(table, name)][:MOST_LINKS]
+    triples = (t for t in combinations(names, 3) if sum(name in links for name in t) > 1)
+    keys = [{*key} for key in profile.table.keys]
+    for some in chain(combinations(names, 2), triples if len(links) > 1 else ()):
+        if any(key <= {*some} for key in keys):
             continue
-        both = [row for row in known[pair[0]] if row[pair[1]] is not None]
-        by_chance = min(comb(len(both), 2) * match[pair[0]] * match[pair[1]], len(both))
-        if by_chance >= SUGGESTIVE:
-            repeats = len(both) - len(set(map(itemgetter(*pair), both)))
-            if repeats <= SHARE_OF_SAMPLED_EXCEPTIONS * len(both):
-                found.append((by_chance, Unique(visible, table, pair), len(both)))
-    found.sort(key=lambda each: -each[0])
-    return [replace(f, basis=Evidence(cases, chance)) for chance, f, cases in found[:MOST_PAIRS]]
+        read, whole = itemgetter(*some), min((known[name] for name in some), key=len)
+        values = [each for each in map(read, whole) if None not in each]
+        by_chance = min(comb(len(values), 2) * prod(match[name] for name in some), len(values))
+        repeats = len(values) - len(set(values))
+        if by_chance >= SUGGESTIVE and repeats <= SHARE_OF_SAMPLED_EXCEPTIONS * len(values):
+            found.append((Evidence(len(values), by_chance), some))
+            keys += [{*some}] if by_chance >= CONVINCING and not repeats else []
+    found.sort(key=lambda each: (len(each[1]), -each[0].by_chance))
+    return [Unique(visible, table, some, basis=evidence) for evidence, some in found[:MOST_PAIRS]]

@@ -138,7 +138,7 @@ class Equivalence:
     def is_foreign_key(self, child: ColumnRef | None, parent: ColumnRef | None) -> bool:
         if child is None or parent is None or self.visible.column(child).nullable:
             return False
-        complete = (fact.foreign_key for fact in self.facts if isinstance(fact, HasChild))
+        complete = (fact.foreign_key for fact in self.facts if type(fact) is HasChild)
         return any((child, parent) in fk.pairs for fk in self.visible.foreign_keys) or any(
             (parent, child) in fk.pairs for fk in complete
         )

@@ -46,8 +46,141 @@ INSERT INTO stay SELECT i, date('2020-01-01', a || ' days'),
 UPDATE stay SET year = strftime('%Y', came);
 """
 STAY = "SELECT id FROM stay WHERE "
+POSTS = """
+CREATE TABLE post(
+    id INTEGER PRIMARY KEY, at TEXT, stamp INT, day TEXT, body TEXT, size INT, liked TEXT
+);
+CREATE TABLE vote(id INTEGER PRIMARY KEY, post_id INT REFERENCES post, at TEXT);
+CREATE INDEX vote_post ON vote(post_id);
+INSERT INTO post SELECT i, datetime('2020-01-01', a || ' days', (b * 80) || ' seconds'), 0, '',
+    substr('rain on the train again and no coffee', 1, 2 + b % 30) || '!', 0, NULL FROM n;
+INSERT INTO vote(post_id, at) SELECT i, datetime(at, (1 + b) || ' hours') FROM n, post ON id = i
+    UNION ALL SELECT i, datetime(at, (1 + a) || ' hours') FROM n, post ON id = i AND b % 3;
+UPDATE post SET stamp = strftime('%s', at), day = date(at), size = length(body),
+    liked = (SELECT max(at) FROM vote WHERE post_id = post.id);
+"""
+POST = "SELECT id FROM post WHERE "
+SEATS = """
+CREATE TABLE course(dept TEXT, no INT, credits INT, PRIMARY KEY (dept, no));
+CREATE TABLE class(
+    dept TEXT, no INT, year INT, size INT, PRIMARY KEY (dept, no, year),
+    FOREIGN KEY (dept, no) REFERENCES course
+);
+CREATE TABLE seat(
+    id INTEGER PRIMARY KEY, dept TEXT, no INT, year INT, credits INT,
+    FOREIGN KEY (dept, no, year) REFERENCES class
+);
+CREATE INDEX seat_class ON seat(dept, no, year);
+INSERT INTO course SELECT char(65 + i % 5), 100 + i / 5, 2 + a % 17 FROM n;
+INSERT INTO class SELECT dept, no, 2020 + credits % 4, 0 FROM course;
+INSERT INTO seat(dept, no, year, credits) SELECT dept, no, year, credits
+    FROM class JOIN course USING (dept, no) JOIN (SELECT i FROM n LIMIT 3) ON i <= 1 + credits % 3;
+UPDATE class SET size = (
+    SELECT count(*) FROM seat WHERE (dept, no, year) = (class.dept, class.no, class.year)
+);
+"""
 
 SAMPLES = {
+    "a quotient in other units": Sample(
+        """CREATE TABLE body(id INTEGER PRIMARY KEY, cm INT, kg REAL, bmi REAL);
+        INSERT INTO body SELECT i, 150 + a % 50, 50 + b % 700 / 10.0, 0 FROM n;
+        UPDATE body SET bmi = round(kg * 10000 / cm / cm, 1)""",
+        "SELECT id FROM body WHERE bmi > 30",
+        "SELECT id FROM body WHERE round(kg * 10000 / cm / cm, 1) > 30",
+        "SELECT 1 FROM body WHERE abs(bmi - kg * 10000 / cm / cm) > 0.051",
+    ),
+    "a weighted sum": Sample(
+        """CREATE TABLE team(id INTEGER PRIMARY KEY, won INT, drawn INT, points INT);
+        INSERT INTO team SELECT i, 1 + a % 20, 1 + b % 15, 4 + a % 20 * 3 + b % 15 FROM n""",
+        "SELECT id FROM team WHERE points > 40",
+        "SELECT id FROM team WHERE 3 * won + drawn > 40",
+        "SELECT 1 FROM team WHERE points <> 3 * won + drawn",
+    ),
+    "a label for a comparison": Sample(
+        """CREATE TABLE game(id INTEGER PRIMARY KEY, home INT, away INT, result TEXT);
+        INSERT INTO game SELECT i, 2 + a % 7, 2 + b % 6, '' FROM n;
+        UPDATE game SET result = iif(home > away, 'home', iif(home < away, 'away', 'draw'))""",
+        "SELECT id FROM game WHERE home > away",
+        "SELECT id FROM game WHERE result = 'home'",
+        "SELECT 1 FROM game WHERE (result = 'home') <> (home > away)",
+    ),
+    "a time's day": Sample(
+        POSTS,
+        POST + "day = '2021-03-04'",
+        POST + "date(at) = '2021-03-04'",
+        POST + "day <> date(at)",
+    ),
+    "a time in seconds": Sample(
+        POSTS,
+        POST + "stamp >= 1609459200",
+        POST + "at >= '2021'",
+        POST + "at <> datetime(stamp, 'unixepoch')",
+    ),
+    "a length": Sample(
+        POSTS, POST + "size > 20", POST + "length(body) > 20", POST + "size <> length(body)"
+    ),
+    "the year of a date that is written backwards": Sample(
+        """CREATE TABLE cook(id INTEGER PRIMARY KEY, born TEXT, year INT);
+        INSERT INTO cook SELECT i, printf('%02d/%02d/%d', 1 + b % 28, 1 + i % 12, 1970 + a % 30),
+            1970 + a % 30 FROM n""",
+        "SELECT id FROM cook WHERE year = 1984",
+        "SELECT id FROM cook WHERE born LIKE '%/1984'",
+        "SELECT 1 FROM cook WHERE born NOT LIKE '%/' || year",
+    ),
+    "a duration in minutes": Sample(
+        """CREATE TABLE ride(id INTEGER PRIMARY KEY, began TEXT, ended TEXT, minutes INT);
+        INSERT INTO ride SELECT i, datetime('2020-01-01', (a * 517) || ' minutes'), '', 5 + b % 90
+            FROM n;
+        UPDATE ride SET ended = datetime(began, minutes || ' minutes')""",
+        "SELECT id FROM ride WHERE minutes > 60",
+        "SELECT id FROM ride WHERE strftime('%s', ended) - strftime('%s', began) > 3600",
+        "SELECT 1 FROM ride WHERE ended <> datetime(began, minutes || ' minutes')",
+    ),
+    "a child after its parent": Sample(
+        POSTS + "ALTER TABLE post DROP liked",
+        "SELECT avg(julianday(v.at) - julianday(p.at)) FROM vote v JOIN post p ON p.id = post_id",
+        "SELECT avg(abs(julianday(v.at) - julianday(p.at))) FROM vote v, post p ON p.id = post_id",
+        "SELECT 1 FROM vote JOIN post ON post.id = post_id WHERE vote.at < post.at",
+    ),
+    "the latest of the children": Sample(
+        POSTS,
+        POST + "liked < '2021-01-01'",
+        "SELECT post_id FROM vote GROUP BY 1 HAVING max(at) < '2021-01-01'",
+        POST + "liked IS NOT (SELECT max(at) FROM vote WHERE post_id = post.id)",
+    ),
+    "a count along a key of three columns": Sample(
+        SEATS,
+        "SELECT dept, no FROM class WHERE size > 2",
+        "SELECT dept, no FROM seat GROUP BY dept, no, year HAVING count(*) > 2",
+        """SELECT 1 FROM class c WHERE size
+        <> (SELECT count(*) FROM seat WHERE (dept, no, year) = (c.dept, c.no, c.year))""",
+    ),
+    "a copy of a grandparent's column": Sample(
+        SEATS,
+        "SELECT year, sum(credits) FROM seat GROUP BY 1",
+        "SELECT year, sum(c.credits) FROM seat JOIN course c USING (dept, no) GROUP BY 1",
+        "SELECT 1 FROM seat s JOIN course c USING (dept, no) WHERE s.credits <> c.credits",
+    ),
+    "children for parents of some kinds": Sample(
+        """CREATE TABLE sale(id INTEGER PRIMARY KEY, status TEXT);
+        CREATE TABLE parcel(id INTEGER PRIMARY KEY, sale_id INT REFERENCES sale);
+        INSERT INTO sale SELECT i, CASE i % 4 WHEN 0 THEN 'void' WHEN 1 THEN 'sent'
+            WHEN 2 THEN 'open' ELSE 'done' END FROM n;
+        INSERT INTO parcel(sale_id) SELECT id FROM sale WHERE status IN ('sent', 'done')""",
+        "SELECT id FROM sale WHERE status IN ('sent', 'done')",
+        "SELECT DISTINCT sale_id FROM parcel",
+        """SELECT 1 FROM sale
+        WHERE (status IN ('sent', 'done')) <> (id IN (SELECT sale_id FROM parcel))""",
+    ),
+    "a unique triple": Sample(
+        """CREATE TABLE side(id INTEGER PRIMARY KEY);
+        CREATE TABLE tie(id INTEGER PRIMARY KEY, home REFERENCES side, away REFERENCES side, year);
+        INSERT INTO side VALUES (1), (2), (3), (4), (5), (6);
+        INSERT INTO tie SELECT i, 1 + i % 3, 4 + i / 3 % 3, 2000 + i / 9 FROM n""",
+        "SELECT home, away, count(*) FROM tie GROUP BY 1, 2",
+        "SELECT home, away, count(DISTINCT year) FROM tie GROUP BY 1, 2",
+        "SELECT 1 FROM tie GROUP BY home, away, year HAVING count(*) > 1",
+    ),
     "a difference": Sample(
         """CREATE TABLE pot(id INTEGER PRIMARY KEY, price INT, cost INT, margin INT);
         INSERT INTO pot SELECT i, 50 + a % 41, 10 + b % 37, 40 + a % 41 - b % 37 FROM n""",

@@ -3,6 +3,7 @@
 import re
 import sqlite3
 from contextlib import closing
+from random import Random
 
 import pytest
 
@@ -11,6 +12,7 @@ from referee.facts.mining import facts_of
 from referee.facts.profile.visible import open_visible
 from referee.sandbox import Sandbox
 from tests.referee.facts.samples import BILLS, OFF_TOTAL, SAMPLES, numbered
+from tests.referee.hidden.harness import rows_of
 
 each_sample = pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)
 MARGINS = SAMPLES["a difference"]
@@ -38,6 +40,47 @@ def test_three_rows_show_nothing(lab, sample):
         assert trial.accepts(sample.answer), "a new value imitates even a few"
     else:
         assert trial.seen(sample.violations)
+
+
+@each_sample
+def test_every_database_of_a_search_keeps_it_too(lab, sample):
+    broken = f"SELECT count(*) FROM ({sample.violations})"
+    guarded = f"SELECT * FROM ({sample.gold}) WHERE ({broken}) < 0.5"
+    graded = lab(sample.gold, sample.script(200)).grade(guarded)
+    assert (graded.verdict, graded.search) == ("correct", "full")
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_databases_of_any_gold_keep_the_facts(lab, seed):
+    rng = Random(seed)
+    sample = rng.choice(list(SAMPLES.values()))
+    visible = lab(sample.gold, script := sample.script(200)).visible
+    [table] = rng.choice(rows_of(visible, "SELECT name FROM sqlite_master WHERE type = 'table'"))
+    columns = [name for _, name, *_ in rows_of(visible, f"PRAGMA table_info({table})")]
+    tested, shown = rng.choice(columns), rng.choice(columns)
+    [value] = rng.choice(
+        rows_of(visible, f"SELECT quote({tested}) FROM {table} WHERE {tested} > '' OR {tested} > 0")
+    )
+    output = rng.choice(("{}", "count({})", "max({})", "DISTINCT {}")).format(shown)
+    gold = f"SELECT {output} FROM {table} WHERE {tested} {rng.choice(('>=', '<=', '='))} {value}"
+    trial = lab(gold, script)
+    assert trial.seen(sample.violations) == trial.seen("PRAGMA foreign_key_check") == set(), gold
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "gold", "mistake"),
+    [
+        ("year", "2023 + i % 2", "year = 2024", "year > 2023"),
+        ("qty", "1 + i % 5", "qty >= 4", "qty IN (4, 5)"),
+        ("doors", "2 + i % 4", "doors >= 4", "doors IN (4, 5)"),
+        ("goals", "iif(i % 50, i % 3, 3)", "goals >= 2", "goals IN (2, 3)"),
+    ],
+)
+def test_years_and_counts_are_no_closed_scale(lab, column, values, gold, mistake):
+    script = f"{numbered(200)} CREATE TABLE t AS SELECT i AS id, {values} AS {column} FROM n"
+    assert lab(f"SELECT id FROM t WHERE {gold}", script).catches(
+        f"SELECT id FROM t WHERE {mistake}"
+    )
 
 
 @each_sample
