@@ -13,6 +13,9 @@ from referee.hidden.generate.plan import Plan, TablePlan
 from referee.hidden.generate.recipes import Recipe, sizes
 from referee.hidden.generate.rows import RowGenerator
 
+MOST_GROWTH = 4
+"""Times the largest table that was drawn. Around a cycle, each new row may ask for another."""
+
 
 class Filler:
     """One candidate's rows. Each table has its own seed, so later ones change no earlier one."""
@@ -74,6 +77,9 @@ class Filler:
     def _make_row(self, name: str, values: Record) -> Record | None:
         """Where each row needs a parent of its own and none is free, that is made first."""
         generator, order = self._generators[name], list(self.plan.tables)
+        largest = max(each.size for each in self._generators.values())
+        if len(self.draft.rows[name]) > MOST_GROWTH * largest:
+            return None
         if row := generator.one_more(values):
             return row
         fresh = dict(values)
