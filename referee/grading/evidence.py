@@ -72,7 +72,7 @@ class Evidence:
         stored, miss = list(map(self.pool.store.path, self.attempt.key.databases)), self.miss
         if miss.index == 0:
             yield from stored[1:]
-        yield miss.made if isinstance(miss.made, bytes) else stored[miss.index]
+        yield from [miss.made] if isinstance(miss.made, bytes) else stored[miss.index :][:1]
 
     @cached_property
     def _database(self) -> Database:

@@ -13,6 +13,8 @@ _UP, _DOWN = "(?:above|over|after)", "(?:below|under|before)"
 _YEAR = "(?:(?:the )?(?:year|age)(?: of)? )?"
 _UNIT = r"(?:%| \w+)?"
 _THAN = r"(?: \w+){0,2}? than"
+_MULTIPLES = {"hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6, "billion": 1e9}
+_MULTIPLE = re.compile(rf" ?({'|'.join(_MULTIPLES)})\b", re.IGNORECASE)
 _MONTH = f"(?P<month>{'|'.join(MONTHS)})"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _DATES = [
@@ -92,9 +94,19 @@ def stated_bounds(text: str) -> list[Bound]:
         for sign, end in ((">=", "low"), ("<=", "high"))
     ]
     for sign, phrase in _PHRASES:
-        found += [Bound(match[0], sign, _value(match["number"])) for match in phrase.finditer(text)]
+        found += [
+            Bound(match[0], sign, _value(match["number"]) * factor)
+            for match in phrase.finditer(text)
+            for factor in _factors(text[match.end("number") :])
+        ]
         text = phrase.sub(";", text)
     return found
+
+
+def _factors(rest: str) -> list[float]:
+    """A column may count "45 million" in ones or in millions."""
+    word = _MULTIPLE.match(rest)
+    return [1, _MULTIPLES[word[1].lower()]] if word else [1]
 
 
 def _value(number: str) -> float:

@@ -18,7 +18,7 @@ _SORTING = re.compile(
     r"\b(sort|rank(ed|ing)? (\w+ ){0,4}(by|from|in)\b|rank (them|the|all)|arrang|ascend|descend"
     r"|increasing|decreasing|alphabet|chronolog|lexico|sequen|revers|(asc|desc|ordering|a to z)\b"
     r"|z to a\b|(start|begin)\w* (with|from|at) (the )?(\w+est|most|least)"
-    r"|(est|recent|\w+er) (\w+ )?first"
+    r"|(\w+est|recent|\w+er) (\w+ )?first\b(?![ _]?name)"
     r"|(high|low|big|small|old|young|new|large|late|early|most|least|long|short)\w* (\w+ ){0,2}to "
     r"|ordered (\w+ ){0,3}(by|in|from)\b|order (\w+ ){0,3}by|in (\w+ ){0,4}order\b"
     r"|(the|by) order of)",
@@ -29,10 +29,28 @@ _EXTREME = re.compile(
     r"|(first|last)\b(?![ _]?(name|and last)))",
     re.IGNORECASE,
 )
+_OPEN_ENDED = re.compile(
+    r"\b(since|until|till|onwards?|up to|as of|after|before|later|earlier|prior|(from|by) \d)|[<>]",
+    re.IGNORECASE,
+)
+_STRICT = re.compile(r"\b(than|above|below|over|under|exceed\w*|before|after)\b|[<>](?!=)", re.I)
+_INCLUSIVE = re.compile(
+    r"\b(equal|same|at (least|most)|as \w+ as|(on|at|in) or)\b|[<>] ?="
+    r"|(\b(no|not|never)|n't) (\w+ ){0,2}(than|above|below|over|under|exceed|before|after)",
+    re.IGNORECASE,
+)
 _BY = re.compile(r"\bby((?: \w+){1,3})", re.IGNORECASE)
 _AFTER_DISTINCT = re.compile(r"\b(?:distinct|different|unique)((?: [\w']+){1,2})", re.IGNORECASE)
 _ABSENCE = re.compile(r"\b(null|empty|missing|unknown|without|no|not|never|none)\b|n't", re.I)
 _FLAGS = frozenset({"t", "f", "y", "n", "true", "false", "yes", "no", "0", "1", "+", "-"})
+
+
+def may_be_one_value(one: Value, other: Value) -> bool:
+    """As 'UK' and 'United Kingdom' may be, or 'yes' and 1. Two different numbers may not."""
+    texts = [str(value).strip("% ").casefold() for value in (one, other)]
+    if not _FLAGS.isdisjoint(texts):
+        return True
+    return texts[0][:1] == texts[1][:1] and not all(text.isdecimal() for text in texts)
 
 
 class Statement:
@@ -70,6 +88,20 @@ class Statement:
             return (number, not is_above) not in cuts
         is_whole = number.is_integer() and (number, not is_above) not in cuts
         return is_whole and (number + (1 if is_above else -1), not is_above) in cuts
+
+    def settles_comparison(self, is_strict: bool) -> bool:
+        """Whether it says, of two things that vary, what is to happen where they are equal."""
+        text = f"{self._question}\n{self._hint}"
+        if not self.is_read:
+            return True
+        if is_strict:
+            return bool(_STRICT.search(text)) and not _INCLUSIVE.search(text)
+        return not self._bounds and bool(_INCLUSIVE.search(text))
+
+    @cached_property
+    def may_be_open_ended(self) -> bool:
+        """Whether a year or a day in it may be where a period starts or ends."""
+        return self.is_read and bool(_OPEN_ENDED.search(f"{self._question}\n{self._hint}"))
 
     def hints_at(self, name: str) -> bool:
         """Whether the hint has a column's name, as it is."""

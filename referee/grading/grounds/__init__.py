@@ -10,12 +10,15 @@ grounds share, and `referee.hidden.edits` the edits.
 """
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 from referee.grading.grounds import (
     additions,
     arbitrary,
     caps,
+    comparisons,
     conditions,
+    constants,
     counts,
     links,
     listed,
@@ -34,11 +37,13 @@ GROUNDS: tuple[Callable[[Case, Reading, Variant], Iterator[Rejection]], ...] = (
     listed.as_constants,
     conditions.ignored_or_moved,
     counts.ignored_or_moved,
+    comparisons.moved,
     outputs.not_followed,
     ranks.not_followed,
     rows.not_followed,
     links.ignored,
     additions.unasked,
+    constants.unasked,
     caps.unasked,
     repeats.unwanted,
     arbitrary.on_real_rows,
@@ -51,5 +56,5 @@ def first_rejection(case: Case) -> Rejection | None:
     gold = case.task.reading
     base = base_of(case) if gold else None
     if gold is None or base is None:
-        return next(listed.without_parts(case), None)
+        return next(chain(listed.without_parts(case), no_answer.on_generated_rows(case)), None)
     return next((each for ground in GROUNDS for each in ground(case, gold, base)), None)

@@ -5,6 +5,7 @@ gold, and would not without that condition.
 """
 
 from collections.abc import Iterator
+from itertools import product
 
 from sqlglot import exp
 
@@ -14,14 +15,15 @@ from referee.grading.question import stand_ins
 from referee.grading.question.case import Case, Rejection
 from referee.grading.question.task import QuestionTask, Variant
 from referee.hidden.analysis.syntax import render
+from referee.hidden.edits.conditions import Condition
 from referee.hidden.edits.reading import Reading
 from referee.hidden.edits.rows import Rows
 from referee.hidden.edits.sides import MOST_CONSTANTS, Sides
 from referee.types import Ground
+from referee.wording.statement import may_be_one_value
 
 VALUES_TRIED = 4
 KEYS_TRIED = 40
-LONGEST_QUOTED = 200
 
 
 def unasked(case: Case, _: Reading, base: Variant) -> Iterator[Rejection]:
@@ -30,7 +32,7 @@ def unasked(case: Case, _: Reading, base: Variant) -> Iterator[Rejection]:
     added = {c: new for c in answer.value_conditions if (new := case.added_constants(c))}
     if not added:
         return
-    neutral = answer.with_truths({c: not c.is_alternative for c in added})
+    neutral = answer.with_truths({c: _neutral_truth(case, answer, c) for c in added})
     is_needed = not case.task.are_same(case.on_visible, case.run(case.task.real.visible, neutral))
     for condition, constants in added.items():
         sides = case.task.sides(condition, base.rows, case.rows_of)
@@ -38,22 +40,32 @@ def unasked(case: Case, _: Reading, base: Variant) -> Iterator[Rejection]:
             yield from _shown_by(case, base, sides, constants, neutral, is_needed)
 
 
+def _neutral_truth(case: Case, answer: Reading, condition: Condition) -> bool:
+    """The one with which the condition does nothing. In a CASE, that may be either."""
+    if not isinstance(condition.node.parent, exp.If):
+        return not condition.is_alternative
+    always = case.run(case.task.real.visible, answer.with_truths({condition: True}))
+    return case.task.are_same(case.on_visible, always)
+
+
 def _is_fair(
     case: Case, answer: Reading, sides: Sides, constants: list[Value], is_needed: bool
 ) -> bool:
     """Another spelling of a stated value, or part of another way to the gold's rows."""
     task, condition, ref = case.task, sides.condition, sides.ref
+    stated = task.reading.value_conditions if task.reading else []
+    spelt = [value for each in stated if ref in each.columns for value in each.literals]
     spread = [row[task.editor.place(ref)] for row in task.real.spread(ref.table)]
     is_one_of_several = condition.is_alternative or isinstance(condition.test, exp.In)
-    if condition.is_equality and is_one_of_several and task.reading and ref in task.reading.tested:
+    if condition.is_equality and is_one_of_several and spelt:
         is_absent = not task.real.where(
             ref.table, task.real.among(quote(ref.column), constants), 1, task.rows_of
         )
-        if is_absent and all(isinstance(constant, str) for constant in constants):
+        if is_absent and any(may_be_one_value(*pair) for pair in product(constants, spelt)):
             return True
     if not is_needed:
         return _follows_from_the_joins(case, answer, sides)
-    alone = answer.with_truths({condition: not condition.is_alternative})
+    alone = answer.with_truths({condition: _neutral_truth(case, answer, condition)})
     if task.are_same(case.on_visible, case.run(task.real.visible, alone)):
         return False
     is_category = all(spread.count(c) >= stand_ins.FEWEST_ALIKE for c in constants)
@@ -88,7 +100,7 @@ def _shown_by(
         is_unmoved = is_needed and case.agrees(base) and task.allows(edited, task.result(base))
         is_to_blame = is_unmoved or case.agrees(edited, neutral)
         if is_to_blame and _keeps_invariants(task, base, edited):
-            text = render(condition.node)[:LONGEST_QUOTED]
+            text = condition.text
             reason = f"It adds the condition {text}, which the question does not ask for."
             yield Rejection(Ground.ADDITION, reason, edited.rows)
 

@@ -105,12 +105,13 @@ def _with_other_choices(case: Case, answer: Reading, select: exp.Select) -> Iter
     yield Variant(rows)
     for table, row in members:
         yield Variant(without(rows, table, [row]))
-    # Where only the row that the engine picks has children, another is given them.
+    # The engine's pick changes places with another, or gives it its children.
     ref = answer.names.column_ref(select.expressions[0].unalias())
     if ref and task.editor.is_stored(ref):
         chosen = {ref.table: [row for table, row in members if table == ref.table]}
         first, *others = task.editor.values(chosen, ref) or [None]
         for other in others:
+            yield Variant(task.editor.exchanged(rows, ref, first, other))
             yield Variant(
                 {**task.editor.exchanged(rows, ref, first, other), ref.table: rows[ref.table]}
             )

@@ -13,9 +13,8 @@ from sqlglot import exp
 
 from referee.engines import Value
 from referee.grading.question import stand_ins
-from referee.grading.question.case import Case, Reaction, Rejection
+from referee.grading.question.case import PERCENT, Case, Reaction, Rejection
 from referee.grading.question.task import QuestionTask, Variant
-from referee.hidden.analysis.syntax import render
 from referee.hidden.edits.conditions import Condition
 from referee.hidden.edits.reading import Reading
 from referee.hidden.edits.rows import Rows
@@ -52,17 +51,36 @@ def _of_a_value(
     reaction, edited = next(filter(None, map(test.with_value, plain)), (Reaction.UNTESTED, base))
     if reaction is Reaction.IGNORES and not _gives_its_default(case, edited):
         if _is_stated(case, gold, sides) and not stand_ins.for_condition(case, base, sides):
-            reason = f"It ignores the condition {render(condition.node)}."
+            reason = f"It ignores the condition {condition.text}."
             yield Rejection(Ground.CONDITION, reason, edited.rows)
         return
+    for value in base.remembered((sides, "ends"), partial(_beyond_stated_ends, task, sides)):
+        reaction, edited = test.with_value(value, is_edge=True) or (Reaction.UNTESTED, base)
+        is_ignored = reaction is Reaction.IGNORES and sides.ref in case.reads
+        if is_ignored and not _gives_its_default(case, edited) and _is_stated(case, gold, sides):
+            reason = f"It ignores one end of the condition {condition.text}."
+            yield Rejection(Ground.CONDITION, reason, edited.rows)
     for value, control in base.remembered((sides, "edges"), lambda: list(_edges(task, sides))):
         reaction, edited = test.with_value(value, is_edge=True) or (Reaction.UNTESTED, base)
         if reaction is Reaction.IGNORES:
             # It must differ for this value, and not for any on that side.
             other = test.with_value(control, is_edge=True)
             if other is None or other[0] in (Reaction.AGREES, Reaction.FOLLOWS):
-                reason = f"It moves the condition {render(condition.node)}, which is stated."
+                reason = f"It moves the condition {condition.text}, which is stated."
                 yield Rejection(Ground.BOUND, reason, edited.rows)
+
+
+def _beyond_stated_ends(task: QuestionTask, sides: Sides) -> list[Value]:
+    """Of a range, or of a year. `> 0` is fair for `= 1`, and `<= 10` for "from 1 to 10"."""
+    condition, statement = sides.condition, task.statement
+    if isinstance(condition.test, exp.Between):
+        is_stated = not statement.is_read or all(map(statement.mentions, sides.constants))
+    else:
+        is_period = condition.is_equality and sides.is_about_time
+        is_stated = is_period and not statement.may_be_open_ended
+    if not is_stated or {0, 1, PERCENT} & {*sides.constants}:
+        return []
+    return sides.beyond_both_ends()
 
 
 def _gives_its_default(case: Case, edited: Variant) -> bool:
@@ -117,7 +135,7 @@ class _Test:
         is_added = bool(holds) and not sides.condition.bounds and not self._is_pattern(is_edge)
         old = [each for each in held if each not in meeting] if is_added or not meeting else meeting
         if not editor.is_key(ref) or value is None:
-            if not is_added:
+            if not (is_added or self._shares_its_column()):
                 yield editor.filled(sides.aligned(), ref, value)
             yield editor.changed(
                 rows,
@@ -132,6 +150,14 @@ class _Test:
             spare = [v for v in dict.fromkeys(others) if v is not None and v not in held]
             new = dict(zip(old, (v for v in spare if sides.holds_for(v) is False), strict=False))
             yield editor.renamed(rows, ref, new)
+
+    def _shares_its_column(self) -> bool:
+        """As in "both ash and tin pots", where the rows that meet the other must stay."""
+        own, ref = self.sides.condition, self.sides.ref
+        others = (c for c in self.gold.value_conditions if ref in c.columns and c is not own)
+        return own.is_equality and any(
+            c.is_equality and c.literals != own.literals and not c.is_alternative for c in others
+        )
 
     def _is_pattern(self, is_edge: bool) -> bool:
         return is_edge and isinstance(self.sides.condition.test, exp.Like)

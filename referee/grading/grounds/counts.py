@@ -9,7 +9,6 @@ from functools import partial
 from referee.engines import ColumnRef
 from referee.grading.question.case import Case, Reaction, Rejection
 from referee.grading.question.task import QuestionTask, Variant
-from referee.hidden.analysis.syntax import render
 from referee.hidden.edits.conditions import Condition
 from referee.hidden.edits.reading import Reading
 from referee.hidden.edits.rows import Joined, Rows
@@ -27,7 +26,7 @@ def ignored_or_moved(case: Case, gold: Reading, base: Variant) -> Iterator[Rejec
 def _of_a_count(
     case: Case, gold: Reading, base: Variant, condition: Condition
 ) -> Iterator[Rejection]:
-    task, text = case.task, render(condition.node)
+    task, text = case.task, condition.text
     limits = [n for n in task.constants(condition.fixed, task.rows_of) if isinstance(n, int)]
     if not limits or not 0 < max(limits) <= LARGEST_COUNT:
         return

@@ -15,15 +15,19 @@ from referee.types import Ground
 
 
 def other_result(case: Case, _: Reading, base: Variant) -> Iterator[Rejection]:
-    task = case.task
-    if not shows_nothing(task.on_visible.rows):
+    yield from on_generated_rows(case)
+    if not shows_nothing(case.task.on_visible.rows):
         return
-    if all(map(task.real.is_small, case.gold_tables)):
+    if not case.has_answer(base) and _has_its_rows(case, base):
+        yield Rejection(Ground.DATA, "It finds nothing where the gold has an answer.", base.rows)
+
+
+def on_generated_rows(case: Case) -> Iterator[Rejection]:
+    task = case.task
+    if shows_nothing(task.on_visible.rows) and all(map(task.real.is_small, case.gold_tables)):
         reason = "The visible rows give the gold no answer, and on other rows the two differ."
         for variant in filter(case.differs, generated(case)):
             yield Rejection(Ground.RESULT, reason, variant.rows)
-    if not case.has_answer(base) and _has_its_rows(case, base):
-        yield Rejection(Ground.DATA, "It finds nothing where the gold has an answer.", base.rows)
 
 
 def _has_its_rows(case: Case, base: Variant) -> bool:

@@ -4,6 +4,7 @@ One of the gold's rows is copied, with a new key and the same values.
 """
 
 from collections.abc import Iterator
+from itertools import chain
 
 from sqlglot import exp
 
@@ -15,6 +16,8 @@ from referee.grading.question.task import QuestionTask, Variant
 from referee.hidden.edits.reading import Reading
 from referee.hidden.edits.rows import Rows
 from referee.types import Ground
+
+MANY_COPIES = 100
 
 
 def unwanted(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection]:
@@ -49,7 +52,11 @@ def _dropped_repeats(
     if not sums or (case.task.statement.asks_for_distinct and case.task.statement.is_read):
         return
     plain = answer.rewritten((node, node.expressions[0]) for node in sums)
-    for _, copied in _with_a_copy(case, gold, base):
+    # Where the sum only ranks, one copy may change nothing: any group must be able to lead.
+    members = dict.fromkeys(member for each in case.joined(base, gold) for member in each)
+    finest = case.task.finest(table for table, _ in members)
+    many = (case.task.grown(base.rows, [m], set(), MANY_COPIES) for m in members if m[0] in finest)
+    for copied in chain((v for _, v in _with_a_copy(case, gold, base)), map(Variant, many)):
         if case.differs(copied) and case.agrees(copied, plain):
             reason = "It adds DISTINCT to a sum or an average, and so drops equal values."
             yield Rejection(Ground.ADDITION, reason, copied.rows)

@@ -4,9 +4,13 @@ They are a sample of the real rows. If that gives the gold nothing, they are rea
 edited to meet its conditions, or else generated ones.
 """
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 
+from sqlglot import exp
+
+from referee.engines import Value
 from referee.grading.question.case import Case
 from referee.grading.question.task import QuestionTask, Variant, shows_nothing
 from referee.hidden.analysis.syntax import render
@@ -55,9 +59,24 @@ def generated(case: Case) -> Iterator[Variant]:
         spec = TaskSpec(
             id="", question="", database=database, golds=(task.gold.sql,), clock=key.clock
         )
-        return list(map(Variant, plain_databases(spec, task.real.path, task.gold.sql, task.limits)))
+        found = plain_databases(spec, task.real.path, task.gold.sql, task.limits)
+        return [Variant(_in_the_golds_case(task, rows)) for rows in found]
 
     yield from task.whole.remembered("generated", made)
+
+
+def _in_the_golds_case(task: QuestionTask, rows: Rows) -> Rows:
+    """That `LIKE 'Mount%'` also finds 'mount' is a corner case."""
+    for condition in task.reading.value_conditions if task.reading else ():
+        test = condition.test
+        ref = condition.names.column_ref(test.this) if isinstance(test, exp.Like) else None
+        if not (ref and task.editor.is_stored(ref)):
+            continue
+        for part in re.findall(r"[^\W\d_]+", " ".join(map(str, condition.literals))):
+            texts = (v for v in task.editor.values(rows, ref) if isinstance(v, str))
+            new: dict[Value, Value] = {v: re.sub(part, part, v, flags=re.I) for v in texts}
+            rows = task.editor.renamed(rows, ref, new)
+    return rows
 
 
 def _from_real_rows(case: Case) -> Iterator[Variant]:

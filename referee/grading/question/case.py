@@ -181,7 +181,9 @@ class Case:
         gold = self.task.reading
         near = [c for each in (gold.conditions if gold else ()) for c in each.literals]
         given = Mentions(" ".join(map(str, [*near, *self.task.statement.bound_numbers])))
-        return [c for c in added if c != PERCENT and not any(map(given.has, _neighbours(c)))]
+        is_share = not condition.counts and not any(map(self.task.editor.is_key, condition.columns))
+        unexcused = (c for c in added if not (is_share and c == PERCENT))
+        return [c for c in unexcused if not any(map(given.has, _neighbours(c)))]
 
     @cached_property
     def may_add_constants(self) -> bool:

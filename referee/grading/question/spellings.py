@@ -6,7 +6,7 @@ The grounds then test the answer with the gold's spelling in place of its own.
 
 from sqlglot import exp
 
-from referee.engines.tokens import constant_in, quote, tokens
+from referee.engines.tokens import constant_in, quote, tokens, words
 from referee.grading.question.task import QuestionTask
 from referee.wording.mentions import Mentions
 
@@ -21,10 +21,18 @@ def respelt(task: QuestionTask, sql: str) -> str:
         )
         for constant in misspelt if task.statement.mentions(text) and not is_name else ():
             if Mentions(constant).has(text) and Mentions(str(text)).has(constant):
-                literal = task.real.visible.engine.literal(constant)
+                literal = task.real.visible.engine.literal(_folded(constant, str(text), sql))
                 sql = sql[: token.start] + literal + sql[token.end :]
                 break
     return sql
+
+
+def _folded(constant: str, text: str, sql: str) -> str:
+    """In the letter case that the answer turns its column to, as `lower(kind) = 'dogs'` does."""
+    used = words(sql)
+    if "lower" in used and text.islower():
+        return constant.lower()
+    return constant.upper() if "upper" in used and text.isupper() else constant
 
 
 def _in_no_row(task: QuestionTask) -> list[str]:

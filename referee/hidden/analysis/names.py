@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from referee.engines import ColumnRef, Schema, Table
+from referee.engines import ColumnRef, Schema, Table, TableColumn
 from referee.hidden.analysis.syntax import Node, branches, enclosing, own, parse, selected, sources
 
 DEEPEST_TRACE = 12
+ROWID_NAMES = ("rowid", "oid", "_rowid_")
 DOUBLE_QUOTED = "double_quoted"
 """In the `meta` of a string that was written as a name would be."""
 
@@ -99,7 +100,7 @@ class Names:
         """What a FROM item gives under a name: a column, or an expression for each branch."""
         behind = self.behind(source)
         if isinstance(behind, Table):
-            column = behind.column(name)
+            column = behind.column(name) or _rowid(behind, name)
             return [ColumnRef(behind.name, column.name)] if column else []
         if behind is None or depth > DEEPEST_TRACE:
             return []
@@ -145,6 +146,13 @@ class Names:
                     else self.column_refs(origin, depth + 1)
                 )
         return list(dict.fromkeys(found))
+
+
+def _rowid(table: Table, name: str) -> TableColumn | None:
+    """The INTEGER PRIMARY KEY, if the name is one of SQLite's for a row's number."""
+    keys = [column for column in table.columns if column.primary_key]
+    is_alias = table.has_rowid and [key.type.upper() for key in keys] == ["INTEGER"]
+    return keys[0] if is_alias and name.lower() in ROWID_NAMES else None
 
 
 def _column_list(query: Node) -> list[str]:

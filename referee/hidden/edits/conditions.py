@@ -8,14 +8,15 @@ from sqlglot import exp
 
 from referee.engines import ColumnRef, Value
 from referee.engines.tokens import constant_in
-from referee.hidden.analysis.names import Names
-from referee.hidden.analysis.syntax import Node, in_dialect, is_aggregate, own
+from referee.hidden.analysis.names import ROWID_NAMES, Names
+from referee.hidden.analysis.syntax import Node, in_dialect, is_aggregate, own, render
 
 SIGNS: dict[type[Node], str] = {exp.GT: ">", exp.GTE: ">=", exp.LT: "<", exp.LTE: "<="}
 _MIRRORED = {">": "<", ">=": "<=", "<": ">", "<=": ">="}
 _CONNECTIVES = (exp.And, exp.Or, exp.Not, exp.Paren)
 _NUMBERING = (exp.Count, exp.RowNumber, exp.Rank, exp.DenseRank)
 _DEEPEST = 4
+_LONGEST_TEXT = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,15 @@ class Condition:
         while isinstance(node, exp.Not | exp.Paren | exp.Escape):
             node = node.this
         return node
+
+    @cached_property
+    def text(self) -> str:
+        """For a sentence: each column has its table's name in place of an alias."""
+        copy = self.node.copy()
+        for column, twin in zip(own(self.node, exp.Column), own(copy, exp.Column), strict=True):
+            if column.table and (table := self.names.table(self.names.source(column))):
+                twin.set("table", exp.to_identifier(table.name))
+        return render(in_dialect(copy, self.names.dialect))[:_LONGEST_TEXT]
 
     @cached_property
     def operands(self) -> list[Node]:
@@ -172,9 +182,10 @@ def _with_negations(node: Node) -> Node:
 def is_numbering(node: Node, names: Names, depth: int = 0) -> bool:
     """Whether an expression is computed from a count of rows or from a row's rank."""
     node = _first_output(node)
-    if own(node, *_NUMBERING):
+    found = [(column.name.lower(), names.origins(column)) for column in own(node, exp.Column)]
+    if own(node, *_NUMBERING) or any(name in ROWID_NAMES and not each for name, each in found):
         return True
-    origins = (origin for column in own(node, exp.Column) for origin in names.origins(column))
+    origins = (origin for _, each in found for origin in each)
     return depth < _DEEPEST and any(
         is_numbering(origin, names, depth + 1)
         for origin in origins

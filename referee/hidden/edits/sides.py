@@ -15,13 +15,14 @@ from referee.engines.tokens import quote
 from referee.hidden.analysis.syntax import render
 from referee.hidden.edits.conditions import Condition
 from referee.hidden.edits.rows import Editor, Rows
-from referee.hidden.edits.values import Scale, shifted, suggested_by
+from referee.hidden.edits.values import PackedDates, Scale, number_in, shifted, suggested_by
 
 REAL_VALUES = 24
 MOST_CONSTANTS = 12
 _PROBES = 16
 """How many values between two sides are tried at once."""
 _MOST_TURNS = 2
+_YEARS = frozenset(range(1800, 2100))
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +79,23 @@ class Sides:
         gaps = [(a, b) for a, b in pairwise(sorted(placed)) if placed[a] != placed[b]]
         return [self._narrowed(scale, *gap, placed[gap[0]]) for gap in gaps[:_MOST_TURNS]]
 
+    def beyond_both_ends(self) -> list[Value]:
+        """Where it holds only between two turns: a value well below them, and one well above."""
+        scale = self._scale
+        if not scale or len(self.turns) != _MOST_TURNS or self.holds_for(self.turns[0][0]):
+            return []
+        step, ends = scale.steps_a_day or 1, (self.turns[0][0], self.turns[1][1])
+        low, high = (scale.place(end) or 0 for end in ends)
+        values = scale.value(low - 2 * step), scale.value(high + 2 * step)
+        return [value for value in values if self.holds_for(value) is False]
+
+    @property
+    def is_about_time(self) -> bool:
+        """Whether the column holds dates, or years."""
+        scale, numbers = self._scale, map(number_in, (self._model, *self.constants))
+        is_year = all(number in _YEARS for number in numbers)
+        return is_year or isinstance(scale, PackedDates) or bool(scale and scale.steps_a_day)
+
     def aligned(self) -> Rows:
         """The rows, with the value that was tried in each of the condition's other columns."""
         rows = self.rows
@@ -106,7 +124,8 @@ class Sides:
 
     @cached_property
     def _scale(self) -> Scale | None:
-        return Scale.of([self._model, *self.real_values[:REAL_VALUES], *self._numbers])
+        values = [self._model, *self.real_values[:REAL_VALUES]]
+        return PackedDates.of(values) or Scale.of([*values, *self._numbers])
 
     @property
     def _numbers(self) -> list[Value]:
@@ -117,7 +136,9 @@ class Sides:
     def _suggested(self) -> Iterator[Value]:
         constants = [*self.constants[:MOST_CONSTANTS], *self.condition.literals[:MOST_CONSTANTS]]
         for constant in dict.fromkeys(constants):
-            if constant is not None:
+            if isinstance(self._scale, PackedDates):
+                yield from self._scale.starting_with(constant)
+            elif constant is not None:
                 for value in suggested_by(constant, self._model, constants, self.year):
                     yield value
                     is_number = isinstance(value, int | float) or self._scale
@@ -129,11 +150,21 @@ class Sides:
         if not (scale := self._scale):
             return [f"{self._model}".swapcase(), "A", "z"] if isinstance(self._model, str) else []
         places = [p for p in map(scale.place, [self._model, *self.constants]) if p is not None]
-        if day := scale.steps_a_day:
-            reach = [days * day for days in (-36_500, -800, 800, 36_500)]
-            return [scale.value(places[0] + each) for each in reach]
-        largest = max(map(abs, places))
-        return [scale.value(place) for place in (0, 2 * largest + 500, 100 * largest + 10**6)]
+        return scale.far_from(places)
+
+    def _is_plausible(self, value: Value) -> bool:
+        """No thirteenth month, and no '100' where a number is compared with '30' as text."""
+        if isinstance(self._scale, PackedDates):
+            return self._scale.place(value) is not None
+        if not (self._is_compared_as_text and (number := number_in(value)) is not None):
+            return value is not None
+        bounds = [(n, str(c)) for c in self.constants if (n := number_in(c)) is not None]
+        return all((number < n) == (str(value) < text) for n, text in bounds)
+
+    @cached_property
+    def _is_compared_as_text(self) -> bool:
+        is_bare = any(map(self.condition.names.column_ref, self.condition.operands))
+        return is_bare and bool(self.condition.bounds) and isinstance(self._model, str)
 
     @property
     def _column_is_required(self) -> bool:
@@ -143,7 +174,7 @@ class Sides:
     def _evaluated(self, values: Iterable[Value]) -> dict[Value, bool]:
         """The values that the column's type or checks refuse are left out."""
         wanted = list(dict.fromkeys(values))
-        wanted = wanted if wanted == [None] else [value for value in wanted if value is not None]
+        wanted = wanted if wanted == [None] else list(filter(self._is_plausible, wanted))
         if not (wanted and self._sql and self._template):
             return {}
         table, place = self.ref.table, self.editor.place(self.ref)

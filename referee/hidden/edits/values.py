@@ -13,6 +13,7 @@ from referee.facts.profile.documents import in_place_of
 
 _DATE = re.compile(r"(\d{4})([-/])(\d\d)\2(\d\d)([ T]\d\d:\d\d:\d\d)?(.*)", re.ASCII | re.DOTALL)
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d{1,6})?", re.ASCII)
+_PACKED = re.compile(r"(19\d\d|20\d\d)(\d\d)(\d\d)?", re.ASCII)
 _UUID = re.compile(r"([0-9a-f]{8})((?:-[0-9a-f]{4}){3}-[0-9a-f]{12})")
 _TIME = re.compile(r"(\d\d):(\d\d)(:\d\d.*)?", re.ASCII)
 _LAST_DIGITS = re.compile(r"(.*?)(\d{1,9})(\D*)", re.ASCII | re.DOTALL)
@@ -62,6 +63,12 @@ class Scale:
             return str(number)
         return float(number) if isinstance(self._model, float) else number
 
+    def far_from(self, places: list[int]) -> list[Value]:
+        if day := self.steps_a_day:
+            return [self.value(places[0] + days * day) for days in (-36_500, -800, 800, 36_500)]
+        largest = max(map(abs, places))
+        return [self.value(place) for place in (0, 2 * largest + 500, 100 * largest + 10**6)]
+
     def _day(self, place: int) -> Value:
         assert self._date is not None
         with suppress(OverflowError):
@@ -69,6 +76,50 @@ class Scale:
             time = f"{self._date[5][0]}{moment.time()}" if self.has_time else ""
             return moment.date().isoformat().replace("-", self._date[2]) + time + self._date[6]
         return None
+
+
+class PackedDates(Scale):
+    """Months as 201703, or days as 20170315. No value lies between 201712 and 201801."""
+
+    @classmethod
+    def of(cls, values: list[Value]) -> "PackedDates | None":
+        """If all of several values are such."""
+        scale = cls(values[0]) if len(set(values)) > 2 else None
+        return scale if scale and None not in map(scale.place, values) else None
+
+    def place(self, value: Value) -> int | None:
+        found = _PACKED.fullmatch(str(value))
+        if not found or len(found[0]) != len(str(self._model)):
+            return None
+        try:
+            day = date(int(found[1]), int(found[2]), int(found[3] or 1))
+        except ValueError:
+            return None
+        return day.toordinal() if found[3] else 12 * day.year + day.month - 1
+
+    def value(self, place: int) -> Value:
+        if self._is_of_months:
+            text = f"{place // 12}{place % 12 + 1:02}"
+        else:
+            text = f"{date.fromordinal(place):%Y%m%d}"
+        if self.place(text) is None:
+            return None
+        return text if isinstance(self._model, str) else int(text)
+
+    def far_from(self, places: list[int]) -> list[Value]:
+        year = 12 if self._is_of_months else 365
+        return [self.value(places[0] + years * year) for years in (-50, -3, 3, 50)]
+
+    def starting_with(self, constant: Value) -> list[Value]:
+        """One early and one late in a year or a month, and their neighbours."""
+        digits, size = str(constant).strip("%*_"), len(str(self._model))
+        ends = ((digits + rest[len(digits) :])[:size] for rest in ("00000101", "00001228"))
+        places = [place for place in map(self.place, ends) if place is not None]
+        return [self.value(place + step) for place in places for step in (0, -1, 1)]
+
+    @property
+    def _is_of_months(self) -> bool:
+        return len(str(self._model)) == len("201703")
 
 
 def number_in(value: Value) -> int | float | None:

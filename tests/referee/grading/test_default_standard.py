@@ -6,42 +6,8 @@ from random import Random
 
 import pytest
 
-import referee
+from tests.referee.grading.databases import RACES
 
-POTTERY = """
-CREATE TABLE potter(id INTEGER PRIMARY KEY, name TEXT, sex TEXT, born INT, died INT, links TEXT);
-CREATE TABLE kiln(id INTEGER PRIMARY KEY, name TEXT, town TEXT, stars INT CHECK (stars < 6));
-CREATE TABLE pot(id INTEGER PRIMARY KEY, glaze TEXT, height INT, price REAL, fired TEXT, sold TEXT,
-    potter_id INT REFERENCES potter, kiln_id INT REFERENCES kiln);
-CREATE TABLE move(id INTEGER PRIMARY KEY, origin INT REFERENCES kiln, goal INT REFERENCES kiln);
-CREATE TABLE sketch(title TEXT, year VARCHAR);
-INSERT INTO potter VALUES (1, 'Ida', 'F', 1900, 1990, '{"shop":"a","blog":"b"}'),
-    (2, 'Olaf', 'M', 1920, 1970, '{}'), (3, 'Una', 'F', 1931, 1980, '{"shop":"c","blog":"d"}'),
-    (4, 'Per', 'M', 1905, 1950, '{"mail":"e"}');
-INSERT INTO kiln VALUES (1, 'North', 'Oban', 4), (2, 'South', 'Hull', 5), (3, 'East', 'Cork', 2);
-INSERT INTO pot VALUES (1, 'ash', 30, 12.5, '2024-01-01', '2024-01-03', 1, 1),
-    (2, 'ash', 41, 30.25, '2024-02-01', '2024-02-20', 1, 1),
-    (3, 'tin', 12, 8, '2024-03-01', '2024-03-02', 1, 2),
-    (4, 'tin', 18, 9, '2023-04-01', '2023-04-30', 2, 2),
-    (5, 'salt', 22, 11, '2023-05-01', '2023-05-04', 3, 1),
-    (6, 'ash', 9, 5, '2023-06-01', '2023-06-02', 2, 3);
-INSERT INTO move VALUES (1, 1, 2), (2, 3, 1), (3, 2, 3);
-"""
-RACES = """
-CREATE TABLE crew(id INTEGER PRIMARY KEY, first TEXT, last TEXT);
-CREATE TABLE heat(id INTEGER PRIMARY KEY, year INT, day TEXT);
-CREATE TABLE entry(id INTEGER PRIMARY KEY, heat_id INT REFERENCES heat, crew_id INT REFERENCES crew,
-    place INT, lane INT, time REAL, status TEXT, fee INT, prize INT, gain INT);
-WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 90)
-INSERT INTO crew SELECT i, char(65 + i % 9) || 'nn', char(65 + i % 26, 97 + i / 26) || 'berg'
-    FROM n;
-WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 80)
-INSERT INTO heat SELECT i, 1940 + i, (1940 + i) || '-06-1' || (i % 9) FROM n;
-WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n LIMIT 480)
-INSERT INTO entry SELECT i + 1, 1 + i / 6, 1 + i * 7 % 90, 1 + i % 6, 1 + (i + i / 6) % 6,
-    iif(i % 6 < 4, 300 + i % 6 * 9.5 + i % 5, NULL), iif(i % 6 < 4, 'finished', 'sank'),
-    10 + i * 5 % 37, 50 + i * 7 % 41, 40 + i * 7 % 41 - i * 5 % 37 FROM n;
-"""
 TALL = "Which pots are taller than 25?", "SELECT id FROM pot WHERE height > 25"
 TALL_ASH = "Which ash pots are taller than 25?", f"{TALL[1]} AND glaze = 'ash'"
 POTS = "How many pots are there?", "SELECT count(*) FROM pot"
@@ -211,18 +177,6 @@ RIGHT = [
         "SELECT id FROM pot WHERE glaze = 'leaded'",
     ),
 ]
-
-
-@pytest.fixture(scope="module")
-def task(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("databases")
-
-    def made(question, gold, script=POTTERY, **options):
-        (path := folder / f"{hash(script)}.sql").exists() or path.write_text(script)
-        return judge.task(path, gold, question=question, **{"exact_gold": False, **options})
-
-    with referee.Referee() as judge:
-        yield made
 
 
 def rows(script, sql):

@@ -37,8 +37,8 @@ def test_some_rows_meet_a_condition_that_no_visible_row_does_and_none_is_on_its_
 
 def test_empty_tables_get_no_null_no_repeat_and_no_childless_parent(lab):
     gold = "SELECT name, town FROM boat JOIN port ON port.id = port_id WHERE country = 'Chad'"
-    corners = """SELECT count(*) - count(DISTINCT name), count(*) - count(DISTINCT port_id),
-        (SELECT count(*) FROM port) - count(*) FROM boat"""
+    corners = """SELECT count(*) - count(DISTINCT name), count(*) - count(port_id),
+        (SELECT count(*) FROM port) - count(DISTINCT port_id) FROM boat"""
     assert results(lab, gold, EMPTY, corners) == {(0, 0, 0)}
 
 
@@ -47,3 +47,17 @@ def test_groups_still_have_several_rows(lab):
     assert results(lab, gold, EMPTY, "SELECT count(*) > count(DISTINCT port_id) FROM boat") == {
         (1,)
     }
+
+
+def test_tables_that_refer_to_one_another_in_a_circle_stay_small(lab):
+    script = """
+    CREATE TABLE site(id INTEGER PRIMARY KEY, town TEXT);
+    CREATE TABLE clerk(id INTEGER PRIMARY KEY, pay INT, site_id INT REFERENCES site,
+        team_id INT REFERENCES team);
+    CREATE TABLE team(id INTEGER PRIMARY KEY, site_id INT REFERENCES site,
+        head_id INT REFERENCES clerk);
+    CREATE TABLE role(id INTEGER PRIMARY KEY, team_id INT REFERENCES team);
+    CREATE TABLE duty(clerk_id INT REFERENCES clerk, role_id INT REFERENCES role,
+        PRIMARY KEY (clerk_id, role_id));"""
+    gold = "SELECT team.id, max(pay) FROM clerk JOIN team ON team.id = team_id GROUP BY team.id"
+    assert results(lab, gold, script, "SELECT count(*) < 300 FROM role") == {(1,)}

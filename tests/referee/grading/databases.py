@@ -1,0 +1,55 @@
+"""Small databases for the default standard's tests."""
+
+POTTERY = """
+CREATE TABLE potter(id INTEGER PRIMARY KEY, name TEXT, sex TEXT, born INT, died INT, links TEXT);
+CREATE TABLE kiln(id INTEGER PRIMARY KEY, name TEXT, town TEXT, stars INT CHECK (stars < 6));
+CREATE TABLE pot(id INTEGER PRIMARY KEY, glaze TEXT, height INT, price REAL, fired TEXT, sold TEXT,
+    potter_id INT REFERENCES potter, kiln_id INT REFERENCES kiln);
+CREATE TABLE move(id INTEGER PRIMARY KEY, origin INT REFERENCES kiln, goal INT REFERENCES kiln);
+CREATE TABLE sketch(title TEXT, year VARCHAR);
+INSERT INTO potter VALUES (1, 'Ida', 'F', 1900, 1990, '{"shop":"a","blog":"b"}'),
+    (2, 'Olaf', 'M', 1920, 1970, '{}'), (3, 'Una', 'F', 1931, 1980, '{"shop":"c","blog":"d"}'),
+    (4, 'Per', 'M', 1905, 1950, '{"mail":"e"}');
+INSERT INTO kiln VALUES (1, 'North', 'Oban', 4), (2, 'South', 'Hull', 5), (3, 'East', 'Cork', 2);
+INSERT INTO pot VALUES (1, 'ash', 30, 12.5, '2024-01-01', '2024-01-03', 1, 1),
+    (2, 'ash', 41, 30.25, '2024-02-01', '2024-02-20', 1, 1),
+    (3, 'tin', 12, 8, '2024-03-01', '2024-03-02', 1, 2),
+    (4, 'tin', 18, 9, '2023-04-01', '2023-04-30', 2, 2),
+    (5, 'salt', 22, 11, '2023-05-01', '2023-05-04', 3, 1),
+    (6, 'ash', 9, 5, '2023-06-01', '2023-06-02', 2, 3);
+INSERT INTO move VALUES (1, 1, 2), (2, 3, 1), (3, 2, 3);
+"""
+RACES = """
+CREATE TABLE crew(id INTEGER PRIMARY KEY, first TEXT, last TEXT);
+CREATE TABLE heat(id INTEGER PRIMARY KEY, year INT, day TEXT);
+CREATE TABLE entry(id INTEGER PRIMARY KEY, heat_id INT REFERENCES heat, crew_id INT REFERENCES crew,
+    place INT, lane INT, time REAL, status TEXT, fee INT, prize INT, gain INT);
+WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 90)
+INSERT INTO crew SELECT i, char(65 + i % 9) || 'nn', char(65 + i % 26, 97 + i / 26) || 'berg'
+    FROM n;
+WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 80)
+INSERT INTO heat SELECT i, 1940 + i, (1940 + i) || '-06-1' || (i % 9) FROM n;
+WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n LIMIT 480)
+INSERT INTO entry SELECT i + 1, 1 + i / 6, 1 + i * 7 % 90, 1 + i % 6, 1 + (i + i / 6) % 6,
+    iif(i % 6 < 4, 300 + i % 6 * 9.5 + i % 5, NULL), iif(i % 6 < 4, 'finished', 'sank'),
+    10 + i * 5 % 37, 50 + i * 7 % 41, 40 + i * 7 % 41 - i * 5 % 37 FROM n;
+"""
+EMPTY = """
+CREATE TABLE peak(id INTEGER PRIMARY KEY, name TEXT, country TEXT, height INTEGER, opened DATE);
+CREATE TABLE climber(id INTEGER PRIMARY KEY, name TEXT, age TEXT, born INTEGER,
+    mentor_id INTEGER REFERENCES climber, best_id INTEGER REFERENCES ascent);
+CREATE TABLE ascent(id INTEGER PRIMARY KEY, peak_id INTEGER REFERENCES peak,
+    climber_id INTEGER REFERENCES climber, guide_id INTEGER REFERENCES climber, hours REAL);
+CREATE TABLE photo(ascent_id INTEGER REFERENCES ascent, peak_id INTEGER REFERENCES peak);
+"""
+SHOP = """
+CREATE TABLE buyer(code TEXT PRIMARY KEY, name TEXT, joined TEXT, revenue REAL, credit REAL);
+CREATE TABLE sale(no TEXT PRIMARY KEY, month INT, day INT, year TEXT, amount REAL, kind TEXT);
+WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 120)
+INSERT INTO buyer SELECT 'C' || char(65 + i % 26, 65 + i / 26), char(65 + i % 23, 97 + i / 7),
+    date('2015-01-03', '+' || (i * 17) || ' days'), i * i * 3701.5, i * i * 3000 + 500000 FROM n;
+WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 900),
+    m(i, month) AS (SELECT i, (2016 + i % 4) * 100 + 1 + i / 4 % 12 FROM n)
+INSERT INTO sale SELECT 'INV-' || i, month, month * 100 + 1 + i % 28, month / 100, 10 + i * 1.37,
+    CASE WHEN i % 7 < 3 THEN 'web' WHEN i % 7 < 6 THEN 'shop' ELSE 'phone' END FROM m;
+"""
