@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from benchmarks.verdict.corpora import CORPORA, read_corpus
+from benchmarks.verdict.empty_schemas import empty_schemas
 from benchmarks.verdict.measures import listed_results, patched_golds, real_answers
 from referee.tasks.grader import Grader
 
@@ -18,7 +19,13 @@ def main() -> None:
     add("--measures", nargs="+", choices=MEASURES, default=MEASURES)
     add("--every", type=int, default=1, metavar="N", help="use every Nth task")
     add("--verbose", action="store_true", help="print each unlabelled failure and each miss")
+    add("--sql-r1", action="store_true", help="`data` is SQL-R1's example_data/test.parquet")
     options = parser.parse_args()
+    if options.sql_r1:
+        with Grader() as grader:
+            for line in empty_schemas(options.data, grader, options.every, options.verbose):
+                print(line, flush=True)
+        return
     for name in options.only:
         print(name)
         with Grader() as grader:
