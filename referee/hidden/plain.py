@@ -115,8 +115,9 @@ def _unrepeated(analysis: TaskAnalysis) -> Iterator[Fact]:
 def _with_children(analysis: TaskAnalysis) -> Iterator[Fact]:
     """Not around a cycle, where each new child would be a parent with none."""
     visible = analysis.visible
-    order = parents_first([*analysis.requirements.tables, *visible.tables], visible.foreign_keys)
-    for fk in visible.foreign_keys:
+    keys = list(visible.foreign_keys)
+    order = parents_first([*analysis.requirements.tables, *visible.tables], keys)
+    for fk in keys:
         (child, parent), is_below = fk.pairs[0], order.index(fk.child) > order.index(fk.parent)
         if len(fk.pairs) == 1 and is_below and visible.share_found(parent, child) == 1:
             yield HasChild(visible, fk.parent, fk)

@@ -38,7 +38,8 @@ class Condition:
     def text(self) -> str:
         """For a sentence: each column has its table's name in place of an alias."""
         copy = self.node.copy()
-        for column, twin in zip(own(self.node, exp.Column), own(copy, exp.Column), strict=True):
+        columns = (tree.find_all(exp.Column) for tree in (self.node, copy))
+        for column, twin in zip(*columns, strict=True):
             if column.table and (table := self.names.table(self.names.source(column))):
                 twin.set("table", exp.to_identifier(table.name))
         return render(in_dialect(copy, self.names.dialect))[:_LONGEST_TEXT]
