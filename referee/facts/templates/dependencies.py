@@ -45,7 +45,10 @@ class Dependency(Fact):
         return referring.isdisjoint(self.columns)
 
     def mend(self, draft: Draft) -> None:
-        """A visible cause keeps its visible effect, and a new one takes that of its first row."""
+        """A visible cause keeps its visible effect, and a new one takes that of its first row.
+
+        If the effect matters more, or follows another link already, the row gets another cause.
+        """
         table, cause, effect = self.table, self.cause, self.effect
         is_free = self.follows_visible_rows
         seen = self.profile.columns[cause].sample_rows if is_free else {}
@@ -56,6 +59,7 @@ class Dependency(Fact):
         ):
             return
         first.clear()
+        causes: dict[Value, Value] = {}
         # Two causes of one effect agree on which value wins, or each would undo the other's work.
         ranks = {id(row): (int(draft.weight(table, row, effect)), str(row[effect])) for row in rows}
         for row in sorted(rows, key=lambda row: ranks[id(row)], reverse=True):
@@ -63,14 +67,17 @@ class Dependency(Fact):
                 continue
             model = seen.get(row[cause]) or first.setdefault(row[cause], row)
             if model[effect] == row[effect]:
+                causes[row[effect]] = row[cause]
                 continue
             own, theirs = draft.weight(table, row, effect), draft.weight(table, row, cause)
-            if (
-                is_free
-                and own > theirs
-                and (other := self._cause_of(row, first, draft)) is not None
-            ):
-                draft.set(table, row, cause, other, own)
+            other = None
+            if own > theirs and is_free:
+                other = self._cause_of(row, first, draft)
+            elif not is_free and (int(own) > int(theirs) or draft.was_set(row, effect)):
+                other = causes.get(row[effect]) or self._new_parent(draft)
+                causes[row[effect]] = other
+            if other is not None:
+                draft.set(table, row, cause, other, own if is_free else theirs)
                 first.setdefault(other, row)
             elif own < Weight.FIXED:
                 draft.set(table, row, effect, model[effect], max(own, theirs * is_free))
@@ -82,6 +89,14 @@ class Dependency(Fact):
             return draft.rng.choice(models)[self.cause]
         unseen = self.profile.columns[self.cause].unseen_values()
         return next((v for v in unseen if first.get(v, row)[self.effect] == row[self.effect]), None)
+
+    def _new_parent(self, draft: Draft) -> Value:
+        """Its key, if the cause is a link to a table that the gold does not read."""
+        links = (fk for fk in self.visible.foreign_keys if fk.child == self.table)
+        fk = next((fk for fk in links if fk.columns == (self.cause,)), None)
+        if not fk or fk.parent in (self.table, *draft.read) or fk.parent not in draft.rows:
+            return None
+        return parent[fk.keys[0]] if (parent := draft.add(fk.parent, {})) else None
 
     @cached_property
     def _by_effect(self) -> dict[Value, list[Record]]:

@@ -21,7 +21,7 @@ TOLERANCE = 0.006
 STEERED = (2, 4, 8, 200)
 """How many totals of a draft keep their drawn values. Children that share a price spoil some.
 
-In a larger draft all do, since it is made for the gold to have many rows.
+In a larger draft all that the gold tests do, since it is made for the gold to have many rows.
 """
 MOST_CHILDREN_ADDED = 300
 
@@ -53,7 +53,8 @@ class Total(Fact):
         """A total follows its children, after they are steered to one that the gold reads."""
         fk, fmt = self.foreign_key, self.profile.columns[self.column].format
         size = len(draft.rows[self.table])
-        steered = draft.rng.choice(STEERED) if size < STEERED[-1] else size
+        is_tested = draft.weights.get((self.table, self.column), 0) >= Weight.TESTED
+        steered = size if is_tested and size >= STEERED[-1] else draft.rng.choice(STEERED)
         lightest = min((draft.weights.get((fk.child, n), 0) for n in self.factors), default=1)
         for parent, children in families_in(draft, fk):
             if (total := number_in(parent[self.column])) is None:
@@ -79,7 +80,8 @@ class Total(Fact):
 
     def _steer(self, draft: Draft, parent: Record, children: list[Record], total: float) -> None:
         fk = self.foreign_key
-        most = draft.rng.choice((1, len(children))) if self.factors else total
+        is_large = len(draft.rows[self.table]) >= STEERED[-1]
+        most = draft.rng.choice((1, 1 if is_large else len(children))) if self.factors else total
         while children and (len(children) > most or self._added(children[1:]) >= total):
             draft.remove(fk.child, children.pop())
         while len(children) < min(1 if self.factors else total, MOST_CHILDREN_ADDED):

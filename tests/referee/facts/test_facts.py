@@ -156,3 +156,34 @@ def test_a_new_kind_of_fact_is_one_new_file(lab, tmp_path):
     path = lab.sandbox.store.path(lab(MARGINS.gold, MARGINS.script(50)).task.database.sha256)
     with Sandbox(lab.sandbox.store) as sandbox:
         assert {"Even", "Arithmetic"} <= sandbox.call(kinds_with, tmp_path, path, cpu_s=10)
+
+
+PRICE_LIST = """
+CREATE TABLE shelf(id INTEGER PRIMARY KEY);
+CREATE TABLE brand(id INTEGER PRIMARY KEY);
+CREATE TABLE ware(
+    id INTEGER PRIMARY KEY, shelf_id INT REFERENCES shelf, brand_id INT REFERENCES brand, price REAL
+);
+CREATE TABLE bill(id INTEGER PRIMARY KEY, total REAL);
+CREATE TABLE line(
+    id INTEGER PRIMARY KEY, bill_id INT REFERENCES bill, ware_id INT REFERENCES ware, price REAL
+);
+INSERT INTO shelf SELECT i FROM n WHERE i <= 60;
+INSERT INTO brand SELECT i FROM n WHERE i <= 60;
+INSERT INTO ware SELECT i, 1 + a % 20 * 3 + i % 3, 1 + b % 20 * 3 + i % 3, 0.99 + i % 3 FROM n;
+INSERT INTO line(bill_id, ware_id) SELECT i, 1 + a % 200 FROM n
+    UNION ALL SELECT i, 1 + b % 200 FROM n WHERE a % 3;
+UPDATE line SET price = (SELECT price FROM ware WHERE id = ware_id);
+INSERT INTO bill SELECT bill_id, round(sum(price), 2) FROM line GROUP BY 1;
+"""
+
+
+@pytest.mark.parametrize("cap", [300, 1_000])
+def test_facts_that_tie_prices_together_leave_room_to_pass_a_cap(lab, cap):
+    gold = "SELECT id FROM bill WHERE total BETWEEN 4 AND 5"
+    trial = lab(gold, numbered(200) + PRICE_LIST)
+    assert trial.catches(f"{gold} LIMIT {cap}")
+    assert trial.accepts(
+        "SELECT bill_id FROM line JOIN ware ON ware.id = ware_id"
+        " GROUP BY 1 HAVING round(sum(ware.price), 2) BETWEEN 4 AND 5"
+    )
