@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import product
+from math import inf
 
 from sqlglot import exp
 
@@ -80,6 +81,8 @@ class QueryRequirements:
     """Whether the gold keeps only the first rows of a sort, or divides by a count of rows."""
     rows: int = 1
     """The largest LIMIT or rank."""
+    most_rows: float = inf
+    """That a gold's result can have on any data."""
 
     def shows(self, ref: ColumnRef) -> bool:
         """Whether more values in the column can make more different rows in the result."""
@@ -103,7 +106,20 @@ def read_requirements(
     found = reader.found
     found.tables = list(dict.fromkeys([*found.tables, *(used.table for used in found.used)]))
     found.used = list(dict.fromkeys(found.used))
+    found.most_rows = max(map(_most_rows, golds), default=inf)
     return found
+
+
+def _most_rows(gold: Node | str) -> float:
+    if isinstance(gold, str):
+        return inf
+    if isinstance(gold, exp.Select) and not gold.args.get("group") and aggregates(gold):
+        return 1
+    limit = gold.args.get("limit")
+    count = (
+        limit.expression.to_py() if isinstance(limit, exp.Limit) and limit.expression.is_int else -1
+    )
+    return count if count >= 0 else inf
 
 
 @dataclass

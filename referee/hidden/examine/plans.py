@@ -90,7 +90,10 @@ def growing(plan: Plan, rows: int, rng: Random) -> Plan:
         for fk in table.foreign_keys if not tables[table.name].kept else ():
             if table.is_bounded_by(fk) or requirements.shows(fk.pairs[0][0]):
                 tables[fk.parent] = replace(tables[fk.parent], kept=False)
-    for ref in dict.fromkeys([*requirements.outputs, *requirements.grouped]):
+    # Where the result shows each group's keys, its other outputs make no further row.
+    shows_groups = requirements.grouped and {*requirements.grouped} <= {*requirements.outputs}
+    shown = links if shows_groups else requirements.outputs
+    for ref in dict.fromkeys([*shown, *requirements.grouped]):
         table, fmt = tables[ref.table], plan.visible.column(ref).format
         is_open = len(fmt.examples) > 2 and not table.is_closed(ref.column)
         if is_open and not requirements.is_constrained(ref) and (ref.column,) not in table.keys:

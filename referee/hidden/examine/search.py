@@ -62,6 +62,11 @@ LARGEST_ROW_COUNT = 5_000
 MOST_ROW_COUNTS = 3
 GROWTH = ((2, 0.9), (3, 0.5), (3, 0.1), (8, 0.9), (8, 0.3), (30, 0.6))
 """Extra rows for each row wanted, and a bias: a gold may want the rows that match, or the rest."""
+SMALLEST_ESTIMATED = 400
+"""For a LIMIT from here on, a failed try costs more than a few smaller ones that show the size."""
+LEAST_GROWTH = 1.3
+"""Of a result, when its tables grow threefold."""
+MARGINS = (1.2, 2, 4)
 SMALL_ROWS = 100
 """Any fair answer finishes on a database whose tables have at most this many rows."""
 
@@ -208,24 +213,44 @@ class _Search:
         """Larger and larger, until a gold has more than `count` rows or clearly never will."""
         base, single_rows, built = plans.planting(self.bases[-1], values, joined=True), 0, 0
         may_be_single = len(self.analysis.answers[self.trial.golds[0]].rows) <= 1
-        rates: dict[float, float] = {}
-        for factor, bias in GROWTH:
-            extra = min(count * factor + 5, MOST_EXTRA_ROWS)
-            if len(rates) > 2 and max(rates.values()) * extra < count:
-                continue
-            plan = plans.growing(base, extra, Random(self.analysis.seed))
-            recipe = replace(self._recipe(plan), scale=6, bias=bias, variety=1.5, extra_rows=extra)
-            if candidate := self._build(plan, recipe):
+        tries = [(count * factor + 5, bias) for factor, bias in GROWTH]
+        if count >= SMALLEST_ESTIMATED and count in self.targets.limits:
+            tries = self._estimated(base, count)
+        for extra, bias in tries:
+            if candidate := self._grown(base, extra := min(extra, MOST_EXTRA_ROWS), bias):
                 yield candidate
-                rows = len(candidate.answers[self.trial.golds[0]].distinct().rows)
+                rows = self._result_rows(candidate)
                 single_rows += rows == 1
-                rates[bias] = rows / extra
                 # A write lists an updated row twice, as removed and as added.
                 wanted = 2 * count if self.analysis.write else count
                 if rows > wanted or (may_be_single and single_rows == 2):
                     return
             if (built := built + extra) > 2 * MOST_EXTRA_ROWS:
                 return
+
+    def _estimated(self, base: Plan, count: int) -> list[tuple[int, float]]:
+        """The extra rows and the bias for a result of `count` rows, going by smaller candidates.
+
+        There are none if the result stops growing, as one with a row for each month does, or if
+        it would take too many.
+        """
+        small, biases = SMALLEST_ESTIMATED // 2, dict.fromkeys(bias for _, bias in GROWTH[:3])
+        rows = {bias: self._result_rows(self._grown(base, small, bias)) for bias in biases}
+        bias = max(rows, key=rows.__getitem__)
+        more = self._result_rows(larger := self._grown(base, 3 * small, bias))
+        if not larger or more <= rows[bias] * LEAST_GROWTH:
+            return []
+        if max(map(len, larger.rows.values())) * count / more > 2 * MOST_EXTRA_ROWS:
+            return []
+        return [(round(margin * count * 3 * small / more), bias) for margin in MARGINS]
+
+    def _grown(self, base: Plan, extra: int, bias: float) -> Candidate | None:
+        plan = plans.growing(base, extra, Random(self.analysis.seed))
+        recipe = replace(self._recipe(plan), scale=6, bias=bias, variety=1.5, extra_rows=extra)
+        return self._build(plan, recipe)
+
+    def _result_rows(self, candidate: Candidate | None) -> int:
+        return len(candidate.answers[self.trial.golds[0]].distinct().rows) if candidate else 0
 
     def _grouped(self, count: int) -> Iterator[Candidate]:
         plan = plans.counting(self.bases[-1], count)

@@ -52,7 +52,7 @@ class Targets:
     row_counts: list[int] = field(default_factory=list)
     """The numbers of rows that a result or a group should exceed."""
     limits: set[int] = field(default_factory=set)
-    """Those of them that only a result should."""
+    """Those of them that only the final result should."""
     narrowed: set[ColumnRef] = field(default_factory=set)
     """The columns that a clause bounds, or from which it excludes values."""
     is_harmless: bool = True
@@ -117,7 +117,12 @@ class TargetReader:
         constants = list(dict.fromkeys([*self._evaluated(clause), *clause.constants]))
         numbers = [int(n) for n in map(number_in, constants) if n is not None and n >= 0]
         if clause.section == "limit":
-            targets.limits.update([*numbers, sum(numbers)] if numbers else [UNKNOWN_LIMIT])
+            counts = [*numbers, sum(numbers)] if numbers else [UNKNOWN_LIMIT]
+            wanted = self._plan.requirements
+            if clause.depth or wanted.writes:
+                targets.row_counts += counts
+            else:
+                targets.limits.update(count for count in counts if count < wanted.most_rows)
             return
         if not refs or not _ROW_COUNTS.isdisjoint(clause.tokens):
             targets.row_counts += [n for n in numbers if not self._stands_in(n)]

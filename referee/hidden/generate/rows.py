@@ -327,11 +327,13 @@ class RowGenerator:
         is_inherited = column in self.table.inherited
         examples = self.table.profile.columns[column].format.examples
         is_closed = len(examples) == 2 or self.table.is_closed(column)
-        if column in draws and (is_inherited or attempt < 2):
+        # In a large candidate, the usual values of a key are soon all taken.
+        is_spent = attempt > (5 if not self.recipe.extra_rows else 3 if len(columns) > 1 else 0)
+        if column in draws and (is_inherited or (attempt < 2 and not is_spent)):
             draws[column](row)
         elif (len(columns) > 1 and attempt < 4) or (is_closed and (column,) not in self.table.keys):
             row[column] = self.rng.choice(examples)
-        elif attempt > 3 and (self.recipe.extra_rows or attempt > 5):
+        elif is_spent:
             unseen = self._unseen.setdefault(
                 column, self.table.profile.columns[column].unseen_values()
             )

@@ -288,3 +288,19 @@ INSERT INTO wreck VALUES (1, 30), (4, 12), (5, 70);
 )
 def test_a_cap_is_passed_where_a_key_ties_the_rows_to_their_parents(lab, gold):
     assert lab(gold, MOORINGS).catches(f"{gold} LIMIT 100")
+
+
+@pytest.mark.parametrize(
+    ("gold", "answer", "is_right"),
+    [
+        ("SELECT count(*) FROM boat", "SELECT count(*) FROM boat LIMIT 500", True),
+        ("SELECT count(*) FROM boat", "SELECT count(*) FROM (SELECT 1 FROM boat LIMIT 500)", False),
+        ("SELECT crew > 5, count(*) FROM boat GROUP BY 1", "{} LIMIT 500", True),
+        ("SELECT crew, count(*) FROM boat GROUP BY 1", "{} LIMIT 500", False),
+        ("SELECT name FROM boat WHERE NOT crew = 8", "{} LIMIT 500", False),
+        ("SELECT id FROM boat ORDER BY id LIMIT 900", "SELECT id FROM boat LIMIT 500", False),
+    ],
+)
+def test_a_cap_is_wrong_only_where_a_result_can_pass_it(lab, gold, answer, is_right):
+    trial, answer = lab(gold), answer.format(gold)
+    assert trial.accepts(answer) if is_right else trial.catches(answer)
