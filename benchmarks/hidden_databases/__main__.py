@@ -11,6 +11,7 @@ from typing import TypeVar
 from benchmarks.hidden_databases import examination, measures
 from benchmarks.hidden_databases.corpora import CORPORA
 from benchmarks.hidden_databases.disagreements import disagreements
+from benchmarks.hidden_databases.hard_cases import hard_cases
 from benchmarks.hidden_databases.labelled import labelled
 from benchmarks.hidden_databases.large import large_database
 from benchmarks.hidden_databases.published import publish
@@ -18,7 +19,7 @@ from benchmarks.hidden_databases.sql_r1 import sql_r1
 
 T = TypeVar("T")
 
-PARTS = (*CORPORA, "labelled", "large", "sql-r1")
+PARTS = (*CORPORA, "labelled", "hard-cases", "large", "sql-r1")
 MEASURES = ("cost", "answers", "rewrites", "listings", "mutants", "patches", "evidence")
 PATCHED = ("spider", "superhero", "chinook")
 
@@ -26,6 +27,8 @@ PATCHED = ("spider", "superhero", "chinook")
 def report(part: str, options: argparse.Namespace, folder: Path) -> Iterator[str]:
     if part == "labelled":
         return labelled(options.folder / "data", folder, options.every, verbose=options.verbose)
+    if part == "hard-cases":
+        return hard_cases(options.folder / "data", folder)
     if part == "large":
         return large_database(folder)
     if part == "sql-r1":
