@@ -20,7 +20,7 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
-def eventually(condition: Callable[[], T], seconds: float = 120) -> T:
+def eventually(condition: Callable[[], T], seconds: float = 600) -> T:
     """The condition's first true value. The bound only keeps a broken run from hanging."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):

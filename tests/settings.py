@@ -35,3 +35,5 @@ from sqlarena.settings import DATABASES  # noqa: E402
 # A file even for SQLite: steps are stored by other threads, on connections of their own.
 DATABASES["default"]["TEST"] = {"NAME": _name if POSTGRES_URL else f"{_folder}/tests.sqlite3"}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Otherwise each test client lists every static file when it is made.
+WHITENOISE_AUTOREFRESH = True
