@@ -60,7 +60,8 @@ def _grade(
     waiting = distinct = list(dict.fromkeys(queries))
     unserved: set[str] = set()
     for _ in range(1 if settings.EMBEDDED else TRIES):
-        for dialect in {query.dialect for query in waiting}:
+        # An empty batch is sent too: it asks whether a worker answers.
+        for dialect in {query.dialect for query in waiting} or {"sqlite"}:
             some = [query for query in waiting if query.dialect == dialect]
             try:
                 sent = _send(some, for_dialect(queue, dialect), quickly, timeouts_s)

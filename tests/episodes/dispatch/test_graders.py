@@ -6,7 +6,8 @@ import pytest
 from django.conf import settings
 
 from episodes import tasks
-from episodes.dispatch import isolation
+from episodes.dispatch import graders, isolation
+from episodes.errors import Unavailable
 from episodes.models import Step
 from episodes.play import stepping
 from tasks_app import files
@@ -29,6 +30,15 @@ def test_a_caller_whose_query_killed_a_sandbox_is_graded_apart(api_as, harbour, 
         ("heavy", True),
         ("quick", True),
     ]
+
+
+def test_a_check_with_no_query_still_needs_a_worker(monkeypatch):
+    def unanswered(*_):
+        raise Unavailable("No grader answered.")
+
+    monkeypatch.setattr(graders, "_send", unanswered)
+    with pytest.raises(Unavailable):
+        graders.check([])
 
 
 @pytest.mark.skipif(not settings.EMBEDDED, reason="patches the worker in this process")

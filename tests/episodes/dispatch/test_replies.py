@@ -9,6 +9,7 @@ from django.conf import settings
 
 from episodes.dispatch import graders, replies
 from episodes.tasks import grade
+from referee.types import Query
 
 pytestmark = pytest.mark.skipif(settings.EMBEDDED, reason="needs Redis: SQLARENA_TEST_REDIS")
 
@@ -22,7 +23,7 @@ def test_a_reply_waits_for_its_reader_and_is_read_once():
 
 def test_a_worker_that_fails_on_a_batch_says_so_and_takes_the_next(worker):
     with pytest.raises(RuntimeError, match="A worker failed"):
-        graders.grade_quickly(["not a query"])
+        graders.grade_quickly([Query.of(key=None, sql="SELECT 1")])
     assert graders.grade_quickly([]) == []
 
 
