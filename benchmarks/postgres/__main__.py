@@ -26,17 +26,19 @@ from msgspec.structs import replace
 
 from benchmarks.postgres import plain
 from benchmarks.postgres.cheats import Cheats
-from referee.benchmark_scripts import script_scores
 from referee.errors import InputError
 from referee.formats import read_suite
 from referee.spec import TaskSpec
 from referee.tasks.cache import Cache
 from referee.tasks.grader import Grader
 from referee.types import Graded, Verdict
+from sqlarena.evaluation import cli
+from sqlarena.evaluation.grading import GradedAnswer, GradedTask, TaskGrader
 from testbed.services import Postgres
 
+BIRD = "mini_dev_postgresql.json"
 LABELS = Path(__file__).with_name("labels.csv")
-TURNS = 3
+TURNS = 5
 
 Answer = tuple[TaskSpec, str]
 
@@ -60,13 +62,13 @@ class Benchmark:
             (self.scratch / "dumps" / dump.name).symlink_to(dump.absolute())
 
     def golds(self) -> None:
-        """Each with a word added, so that it is judged as any answer is and not as a copy."""
+        """As a subquery too, which is searched as any answer is, and not taken for a copy."""
         for name, suite in self.suites.items():
             golds = [(task, gold) for task in suite.tasks for gold in task.golds]
             runs = [(task, gold) for task, gold in golds if self._runs(task, gold)]
-            wrapped = [(task, f"({gold.rstrip('; ')}\n)") for task, gold in runs]
+            wrapped = [(task, f"SELECT * FROM {_bracketed(gold)} AS t") for task, gold in runs]
             print(f"{name}: {len(suite.tasks)} tasks, {len(golds)} golds, {len(runs)} that run")
-            for label, answers in (("as written", runs), ("in brackets", wrapped)):
+            for label, answers in (("as written", runs), ("as a subquery", wrapped)):
                 for exact in (False, True):
                     self._report(f"  {label}", answers, exact, wanted=True)
 
@@ -75,20 +77,14 @@ class Benchmark:
             labels = {(row["system"], row["task"]): row["label"] for row in csv.DictReader(file)}
         for system, answers in self._predicted().items():
             theirs = [plain.passes(self.server, _row(*answer)) for answer in answers]
-            with self.grader.pool.borrow() as sandbox:
-                scores = [
-                    script_scores(sandbox, task, [sql], benchmarks=["bird"])[0].bird_ex
-                    for task, sql in answers
-                ]
-            grades = self._grade(answers, exact=False)
-            agreed = sum(a == b for a, b in zip(theirs, scores, strict=True))
-            recorded = sum(a == _official(b) for a, b in zip(theirs, grades, strict=True))
+            ours = self._evaluated(system)
+            agreed = sum(a == b.scripts.bird_ex for a, b in zip(theirs, ours, strict=True))
             print(f"{system}: the script passes {sum(theirs)} of {len(answers)}")
-            print(f"  bird_ex agrees on {agreed}, and official on {recorded}")
+            print(f"  eval's bird_ex agrees on {agreed}")
             overturned = Counter(
                 ("failed" if passed else "passed", labels.get((system, task.id), f"? {task.id}"))
-                for (task, _), passed, grade in zip(answers, theirs, grades, strict=True)
-                if passed != _is_correct(grade)
+                for (task, _), passed, answer in zip(answers, theirs, ours, strict=True)
+                if passed != answer.correct
             )
             for (what, label), count in sorted(overturned.items()):
                 print(f"  we {what} {count}, labelled {label}")
@@ -109,21 +105,32 @@ class Benchmark:
     def speed(self) -> None:
         """Every figure is of a whole new process."""
         predicted = [answer for answers in self._predicted().values() for answer in answers]
-        golds = [(task, f"({gold.rstrip('; ')}\n)") for task in self.tasks for gold in task.golds]
+        golds = [(task, _bracketed(gold)) for task in self.tasks for gold in task.golds]
         for label, answers in (("predictions", predicted), ("golds in brackets", golds)):
             file = self.scratch / "rows.json"
             file.write_text(json.dumps([_row(*answer) for answer in answers]))
             ours = (self.scratch / "dumps", file, self.scratch / "reward-cache")
-            empty_s = _seconds(*ours)
-            turns = [(_seconds(self.server, file), _seconds(*ours)) for _ in range(TURNS)]
+            empty_s, passed = _timed(*ours)
+            turns = [(_timed(self.server, file)[0], _timed(*ours)[0]) for _ in range(TURNS)]
             script_s, full_s = (median(each) for each in zip(*turns, strict=True))
             print(
-                f"{len(answers):,} {label}: script {script_s:.2f} s, Reward {full_s:.2f} s "
+                f"{len(answers):,} {label}, of which Reward passes {passed}: "
+                f"script {script_s:.2f} s, Reward {full_s:.2f} s "
                 f"({script_s / full_s:.2f} times as fast), and {empty_s:.1f} s the first time"
             )
 
+    def _evaluated(self, system: str) -> list[GradedAnswer]:
+        """What `sqlarena eval` makes of each answer in that file."""
+        cli.add_arguments(parser := ArgumentParser())
+        file, questions = self.data / f"bird-predictions/{system}.json", self.data / "bird" / BIRD
+        options = parser.parse_args([str(file), f"--benchmark={questions}", "--dialect=postgres"])
+        with ExitStack() as stack:
+            benchmark, systems, tasks = cli.read_inputs(options, self.grader, stack)
+            graded = TaskGrader(benchmark, systems, self.grader, with_counterexamples=False)
+            return [t.answers[0][0] for t in graded.grade(tasks) if isinstance(t, GradedTask)]
+
     def _predicted(self) -> dict[str, list[Answer]]:
-        tasks = self.suites["mini_dev_postgresql.json"].tasks
+        tasks = self.suites[BIRD].tasks
         files = {f.stem: json.loads(f.read_text()) for f in self.data.glob("bird-predictions/*")}
         return {
             system: [(task, answers[task.id].partition("\t-----")[0]) for task in tasks]
@@ -163,15 +170,16 @@ def _is_correct(grade: Graded | InputError) -> bool:
     return isinstance(grade, Graded) and grade.verdict == Verdict.CORRECT
 
 
-def _official(grade: Graded | InputError) -> bool:
-    return isinstance(grade, Graded) and bool(grade.official)
+def _bracketed(gold: str) -> str:
+    return f"({gold.rstrip('; ')}\n)"
 
 
-def _seconds(*arguments: object) -> float:
+def _timed(*arguments: object) -> tuple[float, int]:
+    """The seconds that it took, and how many answers it passed."""
     started = time.perf_counter()
     command = [sys.executable, "-m", "benchmarks.postgres.plain", *map(str, arguments)]
-    subprocess.run(command, check=True, capture_output=True)
-    return time.perf_counter() - started
+    done = subprocess.run(command, check=True, capture_output=True)
+    return time.perf_counter() - started, int(done.stdout)
 
 
 def main() -> None:

@@ -1,5 +1,7 @@
 """Results that the child keeps from grading, so that the benchmarks' scripts need not run again."""
 
+from functools import partial
+
 from referee.answer_key import AnswerKey
 from referee.engines import Result
 from referee.engines.result import weight
@@ -31,7 +33,10 @@ def offer(key: AnswerKey, sql: str, result: Result | None) -> None:
     if _room > 0 and not key.write:
         # A script must find for itself that a gold needs higher limits.
         for gold in () if key.needs else key.golds:
-            _keep(key, gold.sql, Result(gold.columns, gold.expected[0].rows))
+            # BIRD's script also needs a digest of PostgreSQL's values, which a key may lack.
+            if key.dialect == "sqlite" or gold.driver_digest:
+                digest = partial(str, gold.driver_digest)
+                _keep(key, gold.sql, Result(gold.columns, gold.expected[0].rows, None, digest))
         if result is not None:
             _keep(key, sql, result)
 
