@@ -16,6 +16,8 @@ from referee.sandbox import Sandbox
 from referee.spec import DatabaseSpec, Dialect, TaskSpec
 from referee.tasks.intake import databases
 
+MISSING = "its database is missing"
+
 
 @dataclass(frozen=True)
 class Sources:
@@ -129,7 +131,7 @@ class DatabaseFiles:
             )
         home = self._given_folder or next(iter(self.own_folders), "database")
         file = name + self._suffixes[0]
-        raise NotFound(f"its database is missing: there is no {home}/{name}/{file}.")
+        raise NotFound(f"{MISSING}: there is no {home}/{name}/{file}.")
 
     def _add(self, path: Path, root: Path, name: str) -> DatabaseSpec:
         has_own_folder = path.parent != root and path.parent.name == name

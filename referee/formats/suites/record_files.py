@@ -21,7 +21,7 @@ from referee.formats.columns import (
 from referee.formats.records import NoHeader, Record, read_records
 from referee.formats.statements import split_golds
 from referee.formats.suites import layouts
-from referee.formats.suites.database_files import DatabaseFiles, NotFound, Sources
+from referee.formats.suites.database_files import MISSING, DatabaseFiles, NotFound, Sources
 from referee.formats.suites.fields import TaskFields, check_new_id
 from referee.formats.suites.spider2 import Spider2
 from referee.sandbox import Sandbox
@@ -117,9 +117,11 @@ class _Reader:
         skipped = tuple(outcome for outcome in outcomes if isinstance(outcome, Skipped))
         self._check_one_database()
         if not tasks:
+            # Most of a data set's databases may be absent, and the fault be in those that are not.
+            present = next((each for each in skipped if MISSING not in each.reason), skipped[0])
             raise InputError(
                 f"{self._path.name}: none of its {len(outcomes):,} questions can be used. "
-                f"The first: {skipped[0].reason}"
+                f"{'The first' if present is skipped[0] else 'One of them'}: {present.reason}"
             )
         given = {_SPEC_FIELDS.get(field, field) for field in self._given} | {
             "database",
