@@ -9,19 +9,24 @@ from referee.engines.tokens import outermost, words
 
 _READS = ("select", "with", "values", "pragma")
 _WRITES = {"into", "update", "delete", "create", "drop", "alter"}
+_BEFORE_A_BRACKET = r"(?:in|and|or|not|on|using|over|select|where|having|when|then|else|between)\b"
 _POSTGRES_ONLY = (
+    (r"\binterval\s*+('[^']*+')\s++(?:year|month|day|hour|minute|second)\b", r"\1"),
     (r"\s(?:with|without) time zone\b|\slateral\b|\swith ordinality\b", " "),
     (r"::\s*+\w++(?: precision| varying)?(?:\([\d, ]++\))?(?:\[\])?|\[[\d:]++\]", ""),
+    (r"""(?<=[\w"\]])(?<!array)\['[^']*+'\]""", ""),
     (r"\b(?:interval|date|time|timestamp|timestamptz|array)\s*+(?=['\[])", ""),
     (r"\b(?:ilike|similar to)\b", "LIKE"),
     (r"\bat time zone\b|!?~\*?|@>|<@|&&|#>>?|\?[|&]?|@@|\^", "||"),
     (r"\b(?:extract|substring)\s*+\(\s*+([\w.]++)\s++from\b", r"f(\1,"),
-    (r"\bdistinct on\s*+(\([^;]{1,300}?\))(?=\s*+[\w*])", r"DISTINCT \1,"),
+    (r'\bdistinct on\s*+(\([^;]{1,300}?\))(?=\s*+[\w*"])', r"DISTINCT \1,"),
     (r"\)\s*+within group\s*+\(", " "),
     (r"\b(?:any|all|array)\s*+(?=\(\s*+select\b)|\bgrouping sets\b", ""),
     (r"\b(?:left|right)\s*+\(", "f("),
     (r"\bfetch (?:first|next) (\d++) rows? (?:only|with ties)", r"LIMIT \1"),
-    (r"(\)\s*+(?:as\s++)?\w++)\s*+\([\w, ]++\)", r"\1"),
+    (rf"(\)\s*+(?:as\s++)?+(?!{_BEFORE_A_BRACKET})\w++)\s*+\([\w, ]++\)", r"\1"),
+    (r"\bselect(?=\s++from\b)", "SELECT 1"),
+    (r"\b\w++\s*+=>", ""),
 )
 _EXPLORES = re.compile(r"\s*--\s*explore[ \t]*\r?\n", re.IGNORECASE)
 
