@@ -1,7 +1,7 @@
 """What an engine must do. The rest of the referee runs SQL through these four classes alone."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from math import inf
 from pathlib import Path
@@ -51,6 +51,10 @@ class Engine(ABC):
     def plain(self, sql: str) -> str:
         """The same statement, without any comment or string that `tokens` would misread."""
         return sql
+
+    def exported(self, column: Sequence[str]) -> Sequence[str]:
+        """A column of a CSV file that the engine's own client wrote, as `run` would give it."""
+        return column
 
     def identifier(self, name: str) -> str:
         """A name as a person would write it: quoted only where it has to be."""

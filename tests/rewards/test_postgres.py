@@ -5,7 +5,10 @@ import sys
 import pytest
 
 from referee import InputError, Referee
+from referee.formats import read_suite
+from referee.tasks.grader import Grader
 from sqlarena.rewards import Reward, extract_sql
+from testbed.services import Postgres
 from tests.postgres import needs_postgres
 
 SCRIPT = """
@@ -68,6 +71,48 @@ def test_other_types_and_other_rows_of_a_tie_are_fair(reward, gold, answer):
 
 
 @needs_postgres
+@pytest.mark.parametrize("exact_gold", [False, True])
+def test_an_answer_that_never_ends_on_other_rows_is_wrong(dumps, exact_gold):
+    endless = "WITH RECURSIVE n AS (SELECT 1 AS i UNION ALL SELECT i FROM n) SELECT count(*) FROM n"
+    answer = f"{GOLD} AND CASE WHEN name <> 'Okafor' THEN true ELSE ({endless}) > 0 END"
+    options = {"question": QUESTION, "exact_gold": exact_gold, "timeout_s": 0.5}
+    with Referee() as referee:
+        task = referee.task(dumps / "yard.sql", GOLD, dialect="postgres", **options)
+        assert task.grade(answer).verdict == "wrong"
+
+
+@needs_postgres
+def test_an_expected_result_is_read_as_psql_writes_it(dumps):
+    right = """SELECT name, crew > 8, built + interval '1 hour', (crew * 10) * interval '1 hour',
+        jsonb_build_object('tons', tons, 'id', id, 'built', 1), ARRAY[tons], 't'
+        FROM yard.boat WHERE id < 3"""
+    rows = [
+        'Wren,f,2019-03-02 03:00:00+02,40:00:00,"{""id"": 1, ""tons"": 2.50, ""built"": 1}",{2.50}',
+        'Tern,t,2021-06-30 01:00:00+00,90:00:00,"{""id"": 2, ""tons"": 7.25, ""built"": 1}",{7.25}',
+    ]
+    results = {
+        right: "\n".join(["a,b,c,d,e,f", *rows]),
+        "SELECT lower(left(name, 1)) FROM yard.boat WHERE id = 2": "letter\nt",
+        "SELECT name FROM yard.boat WHERE id = 1": "name\nWren",
+    }
+    tasks = [
+        {"id": str(n), "question": "Which?", "database": "yard", "expected_results": [text]}
+        for n, text in enumerate(results.values())
+    ]
+    yard = {"file": "yard.sql", "dialect": "postgres"}
+    (suite := dumps / "suite.yaml").write_text(
+        json.dumps({"databases": {"yard": yard}, "tasks": tasks})
+    )
+    listed = "SELECT $$Wren$$ /* /* */ ' */ FROM yard.boat WHERE id = 1"
+    with Grader(processes=1) as grader:
+        with grader.pool.borrow() as sandbox:
+            specs = read_suite(suite, sandbox).tasks
+        grades = grader.grade([(t, [sql, listed]) for t, sql in zip(specs, results, strict=True)])
+    verdicts = [[graded.verdict for graded in each.values()] for each in grades]
+    assert verdicts == [["correct", "wrong"]] * 3
+
+
+@needs_postgres
 def test_birds_rule_tells_a_decimal_from_a_float_as_its_script_does(dumps):
     with Reward(dumps, dialect="postgres", cache=dumps / "cache", rubric="bird") as reward:
         gold = "SELECT tons FROM yard.boat"
@@ -92,6 +137,28 @@ def test_a_counterexample_is_a_postgresql_script_that_shows_the_difference(dumps
 
 @needs_postgres
 @pytest.mark.slow
+def test_a_url_needs_only_a_role_that_reads_and_its_password(tmp_path):
+    with Postgres() as source, source.connect() as connection:
+        connection.execute(f"{SCRIPT} CREATE TABLE boat AS SELECT 'Auk' AS name")
+        connection.execute("CREATE ROLE ann LOGIN PASSWORD 's3/cret' IN ROLE pg_read_all_data")
+        rules = source.folder / "data/pg_hba.conf"
+        rules.write_text(f"host all ann 127.0.0.1/32 scram-sha-256\n{rules.read_text()}")
+        source.kill()
+        source.start()
+        url = source.url.replace("postgres@", "ann:s3%2Fcret@")
+        with Referee() as referee, pytest.raises(InputError, match="password") as refused:
+            referee.task(url.replace("cret", "cond"), GOLD)
+        assert "cond" not in str(refused.value)
+        with Reward(cache=tmp_path, processes=1) as reward:
+            gold = f"{GOLD} UNION ALL TABLE boat"
+            assert reward.score(url, gold, f"SELECT name FROM boat UNION ALL {GOLD}").correct
+    files = [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert files
+    assert not any(b"s3/cret" in (kept := f.read_bytes()) or b"s3%2F" in kept for f in files)
+
+
+@needs_postgres
+@pytest.mark.slow
 def test_generated_rows_are_graded_in_their_own_dialect(dumps, tmp_path):
     out = tmp_path / "rows.jsonl"
     arguments = ["generate", dumps / "yard.sql", "--dialect=postgres", "--tasks=3", "--seed=1"]
@@ -109,6 +176,10 @@ def test_generated_rows_are_graded_in_their_own_dialect(dumps, tmp_path):
         "select distinct on (port) name\nfrom boat\nwhere name ilike 'a%'\norder by port",
         "SELECT built::timestamp\nat time zone 'UTC' as built_at\nFROM boat",
         "SELECT extract(year from built)::int, tags[1]\nFROM boat WHERE age > interval '1 day'",
+        "SELECT built AS week\nFROM boat WHERE extract(dow FROM built) IN (0, 6)\nGROUP BY\n  week",
+        "SELECT name FROM boat WHERE built > now() - INTERVAL '70' DAY\nORDER BY\n  name",
+        """SELECT DISTINCT ON ("Port") "Name", papers['flag']\nFROM boat\nORDER BY\n  port""",
+        "SELECT make_interval(days => 2) WHERE EXISTS (SELECT FROM boat)\nORDER BY\n  week",
     ],
 )
 @pytest.mark.parametrize("reply", ["It is this:\n{}\nThat finds them all.", 'Run "{}" to see.'])

@@ -1,5 +1,6 @@
 """PostgreSQL as an `Engine`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from referee.engines import POSTGRES_HEADER
@@ -45,6 +46,9 @@ class Postgres(Engine):
 
     def plain(self, sql: str) -> str:
         return script.plain(sql.encode(errors="surrogateescape")).decode(errors="surrogateescape")
+
+    def exported(self, column: Sequence[str]) -> Sequence[str]:
+        return values.exported(column)
 
     def literal(self, value: Value) -> str:
         return values.literal(value)

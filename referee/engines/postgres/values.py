@@ -16,6 +16,8 @@ import hashlib
 import json
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
 from fractions import Fraction
 from functools import partial
 from math import isfinite
@@ -32,11 +34,29 @@ _NOT_TEXT_TO_DRIVER = (17, 1082, 1083, 1114, 1184, 1186, 2950)
 _TRAILING_ZEROS = re.compile(rb"\.0+\b|(\.\d*[1-9])0+\b")
 _MIDNIGHT = re.compile(rb'"(\d+-\d\d-\d\d) 00:00:00(?:\+00)?"|\+00(?=")')
 _INTERVAL = re.compile(r"(.*?)(?:([-+]?\d+) days? ?)?([-+]?)(\d+):(\d\d):([\d.]+)")
+_SHAPES = {
+    16: "[tf]",
+    1184: r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)?[-+]\d\d(:\d\d)?",
+    1186: r"([-+]?\d+ (year|mon|day)s? ?)*([-+]?\d+:\d\d:\d\d(\.\d+)?)?",
+    1231: r"\{[-\d.,]*\}",
+    3802: r"(?s)[{\[].*",
+}
+"""How the server writes the types whose values differ from their text."""
 
 
 def decoder(oid: int) -> Decoder:
     """What reads the text that the server sends for a type."""
     return _DECODERS.get(oid, bytes.decode)
+
+
+def exported(column: Sequence[str]) -> Sequence[str]:
+    """A CSV file has no types, so the column's is told from its shape. NULL is empty there."""
+    for oid, shape in _SHAPES.items():
+        if all(re.fullmatch(shape, text) for text in column if text):
+            decode = _in_utc if oid == 1184 else decoder(oid)
+            with suppress(ValueError, OverflowError):
+                return [text and str(decode(text.encode())) for text in column]
+    return column
 
 
 def driver_digest(types: Sequence[int], rows: Iterable[Sequence[bytes | None]]) -> str:
@@ -92,6 +112,11 @@ def _float(text: bytes) -> Value:
 
 def _timestamp(text: bytes) -> str:
     return text.decode().replace("+00", "")
+
+
+def _in_utc(text: bytes) -> str:
+    moment = datetime.fromisoformat(text.decode()).astimezone(UTC).replace(tzinfo=None)
+    return str(moment).rstrip("0") if moment.microsecond else str(moment)
 
 
 def _interval(text: bytes) -> str:
