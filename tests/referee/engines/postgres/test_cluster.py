@@ -1,6 +1,8 @@
 import os
 import shutil
 import signal
+import subprocess
+import sys
 
 import psutil
 import pytest
@@ -67,6 +69,26 @@ def test_a_deleted_folder_and_a_stopped_server_are_never_a_verdict(tmp_path):
         finally:
             session.resume()
         assert sandbox.preview(digest, "TABLE t").rows == ((7,),)
+
+
+@needs_postgres
+@pytest.mark.slow
+def test_nothing_is_left_running_when_its_only_user_is_killed(tmp_path):
+    (script := tmp_path / "t.sql").write_text(SCRIPT)
+    program = (
+        "import sys; from sqlarena.rewards import Reward;"
+        "reward = Reward(dialect='postgres', cache=sys.argv[1]);"
+        "print(reward.score(sys.argv[2], 'TABLE t', 'SELECT a FROM t').verdict, flush=True);"
+        "input()"
+    )
+    command = [sys.executable, "-c", program, tmp_path, script]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as user:
+        assert user.stdout.readline() == b"correct\n"
+        server = server_of(Store(tmp_path))
+        assert not server.net_connections("inet")
+        started = [server.parent(), server, *server.children()]
+        user.kill()
+    eventually(lambda: all(map(has_ended, started)))
 
 
 def test_without_the_programs_one_line_says_what_to_install(tmp_path, monkeypatch):

@@ -1,3 +1,6 @@
+from threading import Timer
+
+import psutil
 import pytest
 
 from referee.engines import QueryFailed, cpu_time
@@ -72,6 +75,30 @@ def test_no_volatile_function_of_the_servers_is_open_but_those_meant_to_be(harbo
 def test_a_setting_does_not_outlast_its_query(harbour):
     harbour.run("SELECT move()")
     assert harbour.run("SELECT current_setting('timezone')").rows == [("UTC",)]
+
+
+def test_another_tasks_tables_and_generated_rows_are_out_of_sight(databases, harbour):
+    other = databases.open("CREATE TABLE secret AS SELECT 'Okafor' AS name")
+    other.run("TABLE secret")
+    hidden = harbour.scratch()
+    hidden.fill("port", [(7, "Okafor", None)])
+    held = "SELECT current_setting('sqlarena.rows_' || n, true) FROM generate_series(0, 9) n"
+    assert "Okafor" in str(hidden.run(held).rows)
+    assert "Okafor" not in str(harbour.run(held).rows + harbour.scratch().run(held).rows)
+    [(name,)] = other.run("SELECT current_database()").rows
+    assert verdict(harbour, f"TABLE {name}.public.secret") == "error"
+    assert verdict(harbour, "TABLE secret") == "error"
+
+
+def test_time_in_which_the_server_does_not_run_is_not_the_querys(harbour):
+    session = harbour.stored.use(lambda reader: reader.session)
+    server = psutil.Process(session.connection.backend_pid)
+    server.suspend()
+    (timer := Timer(0.6, server.resume)).start()
+    try:
+        assert harbour.run("SELECT count(*) FROM boat", deadline=cpu_time() + 0.2).rows == [(2,)]
+    finally:
+        timer.join()
 
 
 def test_the_servers_time_is_limited_and_counted(harbour):
