@@ -58,6 +58,9 @@ def main() -> None:
 
         sys.exit(run_command(import_module(PLAIN_COMMANDS[command]), sys.argv[1:]))
     else:
+        from sqlarena.server import memory
+
+        memory.collect_less_often()
         from django.core.exceptions import ImproperlyConfigured
         from django.core.management import execute_from_command_line
 

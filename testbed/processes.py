@@ -22,11 +22,12 @@ def free_port() -> int:
 
 def eventually(condition: Callable[[], T], seconds: float = 600) -> T:
     """The condition's first true value. The bound only keeps a broken run from hanging."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (value := condition()):
-        if time.monotonic() > deadline:
+        if (waited := time.monotonic() - began) > seconds:
             raise TimeoutError(f"{condition} never held")
-        time.sleep(0.05)
+        # Asking takes CPU from what is awaited, so a long wait asks less often.
+        time.sleep(min(0.01 + waited / 20, 0.5))
     return value
 
 

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import httpx
 
+from sqlarena.client.transport import tls
 from testbed.processes import eventually, free_port, spawn, stop
 
 
@@ -52,8 +53,8 @@ class Site:
     def is_ready(self) -> bool:
         if self.web.poll() is not None:
             raise RuntimeError(f"The server ended:\n{self.log.read_text()}")
-        with suppress(httpx.TransportError):
-            return httpx.get(f"{self.url}/ready", timeout=30).is_success
+        with suppress(httpx.TransportError), self.client() as http:
+            return http.get("/ready", timeout=30).is_success
         return False
 
     def command(
@@ -71,7 +72,7 @@ class Site:
 
     def client(self, token: str | None = None) -> httpx.Client:
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        return httpx.Client(base_url=self.url, headers=headers, timeout=120)
+        return httpx.Client(base_url=self.url, headers=headers, timeout=120, verify=tls.context())
 
     def _background(self, *arguments: object) -> subprocess.Popen[Any]:
         with self.log.open("a") as log:

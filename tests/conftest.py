@@ -14,6 +14,7 @@ from knox.models import AuthToken
 from rest_framework.test import APIClient
 
 from referee.formats import read_suite
+from sqlarena.server import memory
 from tasks_app import files
 from tasks_app.models import Job
 from tasks_app.publishing import builtin_suites, importing, new_builds
@@ -37,6 +38,10 @@ def pytest_collection_modifyitems(items):
     """Files with slow tests go first, so that no core idles while the last of them ends."""
     slow = {item.path for item in items if item.get_closest_marker("slow")}
     items.sort(key=lambda item: item.path not in slow)
+
+
+def pytest_collection_finish():
+    memory.collect_less_often()
 
 
 @pytest.fixture(scope="session")

@@ -9,6 +9,10 @@ import secrets
 import shutil
 import tempfile
 
+from sqlarena.server import memory
+
+memory.collect_less_often()
+
 POSTGRES_URL = os.environ.get("SQLARENA_TEST_POSTGRES", "")
 REDIS_URL = os.environ.get("SQLARENA_TEST_REDIS", "")
 

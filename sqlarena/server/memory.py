@@ -9,7 +9,7 @@ _LARGE_BLOCK = 1_000_000
 
 
 def collect_less_often() -> None:
-    """A batch makes many short-lived objects, which by default are scanned over and over."""
+    """Imports, migrations and batches make many objects, which by default are scanned often."""
     gc.freeze()
     gc.set_threshold(20_000)
 

@@ -104,21 +104,19 @@ def test_a_name_that_the_curator_has_not_seen_is_not_verified(curator, harbour, 
     assert "That has been decided already." in words(verify_from(refused))
 
 
-@pytest.mark.parametrize(
-    ("query", "found"),
-    [
-        ("episode/?q=LUCKY", 3),
-        ("episode/?q=fleet_size", 3),
-        ("episode/?q=entrant", 9),
-        ("episode/?q=nothing", 0),
-        ("episode/?suite=harbour", 9),
-        ("step/?q=COUNT(id)", 1),
-        ("step/?verdict=wrong", 2),
-        ("run/?q=sec", 1),
-    ],
-)
-def test_play_records_are_searched(curator, misgraded, query, found):
-    assert len(curator.get(f"/admin/episodes/{query}").context["cl"].result_list) == found
+def test_play_records_are_searched(curator, misgraded):
+    expected = {
+        "episode/?q=LUCKY": 3,
+        "episode/?q=fleet_size": 3,
+        "episode/?q=entrant": 9,
+        "episode/?q=nothing": 0,
+        "episode/?suite=harbour": 9,
+        "step/?q=COUNT(id)": 1,
+        "step/?verdict=wrong": 2,
+        "run/?q=sec": 1,
+    }
+    lists = {query: curator.get(f"/admin/episodes/{query}").context["cl"] for query in expected}
+    assert {query: len(shown.result_list) for query, shown in lists.items()} == expected
 
 
 @pytest.mark.parametrize("model", [Episode, Step])

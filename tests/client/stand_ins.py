@@ -10,6 +10,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 
+from sqlarena.client.transport import tls
+
 PASSED_HEADERS = {"content-type", "location", "retry-after", "retry-after-ms"}
 
 
@@ -105,7 +107,7 @@ class Proxy(StandIn):
 
     def __init__(self, site_url):
         super().__init__()
-        self._site = httpx.Client(base_url=site_url, timeout=120)
+        self._site = httpx.Client(base_url=site_url, timeout=120, verify=tls.context())
         self.faults = deque()
 
     def respond(self, heard):

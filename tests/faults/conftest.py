@@ -9,6 +9,7 @@ from collections import Counter
 import httpx
 import pytest
 
+from sqlarena.client.transport import tls
 from testbed import services
 from testbed.processes import eventually
 from tests.episodes.conftest import GOLD, SLOW, WRONG
@@ -56,7 +57,7 @@ class Players:
     def _play(self, number):
         queries = [WRONG, "SELEC", SLOW if number == 0 else GOLD]
         try:
-            with httpx.Client(base_url=self.url, timeout=90) as http:
+            with httpx.Client(base_url=self.url, timeout=90, verify=tls.context()) as http:
                 for _ in itertools.takewhile(lambda _: not self._stopping.is_set(), range(5000)):
                     self._episode(http, queries)
         except Exception as error:

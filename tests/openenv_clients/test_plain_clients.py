@@ -10,12 +10,12 @@ import pytest
 from websockets.asyncio.client import connect
 
 from sqlarena.client import ArenaError, Client
+from sqlarena.client.transport import tls
 from tests.openenv_clients.solutions import FIELDS, episodes, solved
 from tests.settings import POSTGRES_URL, REDIS_URL
 
 CLIENTS = 50
 # Made once: each new one reads every certificate again.
-TLS = httpx.create_ssl_context()
 
 
 def curl(url, body, *options):
@@ -46,7 +46,7 @@ def test_our_own_client_still_plays_every_suite_when_an_environment_has_the_root
 
 
 async def with_cookies(base, episode, barrier):
-    async with httpx.AsyncClient(base_url=base, timeout=120, verify=TLS) as http:
+    async with httpx.AsyncClient(base_url=base, timeout=120, verify=tls.context()) as http:
         await http.post("/reset", json=episode["reset"])
         await barrier.wait()
         reply = await http.post("/step", json={"action": episode["action"]})

@@ -9,6 +9,7 @@ import httpx
 
 from sqlarena.client.errors import ArenaError, NoReply
 from sqlarena.client.responses import Run
+from sqlarena.client.transport import tls
 from sqlarena.client.transport.address import Address
 from sqlarena.client.transport.routes import Routes
 from sqlarena.client.transport.sans_io import (
@@ -75,7 +76,7 @@ class Client(_ClientBase, Driver[Routes]):
     """Threads may share one, if each names its `episode_id`."""
 
     def _open(self) -> None:
-        self._http = httpx.Client()
+        self._http = httpx.Client(verify=tls.context())
 
     def _send(self, request: httpx.Request) -> Any:
         with self._sending(request):
@@ -118,7 +119,7 @@ class AsyncClient(_ClientBase, AsyncDriver[Routes]):
     """Tasks may share one, if each names its `episode_id`."""
 
     def _open(self) -> None:
-        self._http = httpx.AsyncClient()
+        self._http = httpx.AsyncClient(verify=tls.context())
 
     async def _send(self, request: httpx.Request) -> Any:
         with self._sending(request):
