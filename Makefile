@@ -10,9 +10,10 @@ unexport PYTHONDONTWRITEBYTECODE
 run: .venv/.run
 	$(BIN)/sqlarena serve $(ARGS)
 
-# make test ARGS="tests/episodes -x"
+# make test ARGS="tests/episodes -x". A later -m replaces this one, and -m '' runs every test.
 test: .venv/.test
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder \
+		-m "not slow" $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check

@@ -23,13 +23,18 @@ from tests import processes
 from tests.processes import HARBOUR
 from tests.settings import POSTGRES_URL, REDIS_URL
 
-# These give the same results whatever the database and the broker.
-SERVERLESS = {"builtin", "client", "evaluation", "frameworks", "packaging", "referee", "rewards"}
-SERVERLESS |= {"test_docs.py", "test_public_names.py", "test_settings.py", "test_snippets.py"}
+# These may use a server, but give the same results whatever its database and broker.
+SERVERLESS = {"client", "evaluation", "frameworks", "rewards", "test_snippets.py"}
 
 
 def pytest_itemcollected(item):
-    if SERVERLESS.isdisjoint(item.path.relative_to(item.config.rootpath).parts):
+    """Sets the markers that follow from a test's fixtures. pyproject.toml says what each means."""
+    if "browser" in item.fixturenames:
+        item.add_marker("slow")
+    has_records = not {"django_db_setup", "site"}.isdisjoint(item.fixturenames)
+    if has_records and SERVERLESS.isdisjoint(item.path.relative_to(item.config.rootpath).parts):
+        item.add_marker("deployed" if "browser" in item.fixturenames else "server")
+    if item.get_closest_marker("deployed"):
         item.add_marker("server")
 
 

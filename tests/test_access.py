@@ -15,7 +15,7 @@ from rest_framework.views import APIView
 from tests.access.table import TABLE, Rule
 from tests.access.world import PRIVATE_ANSWER, PRIVATE_MODEL, ROLES, SUITE, World
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.deployed]
 
 INSIDERS = {"owner", "curator"}
 

@@ -205,6 +205,7 @@ def test_a_suite_file_with_no_name_takes_its_slug(curator):
 
 
 @pytest.mark.parametrize("format", ["zip", "csv", "jsonl"])
+@pytest.mark.slow
 def test_export_then_import_gives_the_same_content_hashes(curator, harbour, format):
     database = Database.objects.get()
     invariants = ["SELECT 1 FROM boat\r\nWHERE crew < 0"]

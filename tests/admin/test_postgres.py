@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tasks_app.models import Database
 from tasks_app.publishing import builtin_suites
 from tests.admin.conftest import TASKS, upload, words
@@ -11,6 +13,7 @@ INSERT INTO yard."Boat" VALUES ('Tern'::text, true)"""
 
 
 @needs_postgres
+@pytest.mark.slow
 def test_a_script_is_added_in_the_dialect_that_is_chosen(curator):
     assert "dialect to postgres" in words(curator.submit(ADD, {"script": SCRIPT, "name": "yard"}))
     page = curator.submit(ADD, {"script": SCRIPT, "name": "yard", "dialect": "postgres"})

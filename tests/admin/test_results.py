@@ -120,6 +120,7 @@ def test_play_records_are_searched(curator, misgraded):
 
 
 @pytest.mark.parametrize("model", [Episode, Step])
+@pytest.mark.slow
 def test_long_lists_are_paged_without_counting(
     curator, misgraded, model, django_assert_max_num_queries
 ):

@@ -64,6 +64,7 @@ def test_chosen_tasks_keep_their_order_and_the_page_says_what_would_change(curat
     assert "1 task added: small_crews 1 task removed: fleet_size" in words(page)
 
 
+@pytest.mark.slow
 def test_a_thousand_tasks_are_chosen_in_a_fixed_number_of_queries(
     curator, harbour, django_assert_max_num_queries
 ):

@@ -45,6 +45,7 @@ def test_a_write_task_is_run_tried_and_published(curator, harbour):
 
 
 @pytest.mark.parametrize("format", ["zip", "csv"])
+@pytest.mark.slow
 def test_a_task_with_no_gold_is_imported_edited_tried_and_exported(curator, format):
     assert imported(curator, "pets", upload("suite.yaml", SUITE)).tasks_without_gold == 1
     url = f"{TASKS}/task/{task('oldest').pk}/change/"

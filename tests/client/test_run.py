@@ -106,6 +106,7 @@ OUTAGES = {
 
 
 @pytest.mark.parametrize("outage", OUTAGES)
+@pytest.mark.slow
 def test_an_outage_is_never_scored_and_the_run_resumes(run, model, my_runs, client, outage):
     model.say = lambda m: second_time_lucky(m) if len(model.heard) <= 3 else OUTAGES[outage]
     failed = run()
@@ -179,6 +180,7 @@ def test_a_run_closed_meanwhile_is_not_reported_as_played(run, model, my_runs, c
     assert run().returncode == 1
 
 
+@pytest.mark.slow
 def test_ctrl_c_says_how_to_resume(site, token, model, my_runs):
     released = threading.Event()
     model.say = lambda messages: released.wait(60) and None
@@ -226,6 +228,7 @@ def test_the_environments_variables_are_enough_and_each_secret_goes_to_its_own(
     assert token not in repr(model.heard)
 
 
+@pytest.mark.slow
 def test_a_held_out_suite_is_played_and_resumed_with_no_result_told(run, model, my_runs, held_out):
     assert "--ranked" in run(suite=held_out).stderr
     model.say = lambda m: None if "weigh" in m[-1]["content"] else "SELECT count(*) FROM coin"

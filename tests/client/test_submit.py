@@ -90,6 +90,7 @@ def test_an_upload_that_failed_is_resumed_in_the_same_run(sqlarena, answers, pro
     assert [run.score.solved for run in my_runs()] == [2]
 
 
+@pytest.mark.slow
 def test_both_of_spiders_figures_are_waited_for(sqlarena, site, tmp_path):
     (tmp_path / "port.sql").write_text("CREATE TABLE t (a); INSERT INTO t VALUES (1), (1)")
     question = {"db_id": "port", "question": "Which?", "query": "SELECT DISTINCT a FROM t"}

@@ -58,6 +58,7 @@ def test_an_answer_that_could_not_be_graded_is_given_no_reward():
         trl_reward([FLEET_SIZE] * 2, suite=["harbour"] * 2, task=["fleet_size", "gone"])
 
 
+@pytest.mark.slow
 def test_a_held_out_suite_gives_no_prompts(held_out):
     with pytest.raises(ArenaError, match="held out"):
         prompt_rows(held_out)
@@ -104,6 +105,7 @@ def test_an_outage_that_trl_swallows_in_a_tool_is_raised_for_the_reward(proxy):
 @pytest.mark.parametrize(
     ("example", "printed"), [("play.py", "1.00  Correct."), ("own_agent.py", "Solved 1 of 40")]
 )
+@pytest.mark.slow
 def test_the_examples_run(token, example, printed):
     environment = {**os.environ, "PYTHONPATH": str(CHECKOUT), "SQLARENA_TOKEN": token}
     command = [sys.executable, CHECKOUT / "examples" / example]

@@ -14,7 +14,7 @@ from tests.deployments.conftest import documented, needs, send_form
 from tests.episodes.conftest import GOLD
 from tests.settings import POSTGRES_URL, REDIS_URL
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.deployed]
 
 ORIGIN = "https://arena.example"
 PASSWORD = "nine boats at anchor"

@@ -10,6 +10,7 @@ HOST = "team-arena.hf.space"
 
 
 @pytest.mark.slow
+@pytest.mark.deployed
 def test_a_space_can_be_framed_and_takes_forms_with_no_setting_of_ours(tmp_path):
     proxied = {"Host": HOST, "X-Forwarded-Proto": "https"}
     with (

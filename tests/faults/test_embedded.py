@@ -10,13 +10,12 @@ from tests.episodes.conftest import GOLD, WRONG
 from tests.faults.conftest import Players
 from tests.faults.test_killing import all_gone
 from tests.processes import prepared_site
-from tests.settings import POSTGRES_URL
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
 def embedded(tmp_path_factory):
-    if POSTGRES_URL:
-        pytest.skip("the embedded run of the tests covers it")
     with prepared_site(tmp_path_factory.mktemp("embedded")) as site:
         yield site
 

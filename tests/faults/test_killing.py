@@ -10,7 +10,7 @@ import pytest
 from testbed.processes import eventually, spawn, stop
 from tests.faults.conftest import Players
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.deployed]
 
 
 @pytest.fixture

@@ -29,6 +29,7 @@ def submit(client, slug, path):
 
 
 @pytest.mark.slow
+@pytest.mark.deployed
 def test_spiders_three_files_get_the_official_figures_of_its_own_script(ada, finish_jobs):
     version = publish(DATA / "spider", "spider")
     for path in (DATA / "spider-predictions").glob("*.txt"):

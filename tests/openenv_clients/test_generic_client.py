@@ -12,7 +12,7 @@ import pytest
 from tests.openenv_clients import stock_player
 from tests.openenv_clients.solutions import FIELDS, episodes, solved
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.deployed]
 
 
 @pytest.fixture(params=["0.10", "0.2.3"])

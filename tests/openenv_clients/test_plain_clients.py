@@ -36,6 +36,7 @@ def test_curl_plays_with_no_cookie_and_no_id(site, name):
     assert solved(episode, reply["observation"], reply["reward"], reply["done"])
 
 
+@pytest.mark.slow
 def test_our_own_client_still_plays_every_suite_when_an_environment_has_the_root(rooted):
     with Client(rooted.url, "") as client, client.socket() as socket:
         client.reset("harbour", "fleet_size")
@@ -67,6 +68,7 @@ async def with_a_socket(base, episode, barrier):
 
 @pytest.mark.parametrize("client", [with_cookies, with_a_socket])
 @pytest.mark.parametrize("name", FIELDS)
+@pytest.mark.slow
 def test_fifty_clients_at_once_never_see_each_others_episodes(site, name, client):
     """All reset before any steps, so a shared episode would fail every client but the last."""
     chosen = (episodes(name) * CLIENTS)[:CLIENTS]

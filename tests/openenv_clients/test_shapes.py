@@ -18,6 +18,7 @@ def base(request, site, owner):
     return f"{owner.create_run(name, 'shapes').env_url if in_run else site.url}/envs/{name}"
 
 
+@pytest.mark.slow
 def test_openenvs_types_read_what_a_base_url_says_of_itself(core, site, base):
     types, name = core.env_server.types, base.rpartition("/")[2]
     with site.client() as http:
@@ -42,6 +43,7 @@ def test_a_listed_task_is_the_one_that_its_index_begins(site, base):
         assert post("reset", index=4)["metadata"]["task_id"] == tasks[4]["id"]
 
 
+@pytest.mark.slow
 def test_openenvs_mcp_client_lists_the_tools_and_plays(core, base):
     from openenv.core.mcp_client import MCPToolClient
 

@@ -5,7 +5,7 @@ import pytest
 from tests.openenv_clients.solutions import FIELDS
 from tests.processes import CHECKOUT
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.deployed]
 
 BASES = ["", *(f"/envs/{name}" for name in FIELDS)]
 

@@ -12,6 +12,8 @@ import pytest
 
 from testbed.processes import CHECKOUT, eventually, free_port, stop
 
+pytestmark = pytest.mark.slow
+
 uv = pytest.importorskip("uv", reason="needs requirements-dev.txt, and a package index")
 
 

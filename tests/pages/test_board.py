@@ -155,6 +155,7 @@ def test_spiders_two_figures_are_labelled_and_say_how_much_of_it_ran(
         assert "DISTINCT removed" in text and "66.7%" in text
 
 
+@pytest.mark.slow
 def test_500_runs_take_as_many_queries_as_three(client, board, django_assert_num_queries):
     with CaptureQueriesContext(connection) as few:
         client.get(BOARD)

@@ -122,6 +122,7 @@ def test_birds_rule_tells_a_decimal_from_a_float_as_its_script_does(dumps):
 
 @needs_postgres
 @pytest.mark.parametrize("exact_gold", [False, True])
+@pytest.mark.slow
 def test_a_counterexample_is_a_postgresql_script_that_shows_the_difference(dumps, exact_gold):
     answer = "SELECT name FROM yard.boat WHERE crew >= 5"
     options = {"dialect": "postgres", "question": QUESTION, "exact_gold": exact_gold}

@@ -96,6 +96,7 @@ def test_ehrsqls_rows_mean_what_its_script_makes_of_them(tmp_path):
 
 
 @needs_postgres
+@pytest.mark.slow
 def test_a_row_keeps_its_dialect(sandbox, tmp_path):
     database = add_script(sandbox, SCRIPT, name="harbour", dialect="postgres")
     gold = "SELECT name::text FROM boat WHERE crew > 5"

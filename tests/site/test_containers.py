@@ -93,13 +93,14 @@ def test_every_service_has_a_health_check(services):
 
 
 @pytest.mark.parametrize("missing", SECRETS)
+@pytest.mark.slow
 def test_no_secret_has_a_default(missing, tmp_path):
     result = compose_config(tmp_path, {name: SECRETS[name] for name in SECRETS.keys() - {missing}})
     assert result.returncode
     assert f"{missing} in .env" in result.stderr
 
 
-@pytest.mark.skipif(bool(POSTGRES_URL), reason="the embedded run of the tests covers it")
+@pytest.mark.slow
 def test_the_image_alone_serves_the_embedded_default_on_its_port(tmp_path):
     container = Container(tmp_path, {})
     with container.running(dockerfile_command("CMD"), dockerfile_command("HEALTHCHECK")):
@@ -109,6 +110,8 @@ def test_the_image_alone_serves_the_embedded_default_on_its_port(tmp_path):
 @pytest.mark.skipif(
     not (POSTGRES_URL and REDIS_URL), reason="needs SQLARENA_TEST_POSTGRES and SQLARENA_TEST_REDIS"
 )
+@pytest.mark.deployed
+@pytest.mark.slow
 def test_the_compose_commands_come_up_healthy_and_play(services, tmp_path):
     with processes.services() as addresses, ExitStack() as stack:
         container = Container(tmp_path, {**services["web"]["environment"], **addresses})

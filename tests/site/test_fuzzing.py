@@ -8,7 +8,7 @@ import pytest
 
 from tests import processes
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.deployed]
 
 pytest.importorskip("schemathesis", reason="needs requirements-dev.txt")
 

@@ -31,6 +31,7 @@ def upload_head(path, length, *headers):
     return "\n".join([*lines, "Content-Type: multipart/form-data; boundary=b", "", "--b", ""])
 
 
+@pytest.mark.slow
 def test_stalled_uploads_hold_no_thread(site):
     hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, 4096) if hard > 0 else 4096, hard))
@@ -46,6 +47,7 @@ def test_stalled_uploads_hold_no_thread(site):
 
 
 @pytest.mark.slow
+@pytest.mark.deployed
 def test_the_memory_of_bodies_with_many_values_is_bounded_and_comes_back(site):
     def post(path, body):
         with site.client() as client:

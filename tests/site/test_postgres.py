@@ -52,6 +52,7 @@ def test_sample_values_are_read_in_the_dialect(site):
 
 
 @pytest.mark.slow
+@pytest.mark.deployed
 def test_a_url_is_copied_once_and_its_password_is_kept_nowhere(site, tmp_path):
     (sheet := tmp_path / "tasks.csv").write_text(
         "question,gold_sql\nHow many?,SELECT sum(n) FROM t"
@@ -73,6 +74,7 @@ def test_a_url_is_copied_once_and_its_password_is_kept_nowhere(site, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not REDIS_URL, reason="workers need a broker: set SQLARENA_TEST_REDIS")
+@pytest.mark.deployed
 def test_a_worker_without_postgresql_leaves_its_tasks_to_another(tmp_path):
     with processes.services() as services:
         site = processes.prepared_site(tmp_path, **services, **WITHOUT)

@@ -32,6 +32,7 @@ def test_a_page_tells_an_outage_from_a_bug(client, db, fault, status):
 
 
 @pytest.mark.skipif(not POSTGRES_URL, reason="needs SQLARENA_TEST_POSTGRES")
+@pytest.mark.deployed
 def test_a_slow_query_is_not_taken_for_a_frozen_server(monkeypatch):
     monkeypatch.setattr(postgres, "PROBE_AFTER_S", 0.05)
     with postgres.WatchedConnection.connect(POSTGRES_URL) as watched:

@@ -16,6 +16,7 @@ PRODUCTION = {
 }
 
 
+@pytest.mark.slow
 def test_the_documented_production_settings_pass_the_deployment_checks(tmp_path):
     result = Site(tmp_path).command("check", "--deploy", "--fail-level", "WARNING", **PRODUCTION)
     assert "no issues (0 silenced)" in result.stdout
@@ -42,12 +43,14 @@ def test_a_setting_that_cannot_be_read_fails_with_one_line_that_names_it(tmp_pat
     assert result.returncode and name in line
 
 
+@pytest.mark.slow
 def test_an_empty_setting_is_one_that_is_not_set(tmp_path):
     empty = dict.fromkeys(["SQLARENA_GRADERS", "SQLARENA_SIGNUP_OPEN", "SQLARENA_STORAGE"], "")
     code = "from django.conf import settings as s; print(s.SIGNUP_OPEN, s.GRADERS > 0)"
     assert Site(tmp_path).command("shell", "-v0", "-c", code, **empty).stdout == "True True\n"
 
 
+@pytest.mark.slow
 def test_a_dot_env_file_is_read(tmp_path):
     (tmp_path / ".env").write_text("SQLARENA_MAX_EXPLORATIONS=3  # few\nALLOWED_HOSTS=a, b,\n")
     code = "from django.conf import settings as s; print(s.MAX_EXPLORATIONS, s.ALLOWED_HOSTS[:2])"

@@ -8,6 +8,8 @@ from tests.processes import eventually
 from tests.upgrade.conftest import BUILT_IN, GOLD, get, grades, post
 from tests.upgrade.second_release import ANSWERS
 
+pytestmark = [pytest.mark.slow, pytest.mark.server]
+
 
 def as_much_as(old, new):
     """`new` without the fields that have been added since `old`."""

@@ -27,6 +27,7 @@ def test_results_keep_their_order_and_a_failed_item_fails_no_other(api):
     assert (missing["error"]["status"], bad["error"]["status"]) == (404, 422)
 
 
+@pytest.mark.slow
 def test_a_large_batch_with_slow_queries_is_all_graded(api):
     queries = [SLOW if i in (3, 4, 5, 200) else (GOLD, WRONG)[i % 2] for i in range(300)]
     episodes = post(api, "batch/reset", [{"suite": "harbour", "task": "big_crews"}] * 300)

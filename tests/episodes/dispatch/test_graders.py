@@ -18,6 +18,7 @@ from tests.episodes.conftest import GOLD, SLOW, reset, step
 LONG_LIKE = "SELECT printf('%.*c', 60000, 'a') LIKE '%' || printf('%.*c', 4000, 'a') || 'b'"
 
 
+@pytest.mark.slow
 def test_a_caller_whose_query_killed_a_sandbox_is_graded_apart(api_as, harbour, sent, monkeypatch):
     monkeypatch.setattr(isolation, "ISOLATED_S", 3600)
     monkeypatch.setattr(stepping, "_isolated_callers", isolation.IsolatedCallers())
@@ -66,6 +67,7 @@ def test_a_damaged_database_is_a_503_that_costs_no_attempt(api, harbour, caplog,
 
 @pytest.mark.slow
 @pytest.mark.skipif(settings.EMBEDDED, reason="needs Redis: SQLARENA_TEST_REDIS")
+@pytest.mark.deployed
 def test_a_worker_without_the_files_fails_no_step_beside_one_that_has_them(
     api, harbour, sent, tmp_path
 ):

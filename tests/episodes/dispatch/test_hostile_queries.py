@@ -33,6 +33,7 @@ def is_sandbox(process):
         return "referee.sandbox" in process.cmdline()
 
 
+@pytest.mark.slow
 def test_each_gets_its_verdict_and_its_batch_mates_are_served(api, publish, tmp_path):
     folder = tmp_path / "harbour"
     folder.mkdir()

@@ -11,7 +11,10 @@ from episodes.dispatch import graders, replies
 from episodes.tasks import grade
 from referee.types import Query
 
-pytestmark = pytest.mark.skipif(settings.EMBEDDED, reason="needs Redis: SQLARENA_TEST_REDIS")
+pytestmark = [
+    pytest.mark.deployed,
+    pytest.mark.skipif(settings.EMBEDDED, reason="needs Redis: SQLARENA_TEST_REDIS"),
+]
 
 
 def test_a_reply_waits_for_its_reader_and_is_read_once():

@@ -19,6 +19,7 @@ MARGINS = SAMPLES["a difference"]
 
 
 @each_sample
+@pytest.mark.slow
 def test_200_rows_show_a_fact_and_every_candidate_keeps_it(lab, sample):
     trial = lab(sample.gold, sample.script(200))
     assert trial.accepts(sample.answer)
@@ -43,6 +44,7 @@ def test_three_rows_show_nothing(lab, sample):
 
 
 @each_sample
+@pytest.mark.slow
 def test_every_database_of_a_search_keeps_it_too(lab, sample):
     broken = f"SELECT count(*) FROM ({sample.violations})"
     guarded = f"SELECT * FROM ({sample.gold}) WHERE ({broken}) < 0.5"
@@ -95,6 +97,7 @@ def test_a_counterexample_keeps_it_too(lab, sample):
 
 @each_sample
 @pytest.mark.parametrize("rows", [600, 12_000])
+@pytest.mark.slow
 def test_a_verdict_does_not_change_with_the_size_of_the_database(lab, sample, rows):
     assert lab(sample.gold, sample.script(rows)).accepts(sample.answer)
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from msgspec.structs import replace
 
 from referee.tasks.building import build_task, build_tasks
@@ -32,6 +33,7 @@ for gold in golds:
 """
 
 
+@pytest.mark.slow
 def test_processes_with_different_hash_seeds_build_the_same_databases(lab):
     trials = [lab(gold, HARBOUR) for gold in GOLDS]
     arguments = [lab.sandbox.store.folder, trials[0].task.database.sha256, *GOLDS]

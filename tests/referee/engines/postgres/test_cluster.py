@@ -31,6 +31,7 @@ def has_ended(process):
 
 
 @needs_postgres
+@pytest.mark.slow
 def test_processes_share_a_private_cluster_that_survives_kills_and_ends_with_them(tmp_path):
     store = Store(tmp_path / ("a long name " * 12))
     with Sandbox(store) as first, Sandbox(store) as second:
