@@ -124,9 +124,9 @@ def items_in(array: str) -> list[str]:
     return [quoted or bare.rstrip() for quoted, bare in re.findall(_ITEM, array[1:-1])]
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=4)
 def _words(sql: str) -> list[str]:
-    """Several stages of grading ask for those of the same answer."""
+    """Several stages of grading ask for those of the same answer, and of its gold."""
     found = [t if t[0] in _KEEP_CASE else t.lower() for t in _TOKEN.findall(sql) if t]
     return list(_with_items(found)) if "'{" in sql else found
 

@@ -5,9 +5,10 @@ Each query runs in a read-only transaction that is then rolled back, all in one 
 
 from collections import OrderedDict
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count
+from itertools import chain, count
 
 from psycopg import pq
 from psycopg.pq.abc import PGresult
@@ -22,6 +23,7 @@ _MOST_PREPARED = 32
 _HEAVY_BYTES = 32_000_000
 _DRAINED_ROWS = 2000
 """Reading so many rows that are not wanted costs less than a new session does."""
+_PRINT_TREES = (b"SET LOCAL debug_print_rewritten = on", b"SET LOCAL client_min_messages = log")
 _RELATIONS = """
     SELECT c.oid, nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
     WHERE c.oid >= 16384 AND relkind IN ('r', 'p', 'v', 'm')
@@ -90,15 +92,13 @@ class Reader:
         is_new = sql not in self._prepared
         name = b"q%d" % next(self._names) if is_new else self._prepared[sql]
         try:
-            with session.watched(budget):
-                connection.enter_pipeline_mode()
+            with self._pipeline(budget):
                 for statement in before:
                     connection.send_query_params(statement.encode(), None)
                 if is_new:
                     connection.send_prepare(name, sql)
                 connection.send_query_prepared(name, None)
-                connection.send_query_params(b"ROLLBACK AND CHAIN", None)
-                connection.pipeline_sync()
+                self._send_last()
                 for _ in before:
                     session.finish_statement()
                 self._settings |= changed
@@ -107,12 +107,6 @@ class Reader:
                     self._prepared[sql] = name
                 connection.set_single_row_mode()
                 fetched = _received(session.results(), max_rows, max_bytes)
-                session.leave_pipeline()
-        except Refused:
-            with session.watched(Budget()):
-                session.leave_pipeline()
-            self._roll_back()
-            raise
         finally:
             # Memory that a process has once taken would count against the next query.
             if budget.heap_used > _HEAVY_BYTES:
@@ -129,15 +123,15 @@ class Reader:
             notice.error_field(pq.DiagnosticField.MESSAGE_DETAIL) or b""
         )
         try:
-            self.session.execute(
-                "SET LOCAL client_min_messages = log; SET LOCAL debug_print_rewritten = on"
-            )
-            with self.session.watched(budget):
+            with self._pipeline(budget):
+                for statement in _PRINT_TREES:
+                    connection.send_query_params(statement, None)
                 connection.send_prepare(b"", sql)
-                self.session.finish_statement()
+                self._send_last()
+                for _ in (*_PRINT_TREES, sql):
+                    self.session.finish_statement()
         finally:
             connection.notice_handler = None
-            self._roll_back()
         return b"".join(trees)
 
     def parameter_types(self, sql: bytes, budget: Budget) -> list[int]:
@@ -146,6 +140,24 @@ class Reader:
                 return self.session.parameter_types(sql)
         finally:
             self._roll_back()
+
+    @contextmanager
+    def _pipeline(self, budget: Budget) -> Iterator[None]:
+        """For statements that are sent together, up to `_send_last`."""
+        try:
+            with self.session.watched(budget):
+                self.session.connection.enter_pipeline_mode()
+                yield
+                self.session.leave_pipeline()
+        except Refused:
+            with self.session.watched(Budget()):
+                self.session.leave_pipeline()
+            self._roll_back()
+            raise
+
+    def _send_last(self) -> None:
+        self.session.connection.send_query_params(b"ROLLBACK AND CHAIN", None)
+        self.session.connection.pipeline_sync()
 
     def _roll_back(self) -> None:
         if self.session.is_open:
@@ -174,17 +186,18 @@ def close_reader(cluster: Cluster, database: str) -> None:
 
 def _received(results: Iterator[PGresult], max_rows: int, max_bytes: int) -> Fetched:
     """Rows arrive one at a time, so that no more than the limits allow is ever held."""
-    fetched, room = Fetched(), max_bytes
-    places = range(0)
-    for result in results:
-        if not places:
-            fetched.fields, places = _fields(result), range(result.nfields)
+    first = next(results)
+    fetched, room = Fetched(_fields(first)), max_bytes
+    texts, places, most = fetched.texts, range(first.nfields), max_rows + _DRAINED_ROWS
+    for result in chain([first], results):
         if result.ntuples:
-            fetched.texts.append(texts := [result.get_value(0, place) for place in places])
-            room -= sum(map(len, filter(None, texts))) + 8 * len(texts)
+            texts.append(row := [])
+            for place in places:
+                row.append(text := result.get_value(0, place))
+                room -= len(text) + 8 if text else 8
             if room < 0:
                 raise too_many_bytes(max_bytes)
-            if len(fetched.texts) > max_rows + _DRAINED_ROWS:
+            if len(texts) > most:
                 raise too_many_rows(max_rows)
     return fetched
 

@@ -31,6 +31,7 @@ _GRACE_S = 0.5
 """The CPU that a process gets to end by itself. Killing one restarts all the others."""
 _COPY_BYTES = 1 << 18
 _END_OF_PIPELINE = pq.ExecStatus.PIPELINE_SYNC
+_FAILED = pq.ExecStatus.FATAL_ERROR
 _FIELD = pq.DiagnosticField
 
 
@@ -74,6 +75,7 @@ class Session:
             raise SessionLost(message)
         self.connection.nonblocking = 1
         self._pid = self.connection.backend_pid
+        self._memory = Path(f"/proc/{self._pid}/statm")
         # What clock_getcpuclockid(3) gives, which Python does not offer.
         self._clock = (~self._pid << 3) | 2
         self._poll = select.poll()
@@ -146,8 +148,10 @@ class Session:
         """Those of the next statement that was sent. Raises `Refused` after the last."""
         refusal = None
         self._send()
-        while (result := self._next_result()) is not None:
-            if result.status != pq.ExecStatus.FATAL_ERROR:
+        # This runs for each row.
+        is_busy, get_result = self.connection.is_busy, self.connection.get_result
+        while (result := self._next_result() if is_busy() else get_result()) is not None:
+            if result.status != _FAILED:
                 yield result
             elif (refusal := Refused(result)).ends_session:
                 raise SessionLost(f"PostgreSQL went away: {result.get_error_message()}")
@@ -172,7 +176,7 @@ class Session:
 
     def heap_bytes(self) -> int:
         """The private memory that the server's process holds now."""
-        return int(Path(f"/proc/{self._pid}/statm").read_text().split()[5]) * PAGESIZE
+        return int(self._memory.read_bytes().split()[5]) * PAGESIZE
 
     def _send(self) -> None:
         while self.connection.flush():

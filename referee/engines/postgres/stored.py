@@ -37,6 +37,7 @@ _NEEDED_BY_QUERIES = re.compile(
     r"create (or replace )?(schema|extension|type|domain|function|aggregate|operator|cast"
     r"|collation|text search|table|view|materialized view) |alter text search "
 )
+_HAS_A_BODY = re.compile(rb"CREATE (OR REPLACE )?(FUNCTION|VIEW|MATERIALIZED VIEW) ")
 _MATERIALIZED = re.compile(rb"CREATE MATERIALIZED VIEW (.*)\sWITH NO DATA", re.DOTALL)
 # GROUP BY a primary key allows a table's other columns, and only this catalogue tells the parser
 # of a key. No command gives one to a view, so a row is copied from a system table's.
@@ -110,10 +111,10 @@ class Stored:
     def _words_of(self) -> dict[str, set[str]]:
         """By the name of each view and function, in lower case."""
         found: dict[str, set[str]] = defaultdict(set)
-        for statement, _ in self._definitions:
-            if statement.sql.startswith((b"CREATE FUNCTION", b"CREATE VIEW")):
-                used = [name_in(word) for word in words(statement.sql.decode())]
-                found[used[4 if used[3] == "." else 2]].update(used[4:])
+        for statement in script.statements(self.path):
+            if start := _HAS_A_BODY.match(statement.sql):
+                used = [name_in(word) for word in words(statement.sql[start.end() :].decode())]
+                found[used[2 if used[1] == "." else 0]].update(used[2:])
         return found
 
     def definitions(self, *, constrained: bool) -> tuple[str, ...]:

@@ -10,10 +10,10 @@ import re
 _RANGE_TABLE = re.compile(rb":relid\s+(\d+)|:selectedCols\s+\(b([\d\s]*)\)")
 _COLUMN_OFFSET = 7
 """The server numbers a set of columns from its lowest system column, which is -6."""
-_SPELLING = re.compile(
-    rb"(\\.)|:(?:\w*location|stmt_len|resname)\s+(?:\\.|[^\s}])+|\{ALIAS(?:\\.|[^\\}])*\}"
-    rb"|(?<=:alias)\s+<>",
-    re.DOTALL,
+_ESCAPED = re.compile(rb"\\.", re.DOTALL)
+_SPELLINGS = (
+    re.compile(rb"\{ALIAS[^}]*+\}"),
+    re.compile(rb":(?:[a-z_]*location|stmt_len|resname)\s++[^\s}]++|:alias\s++<>"),
 )
 
 
@@ -31,4 +31,7 @@ def relations_named(tree: bytes) -> dict[int, set[int]]:
 
 def without_spelling(tree: bytes) -> str:
     """The same for queries that differ only in aliases, qualifiers, brackets and layout."""
-    return hashlib.sha256(b" ".join(_SPELLING.sub(rb"\1", tree).split())).hexdigest()
+    tree = _ESCAPED.sub(lambda escaped: b"\\%02x" % escaped[0][1], tree)
+    for spelling in _SPELLINGS:
+        tree = spelling.sub(b"", tree)
+    return hashlib.sha256(b" ".join(tree.replace(b":alias", b"").split())).hexdigest()

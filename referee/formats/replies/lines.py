@@ -42,7 +42,9 @@ def is_prose(line: str) -> bool:
     """Whether a line that the parser refuses is a sentence, and not a faulty part of a query."""
     text = _without_quotes(line)
     first = (_WORD_OR_SIGN.findall(text[:40]) or [""])[0]
-    is_sentence = ends_a_sentence(line)
+    is_sentence = _SENTENCE_END.search(text[-20:]) is not None
+    if not is_sentence and first.lower() in _KEYWORDS and first.isupper():
+        return False
     has_phrase = _most_names_in_a_row(text) >= 3 or _APOSTROPHE.search(text) is not None
     if is_sentence and not text[-1].isascii():
         return True
