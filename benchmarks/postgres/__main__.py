@@ -43,6 +43,14 @@ TURNS = 5
 Answer = tuple[TaskSpec, str]
 
 
+@dataclass(frozen=True)
+class Timing:
+    passed: int
+    whole_s: float
+    started_s: float
+    """For all but the first answer, which also starts the sandbox and the cluster."""
+
+
 @dataclass
 class Benchmark:
     data: Path
@@ -103,21 +111,24 @@ class Benchmark:
                 self._report(label, answers, exact, wanted=False)
 
     def speed(self) -> None:
-        """Every figure is of a whole new process."""
+        """Each turn is a new process, so only the cache on disk is full."""
         predicted = [answer for answers in self._predicted().values() for answer in answers]
         golds = [(task, _bracketed(gold)) for task in self.tasks for gold in task.golds]
         for label, answers in (("predictions", predicted), ("golds in brackets", golds)):
             file = self.scratch / "rows.json"
             file.write_text(json.dumps([_row(*answer) for answer in answers]))
             ours = (self.scratch / "dumps", file, self.scratch / "reward-cache")
-            empty_s, passed = _timed(*ours)
-            turns = [(_timed(self.server, file)[0], _timed(*ours)[0]) for _ in range(TURNS)]
-            script_s, full_s = (median(each) for each in zip(*turns, strict=True))
-            print(
-                f"{len(answers):,} {label}, of which Reward passes {passed}: "
-                f"script {script_s:.2f} s, Reward {full_s:.2f} s "
-                f"({script_s / full_s:.2f} times as fast), and {empty_s:.1f} s the first time"
-            )
+            first = _timed(*ours)
+            print(f"{len(answers)} {label}: Reward passes {first.passed}")
+            print(f"  with an empty cache: Reward {first.whole_s:.1f} s")
+            turns = [(_timed(self.server, file), _timed(*ours)) for _ in range(TURNS)]
+            for part, name in (("the whole process", "whole_s"), ("once started", "started_s")):
+                script_s, our_s = (
+                    median(getattr(turn, name) for turn in side)
+                    for side in zip(*turns, strict=True)
+                )
+                times = f"script {script_s:.2f} s, Reward {our_s:.2f} s"
+                print(f"  {part}: {times}, {script_s / our_s:.2f} times as fast")
 
     def _evaluated(self, system: str) -> list[GradedAnswer]:
         """What `sqlarena eval` makes of each answer in that file."""
@@ -174,12 +185,12 @@ def _bracketed(gold: str) -> str:
     return f"({gold.rstrip('; ')}\n)"
 
 
-def _timed(*arguments: object) -> tuple[float, int]:
-    """The seconds that it took, and how many answers it passed."""
+def _timed(*arguments: object) -> Timing:
     started = time.perf_counter()
     command = [sys.executable, "-m", "benchmarks.postgres.plain", *map(str, arguments)]
     done = subprocess.run(command, check=True, capture_output=True)
-    return time.perf_counter() - started, int(done.stdout)
+    passed, started_s = done.stdout.split()
+    return Timing(int(passed), time.perf_counter() - started, float(started_s))
 
 
 def main() -> None:

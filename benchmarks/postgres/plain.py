@@ -8,10 +8,10 @@ import json
 import re
 import subprocess
 import sys
+import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
-
-import psycopg
 
 _CLOCK = {
     r"\bcurrent_date\b": "DATE '2025-01-01'",
@@ -26,6 +26,8 @@ def at_our_clock(sql: str) -> str:
 
 
 def load(server: str, dump: Path) -> None:
+    import psycopg
+
     with psycopg.connect(server, autocommit=True) as connection:
         connection.execute(f"CREATE DATABASE {dump.stem}".encode())
     script = f"{at_our_clock(dump.read_text())};\nANALYZE;"
@@ -39,6 +41,9 @@ def url_of(server: str, database: str) -> str:
 
 def passes(server: str, row: dict[str, Any]) -> bool:
     """BIRD's rule, with a new connection for each answer."""
+    # Imported late, since the process that times `Reward` has no use for it.
+    import psycopg
+
     with psycopg.connect(url_of(server, row["database"])) as connection:
         try:
             answer = set(connection.execute(row["completion"]))
@@ -49,16 +54,24 @@ def passes(server: str, row: dict[str, Any]) -> bool:
             connection.rollback()
 
 
+def _report(count: Callable[[list[dict[str, Any]]], int], file: str) -> None:
+    """Prints how many answers pass, and the seconds that all but the first took."""
+    rows = json.loads(Path(file).read_bytes())
+    passed = count(rows[:1])
+    started = time.perf_counter()
+    passed += count(rows[1:])
+    print(passed, time.perf_counter() - started)
+
+
 def main() -> None:
     place, file, *cache = sys.argv[1:]
-    rows = json.loads(Path(file).read_bytes())
     if cache:
         from sqlarena.rewards import Reward
 
         with Reward(place, dialect="postgres", cache=cache[0]) as reward:
-            print(sum(bool(result.correct) for result in reward.score_many(rows)))
+            _report(lambda rows: sum(bool(r.correct) for r in reward.score_many(rows)), file)
     else:
-        print(sum(passes(place, row) for row in rows))
+        _report(lambda rows: sum(passes(place, row) for row in rows), file)
 
 
 if __name__ == "__main__":
