@@ -1,7 +1,7 @@
 """The database engines that run SQL. Start at `base`, which says what an engine must do.
 
 `schema` is what a database declares, `result` how running a query ends, and `tokens` reads and
-writes SQL's words.
+writes SQL's words. `arrays` and `intervals` read and write those values of PostgreSQL's.
 
 A new engine is a folder here, named as its dialect, whose `engine.py` has an `ENGINE`. Its name
 goes in `referee.spec`. The few pieces of SQL that we write in each dialect are in

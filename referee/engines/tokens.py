@@ -6,6 +6,7 @@ from functools import lru_cache
 from math import isinf
 from typing import NamedTuple
 
+from referee.engines.arrays import items_in
 from referee.engines.result import NOT_TEXT, Value
 
 _BLANK = r"[ \t\n\f\r\ufeff]+|--[^\n]*|/\*.*?(?:\*/|\Z)"
@@ -25,8 +26,6 @@ _TOKEN = re.compile(
 )
 _KEEP_CASE = "'\""
 _DECIMAL = re.compile(r"(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII)
-_ITEM = r'\s*+(?:"([^"\\]*+)"|([^\s{}",\\][^{}",\\]*+))\s*+'
-_ARRAY = re.compile(rf"\{{{_ITEM}(?:,{_ITEM})*+\}}")
 _HEX = re.compile("0x[0-9a-f]{1,15}")
 
 
@@ -115,13 +114,6 @@ def constant_in(word: str) -> Value:
         return None
     number = float(digits)
     return int(digits.lstrip("0") or "0") if digits.isdigit() and number < 2**63 else number
-
-
-def items_in(array: str) -> list[str]:
-    """Those of a flat array as PostgreSQL writes it, such as `{red,"sky blue"}`. Otherwise none."""
-    if not _ARRAY.fullmatch(array):
-        return []
-    return [quoted or bare.rstrip() for quoted, bare in re.findall(_ITEM, array[1:-1])]
 
 
 @lru_cache(maxsize=4)

@@ -22,6 +22,7 @@ from fractions import Fraction
 from functools import partial
 from math import isfinite
 
+from referee.engines import intervals
 from referee.engines.result import Value
 
 Decoder = Callable[[bytes], Value]
@@ -33,7 +34,7 @@ _NOT_TEXT_TO_DRIVER = (17, 1082, 1083, 1114, 1184, 1186, 2950)
 """bytea, the dates and times, and uuid."""
 _TRAILING_ZEROS = re.compile(rb"\.0+\b|(\.\d*[1-9])0+\b")
 _MIDNIGHT = re.compile(rb'"(\d+-\d\d-\d\d) 00:00:00(?:\+00)?"|\+00(?=")')
-_INTERVAL = re.compile(r"(.*?)(?:([-+]?\d+) days? ?)?([-+]?)(\d+):(\d\d):([\d.]+)")
+_MONTHS = re.compile(r"(?:[-+]?\d+ (?:year|mon)s? ?)*")
 _SHAPES = {
     16: "[tf]",
     1184: r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)?[-+]\d\d(:\d\d)?",
@@ -120,22 +121,12 @@ def _in_utc(text: bytes) -> str:
 
 
 def _interval(text: bytes) -> str:
-    if not (parts := _INTERVAL.fullmatch(text.decode())):
-        return text.decode()
-    months, days, sign, hours, minutes, seconds = parts.groups()
-    micros = ((int(hours) * 60 + int(minutes)) * 60) * 10**6 + round(float(seconds) * 10**6)
-    total = int(days or 0) * 86_400 * 10**6 + (-micros if sign == "-" else micros)
-    whole, rest = divmod(abs(total), 86_400 * 10**6)
-    sign = "-" if total < 0 else ""
-    clock = (
-        f"{rest // 3_600_000_000:02}:{rest // 60_000_000 % 60:02}:{rest % 60_000_000 / 1e6:09.6f}"
-    )
-    words = [
-        months.strip(),
-        f"{sign}{whole} day{'s' * (whole != 1 or total < 0)}" if whole else "",
-        sign + clock.rstrip("0").removesuffix(".") if rest else "",
-    ]
-    return " ".join(filter(None, words)) or "00:00:00"
+    """Months stay apart, since their length varies."""
+    found = _MONTHS.match(whole := text.decode())
+    assert found is not None
+    if (length := intervals.length_of(whole[found.end() :])) is None:
+        return whole
+    return found[0] + intervals.written(length) if length else found[0].strip() or "00:00:00"
 
 
 def _json(text: bytes) -> str:

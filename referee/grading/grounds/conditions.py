@@ -19,7 +19,7 @@ from referee.hidden.edits.conditions import Condition
 from referee.hidden.edits.reading import Reading
 from referee.hidden.edits.rows import Rows
 from referee.hidden.edits.sides import Sides
-from referee.hidden.edits.values import Scale, shifted
+from referee.hidden.edits.values import Scale, number_in, shifted
 from referee.types import Ground
 from referee.wording.mentions import Mentions
 
@@ -184,7 +184,7 @@ def _is_stated(case: Case, gold: Reading, sides: Sides) -> bool:
 def _edges(task: QuestionTask, sides: Sides) -> Iterator[tuple[Value, Value]]:
     """Each value on which the wording settles the condition, with a plain one on the same side."""
     condition, values = sides.condition, list[Value]()
-    if task.settles(condition) and not _loses_the_time(sides):
+    if _settles_a_length(task, sides) or (task.settles(condition) and not _loses_the_time(sides)):
         values += [value for turn in sides.turns for value in turn]
     elif isinstance(condition.test, exp.Like) and len(sides.constants) == 1:
         values += _around(str(sides.constants[0]), task)
@@ -199,6 +199,15 @@ def _edges(task: QuestionTask, sides: Sides) -> Iterator[tuple[Value, Value]]:
     for value in values:
         if (holds := sides.holds_for(value)) is not None:
             yield from [(value, other) for other in sides.plainly(holds) if other != value][:1]
+
+
+def _settles_a_length(task: QuestionTask, sides: Sides) -> bool:
+    """As "more than 45 minutes" does for `took > interval '45 minutes'`. An age is left open."""
+    amounts = [
+        (sign, number_in(node.name) if isinstance(node, exp.Interval) else None)
+        for sign, node in (sides.condition.bounds if sides.is_of_intervals else ())
+    ]
+    return bool(amounts) and all(n and task.statement.settles(sign, n) for sign, n in amounts)
 
 
 def _loses_the_time(sides: Sides) -> bool:

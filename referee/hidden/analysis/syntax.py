@@ -10,7 +10,7 @@ from sqlglot.dialects import Dialect
 from sqlglot.errors import ErrorLevel, SqlglotError
 from sqlglot.generator import Generator
 
-from referee.engines.tokens import items_in
+from referee.engines.arrays import items_in
 
 Node = exp.Expr
 POSITIONAL = (exp.RowNumber, exp.Lag, exp.Lead, exp.Ntile, exp.NthValue)

@@ -5,7 +5,7 @@ Start at `reading`, which splits a query into the parts that can be tested.
     conditions   one test of a value, and the query as if it were always true or false
     sample       the few real rows on which a query has an answer
     rows         changing, copying and deleting rows, so that every key still matches
-    values       new values in a column's own format
+    values       new values in a column's own format, and `durations` for an interval
     sides        the values on either side of a condition
 
 Nothing here judges an answer. `referee.grading.grounds` does.

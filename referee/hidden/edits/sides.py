@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from referee.engines import ColumnRef, Engine, Row, Value
+from referee.engines import ColumnRef, Engine, Row, Value, arrays
 from referee.engines.tokens import quote
 from referee.hidden.analysis.syntax import render
 from referee.hidden.edits.conditions import Condition
+from referee.hidden.edits.durations import Durations
 from referee.hidden.edits.rows import Editor, Rows
 from referee.hidden.edits.values import PackedDates, Scale, number_in, shifted, suggested_by
 
@@ -96,6 +97,10 @@ class Sides:
         is_year = all(number in _YEARS for number in numbers)
         return is_year or isinstance(scale, PackedDates) or bool(scale and scale.steps_a_day)
 
+    @property
+    def is_of_intervals(self) -> bool:
+        return self._type.startswith("interval") and not self._type.endswith("[]")
+
     def aligned(self) -> Rows:
         """The rows, with the value that was tried in each of the condition's other columns."""
         rows = self.rows
@@ -125,6 +130,8 @@ class Sides:
     @cached_property
     def _scale(self) -> Scale | None:
         values = [self._model, *self.real_values[:REAL_VALUES]]
+        if self.is_of_intervals:
+            return Durations(values)
         return PackedDates.of(values) or Scale.of([*values, *self._numbers])
 
     @property
@@ -138,6 +145,8 @@ class Sides:
         for constant in dict.fromkeys(constants):
             if isinstance(self._scale, PackedDates):
                 yield from self._scale.starting_with(constant)
+            elif self._type.endswith("[]"):
+                yield from arrays.around(constant, self.editor.values(self.rows, self.ref))
             elif constant is not None:
                 for value in suggested_by(constant, self._model, constants, self.year):
                     yield value
@@ -165,6 +174,11 @@ class Sides:
     def _is_compared_as_text(self) -> bool:
         is_bare = any(map(self.condition.names.column_ref, self.condition.operands))
         return is_bare and bool(self.condition.bounds) and isinstance(self._model, str)
+
+    @property
+    def _type(self) -> str:
+        column = self.editor.schema.tables[self.ref.table].column(self.ref.column)
+        return column.type if column and self.engine.dialect == "postgres" else ""
 
     @property
     def _column_is_required(self) -> bool:
