@@ -51,9 +51,15 @@ def _paths(place: Place, folder: Path | None, endings: tuple[str, ...]) -> Itera
 
 @lru_cache(maxsize=64)
 def _data_set_folders(folder: Path, data_set: str) -> list[Path]:
-    """As SkyRL-SQL keeps them: `SynSQL-2.5M/databases`, `bird/train/train_databases`."""
+    """As SkyRL-SQL keeps them: `SynSQL-2.5M/databases`, `bird/train/train_databases`.
+
+    Its `spider` is not `Spider-DK`, which has databases of the same names, and its `bird` is
+    the training split.
+    """
     if not data_set:
         return []
-    own = (each for each in folder.iterdir() if data_set in each.name.lower())
+    alike = [each for each in folder.iterdir() if data_set in each.name.lower()]
+    own = [each for each in alike if each.name.lower() == data_set] or alike
     patterns = ("*database*/", "*/*database*/")
-    return sorted(home for each in own for pattern in patterns for home in each.glob(pattern))
+    homes = (home for each in own for pattern in patterns for home in each.glob(pattern))
+    return sorted(homes, key=lambda home: ("train" not in home.name, home))

@@ -140,6 +140,8 @@ def test_a_rows_data_set_chooses_among_folders(tmp_path, cache):
     homes["bird"] = "bird/train/train_databases"
     for crew, home in enumerate(homes.values()):
         fleet.write(tmp_path / home / "a/a.sqlite", f"{fleet.SCRIPT} UPDATE boat SET crew = {crew}")
+    for other in ("Spider-DK/database", "spider/test_database", "bird/dev/dev_databases"):
+        fleet.write(tmp_path / other / "a/a.sqlite")
     gold = "SELECT max(crew) FROM boat"
     batch = [
         {"db_id": "a", "data": name, "gold": gold, "completion": f"SELECT {crew}"}
