@@ -52,6 +52,7 @@ def run(harbour, curator, api_as):
     return Run.objects.get()
 
 
+@pytest.mark.slow
 def test_every_page_opens_for_a_curator_with_text_as_text_and_no_run_key(curator, run):
     version, fleet = run.suite_version, task("fleet_size").versions.latest("pk")
     urls = [

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.client.stand_ins import tool_calls
 from tests.postgres import needs_postgres
 
@@ -10,6 +12,7 @@ RIGHT = """SELECT name FROM yard."Boat" WHERE flags @> '{red}'"""
 
 
 @needs_postgres
+@pytest.mark.slow
 def test_an_agent_explores_and_answers_in_postgresql_with_no_server(
     run_here, model, traces, tmp_path
 ):

@@ -38,6 +38,7 @@ def questions(gold_key, database_key="db_id"):
 
 
 @pytest.mark.parametrize("records", [questions("SQL"), questions("gold_sql", "database")])
+@pytest.mark.slow
 def test_birds_figure_is_its_scripts_beside_our_verdict(evaluate, records):
     where = ("--benchmark", write("dev.json", records), "--dialect", "postgres")
     [result] = json.loads(evaluate("answers.json", *where, "--json", "--report", "r.html").stdout)

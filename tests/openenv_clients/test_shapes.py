@@ -28,6 +28,7 @@ def test_openenvs_types_read_what_a_base_url_says_of_itself(core, site, base):
         assert schema.action["required"] == [FIELDS[name][1]]
 
 
+@pytest.mark.slow
 def test_a_listed_task_is_the_one_that_its_index_begins(site, base):
     with site.client() as http:
         [name] = http.get(f"{base}/list_environments").json()

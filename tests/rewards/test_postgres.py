@@ -72,6 +72,7 @@ def test_other_types_and_other_rows_of_a_tie_are_fair(reward, gold, answer):
 
 @needs_postgres
 @pytest.mark.parametrize("exact_gold", [False, True])
+@pytest.mark.slow
 def test_an_answer_that_never_ends_on_other_rows_is_wrong(dumps, exact_gold):
     endless = "WITH RECURSIVE n AS (SELECT 1 AS i UNION ALL SELECT i FROM n) SELECT count(*) FROM n"
     answer = f"{GOLD} AND CASE WHEN name <> 'Okafor' THEN true ELSE ({endless}) > 0 END"

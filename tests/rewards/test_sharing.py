@@ -122,6 +122,7 @@ def test_a_sandbox_that_cannot_start_raises(databases, tmp_path, monkeypatch):
         Reward(databases, cache=tmp_path).verl("", RIGHT, {"db_id": "fleet", "sql": GOLD})
 
 
+@pytest.mark.slow
 def test_a_disk_that_takes_no_more_raises_and_makes_no_bad_row(databases, tmp_path):
     program = f"""
 import resource, sys

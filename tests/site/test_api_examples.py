@@ -6,6 +6,7 @@ FIRST = ["/reset", "/step", "/api/v1/batch/reset"]
 
 
 @pytest.mark.parametrize("base", ["", *(f"/envs/{name}" for name in ENVIRONMENTS)])
+@pytest.mark.slow
 def test_every_json_body_has_an_example_that_works(site, reader_token, base):
     with site.client(reader_token) as client:
         paths = client.get(f"{base}/openapi.json").json()["paths"]

@@ -77,6 +77,7 @@ def test_the_memory_of_bodies_with_many_values_is_bounded_and_comes_back(site):
     eventually(lambda: web.memory_info().rss - before < 60e6, 20)
 
 
+@pytest.mark.slow
 def test_the_memory_of_a_forms_long_field_comes_back(site):
     web = psutil.Process(site.web.pid)
     with site.client() as client:

@@ -74,6 +74,7 @@ def test_a_name_is_private_to_its_socket(dial):
         assert ask(other, "step", sql_query=GOLD, episode_id="e")["status"] == 404
 
 
+@pytest.mark.slow
 def test_a_token_on_the_handshake_owns_the_episode(dial, site):
     with dial(token=site.token("sockets")) as socket:
         episode_id = ask(socket, "reset", **TASK)["episode_id"]

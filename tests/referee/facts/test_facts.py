@@ -53,6 +53,7 @@ def test_every_database_of_a_search_keeps_it_too(lab, sample):
 
 
 @pytest.mark.parametrize("seed", range(40))
+@pytest.mark.slow
 def test_the_databases_of_any_gold_keep_the_facts(lab, seed):
     rng = Random(seed)
     sample = rng.choice(list(SAMPLES.values()))

@@ -151,6 +151,7 @@ def wide_results():
 
 
 @pytest.mark.parametrize("shape", wide_results())
+@pytest.mark.slow
 def test_fifty_columns_that_look_alike_are_mapped(shape):
     rows = wide_results()[shape]
     answer = shuffled(rows, Random(2))

@@ -120,6 +120,7 @@ def verdicts(task, answers, **options):
 
 @each_standard
 @each_case
+@pytest.mark.slow
 def test_the_size_of_the_database_changes_no_verdict(judge, databases, case, exact_gold):
     for drawn, database in databases.items():
         task = pose(judge, database, case, exact_gold)

@@ -151,6 +151,7 @@ def test_a_quick_budget_above_the_tasks_limit_can_time_out(bench):
 
 
 @pytest.mark.parametrize("mishap", [signal.SIGKILL, signal.SIGSTOP])
+@pytest.mark.slow
 def test_a_dead_or_starved_child_is_replaced_and_costs_no_verdict(bench, mishap):
     query = Query.of(bench.key(), BIG_CREWS)
     with Sandbox(bench.sandbox.store, stall_s=2) as sandbox:
@@ -162,6 +163,7 @@ def test_a_dead_or_starved_child_is_replaced_and_costs_no_verdict(bench, mishap)
 
 
 @pytest.mark.parametrize("mishap", [signal.SIGKILL, signal.SIGSTOP])
+@pytest.mark.slow
 def test_a_dead_or_starved_fork_server_is_replaced_and_leaves_no_child(bench, mishap):
     store = bench.sandbox.store
     with Sandbox(store) as first, Sandbox(store, stall_s=3) as second:

@@ -26,6 +26,7 @@ def generate(monkeypatch, capsys):
     return generate
 
 
+@pytest.mark.slow
 def test_a_printed_seed_makes_the_same_suite_again_and_is_not_in_it(generate, sandbox, tmp_path):
     status, said = generate(SHOP, tmp_path / "first", "--tasks", 6)
     seed = said.partition("--seed ")[2][:32]
@@ -58,6 +59,7 @@ def test_a_broken_query_does_not_show_where_a_condition_was_dropped():
     assert as_typed(f"{kept} AND TRUE") == kept
 
 
+@pytest.mark.slow
 def test_generated_writes_change_something_and_are_protected(generate, sandbox, tmp_path):
     assert generate(SHOP, tmp_path, "--tasks", 5, "--kind", "write", "--seed", 1)[0] == 0
     tasks = read_suite(tmp_path, sandbox).tasks

@@ -152,6 +152,7 @@ def test_a_hostile_answer_leaves_nothing_behind(grow, database, sql, verdict):
         "UPDATE boat SET crew = crew + 1 WHERE id IN (SELECT id FROM boat WHERE crew > 5 LIMIT 90)",
     ],
 )
+@pytest.mark.slow
 def test_what_an_answer_adds_is_searched(grow, patched):
     assert "fails on other data" in grow.grade(patched).feedback
     assert grow.counterexample(patched).script
