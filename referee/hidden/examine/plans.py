@@ -6,7 +6,7 @@ from random import Random
 
 from referee.engines import ColumnRef, Value
 from referee.facts.profile.foreign_keys import lineage
-from referee.facts.profile.values import normalized
+from referee.facts.profile.values import normalized, respelt
 from referee.facts.templates.copies import Copy
 from referee.hidden.examine.additions import AnalysedAnswer
 from referee.hidden.examine.targets import Targets
@@ -100,7 +100,19 @@ def growing(plan: Plan, rows: int, rng: Random) -> Plan:
             invented = [fmt.invent(rng, rows * 4) for _ in range(rows * 3)]
             values = {**table.boundary_values, ref.column: invented}
             tables[ref.table] = replace(table, boundary_values=values)
+    for ref in requirements.patterns:
+        if (ref.column,) in (table := tables[ref.table]).keys:
+            values = {**table.boundary_values, ref.column: _more_alike(table, ref, rows, rng)}
+            tables[ref.table] = replace(table, boundary_values=values)
     return replace(plan, tables=tables, requirements=requirements)
+
+
+def _more_alike(table: TablePlan, ref: ColumnRef, count: int, rng: Random) -> list[Value]:
+    """Values for a unique column, in which each that matches a pattern can stand only once."""
+    known, fmt = table.boundary_values.get(ref.column, []), table.profile.columns[ref.column].format
+    texts = [value for value in known if isinstance(value, str)]
+    alike = (respelt(rng.choice(texts), rng, count * 4) for _ in range(count if texts else 0))
+    return [*known, *filter(fmt.admits, alike)]
 
 
 def _links_of_copies(plan: Plan) -> Iterator[ColumnRef]:

@@ -234,8 +234,10 @@ class _Search:
         There are none if the result stops growing, as one with a row for each month does, or if
         it would take too many.
         """
-        small, biases = SMALLEST_ESTIMATED // 2, dict.fromkeys(bias for _, bias in GROWTH[:3])
-        rows = {bias: self._result_rows(self._grown(base, small, bias)) for bias in biases}
+        small, rows = SMALLEST_ESTIMATED // 2, dict[float, int]()
+        for _, bias in GROWTH[:3]:
+            if 2 * max(rows.values(), default=0) < small:
+                rows[bias] = self._result_rows(self._grown(base, small, bias))
         bias = max(rows, key=rows.__getitem__)
         more = self._result_rows(larger := self._grown(base, 3 * small, bias))
         if not larger or more <= rows[bias] * LEAST_GROWTH:
