@@ -53,7 +53,7 @@ def in_place_of(part: Any, value: Any) -> Any:
     """A flag stays `true` or `false`, and a number a number, though a query compares its text."""
     if isinstance(part, int | float) and isinstance(value, str) and FLAG_OR_NUMBER.fullmatch(value):
         value = json.loads(value)
-    return bool(value) if isinstance(part, bool) and value in (0, 1) else value
+    return bool(value) if isinstance(part, bool) and isinstance(value, int | float) else value
 
 
 def with_value(text: str, path: Path, value: Value) -> str:

@@ -7,7 +7,7 @@ from referee.engines.tokens import quote
 from referee.facts.profile.documents import with_value
 from referee.facts.profile.values import Format, Kind, number_in
 from referee.facts.profile.visible import Visible
-from referee.hidden.analysis.formulas import Formula, turning_point
+from referee.hidden.analysis.formulas import Formula, far_end, turning_point
 from referee.hidden.analysis.patterns import WILDCARDS, around
 from referee.hidden.analysis.requirements import QueryRequirements
 from referee.hidden.analysis.spellings import in_own_form, spellings
@@ -42,6 +42,8 @@ def boundary_values(
             value = point[1][formula.refs.index(ref)]
             turns += [value] * (ref == point[0])
             found += [fmt.nudged(value, step * (ref == point[0]), rng) for step in (0, 0, -1, 1)]
+            if ref == point[0] and (end := far_end(visible, formula)) is not None:
+                found += [fmt.nudged(end, step, rng) for step in (0, 0, -1, -1, 1, 1)]
             if formula.is_sum and ref == point[0] and (number := number_in(value)):
                 # Two rows reach a sum as well as one does.
                 half = fmt.number(number / 2)

@@ -24,6 +24,7 @@ MOST_COLUMNS = 4
 MOST_STARTS = 6
 DEEPEST = 4
 FURTHEST_DAYS = 40_000
+FURTHEST_STEPS = 2**36
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,35 @@ def turning_point(visible: Visible, formula: Formula) -> tuple[ColumnRef, list[V
                 return formula.refs[place], values
             nearest = nearest or (formula.refs[place], values)
     return nearest
+
+
+@lru_cache(maxsize=64)
+def far_end(visible: Visible, formula: Formula) -> Value:
+    """The last value at which the sides are still equal, if they are so beyond the turning point.
+
+    For `strftime('%Y', at, 'unixepoch') = '2022'`: the last second of that year.
+    """
+    if not (point := turning_point(visible, formula)):
+        return None
+    ref, start = point
+    place, fmt = formula.refs.index(ref), visible.column(ref).format
+
+    def moved(steps: int) -> Value:
+        return fmt.nudged(start[place], steps, Random(0))
+
+    def is_equal(steps: int) -> bool:
+        values = [*start[:place], moved(steps), *start[place + 1 :]]
+        return bool(formula.compared(visible, "=", values))
+
+    for near in filter(is_equal, (1, -1)):
+        while abs(near) < FURTHEST_STEPS and is_equal(near * 2):
+            near *= 2
+        far = near * 2
+        while abs(far - near) > 1 and abs(near) < FURTHEST_STEPS:
+            middle = (near + far) // 2
+            near, far = (middle, far) if is_equal(middle) else (near, middle)
+        return moved(near) if abs(near) < FURTHEST_STEPS else None
+    return None
 
 
 def _starts(visible: Visible, formula: Formula) -> Iterator[tuple[int, list[Value]]]:

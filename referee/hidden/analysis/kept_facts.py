@@ -90,6 +90,8 @@ def _asks_for_a_child(visible: Visible, wanted: QueryRequirements, fk: ForeignKe
     alike = (k for k in visible.foreign_keys if (k.child, k.parent) == (fk.child, fk.parent))
     links = {column for other in alike for column in other.columns}
     read = [*wanted.used, *(ref for pair in wanted.joins for ref in pair)]
+    if fk.parent not in wanted.tables and {ColumnRef(fk.child, n) for n in links}.isdisjoint(read):
+        return False
     is_read_for_itself = fk.child in wanted.counted or any(
         ref.table == fk.child and ref.column not in links for ref in read
     )

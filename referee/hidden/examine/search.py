@@ -40,9 +40,9 @@ from referee.hidden.generate.recipes import (
 from referee.hidden.writes.analysis import analysis_for
 
 PLAIN_CANDIDATES = 4
-"""How many fair candidates an answer faces that adds no value, or only looks one up."""
+"""How many fair candidates an answer faces that only looks a value up."""
 MATCHING_CANDIDATES = 12
-"""For one that asks for a visible value in another column, which nearly any other value shows."""
+"""For one that adds no value, or asks for a visible one in another column."""
 PLANTED_CANDIDATES = 64
 TRIES_A_CANDIDATE = 2
 MOST_TARGETS = 24
@@ -180,7 +180,8 @@ class _Search:
         is_new = any(plans.has_new(self.bases[0], ref, values[ref]) for ref in values)
         words = {word for clause in answer.added for word in clause.tokens}
         if not (values or self.targets.compared):
-            return PLAIN_CANDIDATES
+            is_rare = "null" in words and any(map(self._may_be_null, self.targets.values))
+            return PLANTED_CANDIDATES if is_rare else MATCHING_CANDIDATES
         if (is_new and answer.adds_constants) or words & NEGATIONS:
             return PLANTED_CANDIDATES
         if not answer.keeps_constants:
@@ -188,6 +189,9 @@ class _Search:
         # One more value beside the gold's own shows only where its row decides the result.
         is_alternative = any(map(self.analysis.requirements.is_constrained, values))
         return PLANTED_CANDIDATES if is_alternative or words & INEQUALITIES else MATCHING_CANDIDATES
+
+    def _may_be_null(self, ref: ColumnRef) -> bool:
+        return ref.column in self.bases[0].tables[ref.table].nullable
 
     def _small(self, values: _Values, count: int) -> Iterator[Candidate]:
         """Every other one holds values for all the columns, and the rest for one column each."""

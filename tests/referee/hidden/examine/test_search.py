@@ -304,3 +304,31 @@ def test_a_cap_is_passed_where_a_key_ties_the_rows_to_their_parents(lab, gold):
 def test_a_cap_is_wrong_only_where_a_result_can_pass_it(lab, gold, answer, is_right):
     trial, answer = lab(gold), answer.format(gold)
     assert trial.accepts(answer) if is_right else trial.catches(answer)
+
+
+EVENTS = """CREATE TABLE event(id INTEGER PRIMARY KEY, at INT, options TEXT);
+INSERT INTO event VALUES (1, 1620000000, '{"loud":true,"days":30}'),
+    (2, 1650000000, '{"loud":true,"days":200}'), (3, 1660000000, '{"loud":false,"days":240}')"""
+
+
+@pytest.mark.parametrize(
+    ("condition", "is_right"),
+    [
+        ("at >= 1640995200 AND at < 1672531200", True),
+        ("at >= 1640995200", False),
+        ("strftime('%Y', at, 'unixepoch') >= '2022'", False),
+        ("at BETWEEN 1640995200 AND 1672531200", False),
+    ],
+)
+def test_a_computed_value_is_tried_at_both_ends_of_its_range(lab, condition, is_right):
+    trial = lab("SELECT id FROM event WHERE strftime('%Y', at, 'unixepoch') = '2022'", EVENTS)
+    answer = f"SELECT id FROM event WHERE {condition}"
+    assert trial.accepts(answer) if is_right else trial.catches(answer)
+
+
+def test_a_flag_in_a_document_never_becomes_a_number(lab):
+    start = "SELECT id FROM event WHERE"
+    trial = lab(f"{start} options ->> 'loud' AND options ->> 'days' > 180", EVENTS)
+    assert trial.accepts(
+        f"{start} json_extract(options, '$.loud') = 1 AND json_extract(options, '$.days') > 180"
+    )
