@@ -1,5 +1,6 @@
 """A database's rows while facts are mending them."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -37,9 +38,11 @@ class Draft:
     """Set when changing values has not settled: a row that needs a change is then removed."""
     changed: set[ColumnRef] = field(default_factory=set)
     """What has changed of late. A table that gained or lost rows has an empty column name."""
+    gone: dict[str, list[Record]] = field(default_factory=lambda: defaultdict(list))
+    """The rows that were removed, by table."""
     _cells: dict[tuple[int, str], tuple[float, Record]] = field(default_factory=dict)
     """Each cell's own weight. The row is held so that no other can take its id."""
-    _insisted: set[tuple[int, str]] = field(default_factory=set)
+    _insisted: Counter[tuple[int, str]] = field(default_factory=Counter)
     _fixed: set[int] = field(default_factory=set)
     _added: set[int] = field(default_factory=set)
     _changes: Iterator[int] = field(default_factory=lambda: count(1))
@@ -58,11 +61,10 @@ class Draft:
         """Whether the value was chosen for this very row, and not just drawn."""
         return (id(row), column) in self._cells
 
-    def may_insist(self, row: Record, column: str) -> bool:
-        """True once for a value. Children change to fit a parent only once, so mending ends."""
-        is_first = (id(row), column) not in self._insisted
-        self._insisted.add((id(row), column))
-        return is_first
+    def may_insist(self, row: Record, column: str, times: int = 1) -> bool:
+        """True the first few times for a value. After that it gives way, so mending ends."""
+        self._insisted[id(row), column] += 1
+        return self._insisted[id(row), column] <= times
 
     def is_wanted(self, table: str, row: Record) -> bool:
         """Whether the gold or a fact has a use for this very row."""
@@ -100,6 +102,7 @@ class Draft:
     def remove(self, table: str, row: Record) -> None:
         """It stays in `rows` until `sweep`, so that a loop over them can go on."""
         self._removed.setdefault(table, set()).add(id(row))
+        self.gone[table].append(row)
         self.changed.add(ColumnRef(table, ""))
 
     def sweep(self) -> None:

@@ -51,6 +51,11 @@ class Fact(ABC):
         """The columns that a gold sets side by side when it asks whether this fact holds."""
         return frozenset()
 
+    @property
+    def computed(self) -> frozenset[ColumnRef]:
+        """The columns that it works out from other rows, and so cannot hold to a few values."""
+        return frozenset()
+
     def allows(self, ref: ColumnRef, value: Value) -> bool:
         """False if this value in one of its columns breaks it, whatever the other values are."""
         return True

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from operator import itemgetter
 
 from referee.engines import ForeignKey, Row, Value
 from referee.engines.tokens import quote
-from referee.facts.draft import Draft
+from referee.facts.draft import Draft, Weight
 from referee.facts.fact import STEPS_ACROSS_TABLES
 from referee.facts.profile.sampling import SAMPLE_ROWS, Record
 from referee.facts.profile.tables import some_of
@@ -76,10 +77,10 @@ def sampled_pairs(visible: Visible, fk: ForeignKey) -> list[tuple[Record, Record
 
 
 def sampled_families(
-    visible: Visible, fk: ForeignKey, aggregates: Sequence[str]
+    visible: Visible, fk: ForeignKey, aggregates: Sequence[str], count: int = PARENTS_SAMPLED
 ) -> list[tuple[Record, Row | None]]:
     """A few parents, each with these aggregates of all its children, if it has any."""
-    parents, size = some_of(visible.tables[fk.parent].rows, PARENTS_SAMPLED), len(fk.keys)
+    parents, size = some_of(visible.tables[fk.parent].rows, count), len(fk.keys)
     link, wanted = listed(fk.columns), _among(visible, fk.columns, fk.keys, parents)
     sql = f"SELECT {link}, {', '.join(aggregates)} FROM {visible.source(fk.child)}"
     rows = visible.rows(f"{sql} WHERE {wanted} GROUP BY {link}", STEPS_ACROSS_TABLES) or ()
@@ -118,6 +119,33 @@ def families_in(draft: Draft, fk: ForeignKey) -> list[tuple[Record, list[Record]
 def link_to(fk: ForeignKey, parent: Record) -> Record:
     """The values that make a row this parent's child."""
     return {child.column: parent[key.column] for child, key in fk.pairs}
+
+
+@dataclass
+class ParentsByValue:
+    """Finds a row another parent, when its own cannot hold the value that the row needs."""
+
+    draft: Draft
+    foreign_key: ForeignKey
+    column: str
+    _known: dict[Value, Record] = field(default_factory=dict)
+
+    def note(self, parent: Record) -> None:
+        self._known[parent[self.column]] = parent
+
+    def adopt(self, row: Record, value: Value) -> bool:
+        """Whether the row now has such a parent. It keeps its own if the gold reads the parents."""
+        draft, fk = self.draft, self.foreign_key
+        if fk.parent in draft.read or not draft.may_insist(row, fk.columns[0], times=2):
+            return False
+        parent = self._known.get(value)
+        if not parent or parent[self.column] != value:
+            parent = draft.add(fk.parent, {self.column: value})
+        if parent:
+            self.note(parent)
+            for name, key in link_to(fk, parent).items():
+                draft.set(fk.child, row, name, key, Weight.TESTED)
+        return bool(parent)
 
 
 def grouped(rows: list[Record], *columns: str) -> dict[Value, list[Record]]:

@@ -31,15 +31,21 @@ def facts_of(visible: Visible, invariants: tuple[str, ...] = ()) -> tuple[Fact, 
         is_stated = len(fact.columns) > 1 and any(fact.columns <= each.columns for each in stated)
         return SUGGESTIVE if is_stated else CONVINCING
 
-    mined = (
+    mined = [
         fact
         for template in _templates()
         for fact in _strongest(template.find(visible))
         if not isinstance(fact.basis, Evidence)
         or (fact.basis.by_chance >= needed(fact) and _has_few_exceptions(fact, fact.basis))
         if _is_well_typed(fact)
+    ]
+    computed = {ref for fact in mined for ref in fact.computed}
+    kept = (
+        fact
+        for fact in mined
+        if not (fact.limits_values and isinstance(fact.basis, Evidence) and fact.columns & computed)
     )
-    return (*mined, *stated)
+    return (*kept, *stated)
 
 
 @cache

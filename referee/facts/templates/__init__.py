@@ -6,6 +6,7 @@ sampled rows keep, with its evidence. `mining` then tests that evidence. `order`
     within a row      domains, choices, formats, order, arithmetic, concatenations, derivations,
                       durations, thresholds, outcomes, implications, self_links
     between rows      unique, dependencies, symmetry
-    along a join      references, copies, join_paths, parent_kinds, parent_order, parent_products
-    over children     children, totals, extremes
+    along a join      references, copies, join_paths, parent_kinds, parent_order, parent_products,
+                      date_gaps
+    over children     children, single_children, totals, extremes
 """

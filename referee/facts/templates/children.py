@@ -9,7 +9,7 @@ from referee.engines.tokens import quote
 from referee.facts.draft import Draft, Weight
 from referee.facts.evidence import Evidence
 from referee.facts.fact import STEPS_ACROSS_TABLES, Fact
-from referee.facts.joins import families, families_in, grouped, link_to, listed, parent_keys
+from referee.facts.joins import families, families_in, link_to, listed, parent_keys
 from referee.facts.profile.sampling import Record
 from referee.facts.profile.visible import Visible
 
@@ -64,6 +64,8 @@ class HasChild(Fact):
 class OneOfAKind(HasChild):
     column: str
     kind: Value
+    needed: tuple[Value, ...]
+    """All the kinds of which a parent has one, as a match has a home side and an away side."""
     others: tuple[Value, ...]
 
     @cached_property
@@ -82,15 +84,22 @@ class OneOfAKind(HasChild):
         return frozenset(ColumnRef(fk.child, name) for name in (*fk.columns, self.column))
 
     def mend(self, draft: Draft) -> None:
-        """Of a parent's children, the first of the kind stays so, or else the first becomes it."""
+        """A parent's first child of the kind stays so, or else a spare one becomes it."""
         super().mend(draft)
-        fk = self.foreign_key
-        for children in grouped(draft.rows[fk.child], *fk.columns).values():
-            first = min(children, key=lambda row: row[self.column] != self.kind)
-            for row in children:
-                if (row[self.column] == self.kind) != (row is first):
-                    value = self.kind if row is first else draft.rng.choice(self.others)
-                    draft.set(fk.child, row, self.column, value, Weight.TESTED)
+        fk, column = self.foreign_key, self.column
+        for parent, children in families_in(draft, fk):
+            own = [row for row in children if row[column] == self.kind]
+            for row in own[1:]:
+                if self.others:
+                    draft.set(fk.child, row, column, draft.rng.choice(self.others), Weight.TESTED)
+                else:
+                    draft.remove(fk.child, row)
+            if own or not children:
+                continue
+            if spare := next((row for row in children if row[column] not in self.needed), None):
+                draft.set(fk.child, spare, column, self.kind, Weight.TESTED)
+            elif not draft.add(fk.child, link_to(fk, parent) | {column: self.kind}):
+                draft.remove(fk.parent, parent)
 
 
 def find(visible: Visible) -> Iterator[Fact]:
@@ -102,9 +111,21 @@ def find(visible: Visible) -> Iterator[Fact]:
         yield HasChild(visible, fk.parent, fk, basis=Evidence.of_count(len(parents)))
         for name in child.table.stored:
             kinds = child.columns[name].sample_rows
+            found: dict[Value, Evidence] = {}
             for kind in kinds if 1 < len(kinds) <= MOST_KINDS and name not in fk.columns else ():
                 own = [tuple(map(row.get, fk.columns)) for row in child.rows if row[name] == kind]
                 if len(set(own)) == len(own) and (len(own) == len(parents) or not child.whole):
-                    evidence = Evidence.of_count(min(len(own), len(child.rows) - len(own)))
-                    others = tuple(other for other in kinds if other != kind)
-                    yield OneOfAKind(visible, fk.parent, fk, name, kind, others, basis=evidence)
+                    found[kind] = Evidence.of_count(min(len(own), len(child.rows) - len(own)))
+            needed = tuple(kind for kind in found if _is_as_common(visible, fk, name, kind))
+            others = tuple(kind for kind in kinds if kind not in needed)
+            for kind in needed:
+                yield OneOfAKind(
+                    visible, fk.parent, fk, name, kind, needed, others, basis=found[kind]
+                )
+
+
+def _is_as_common(visible: Visible, fk: ForeignKey, column: str, kind: Value) -> bool:
+    """Whether a table has about as many rows of a kind as there are parents."""
+    rows = visible.tables[fk.child].rows
+    share = sum(row[column] == kind for row in rows) / len(rows)
+    return 2 / 3 < share * visible.size(fk.child) / visible.size(fk.parent) < 3 / 2

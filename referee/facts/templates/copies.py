@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import product
 
-from referee.engines import ColumnRef, ForeignKey, Value
+from referee.engines import ColumnRef, ForeignKey
 from referee.engines.tokens import quote
 from referee.facts.draft import Draft, Weight
 from referee.facts.evidence import CONVINCING, Evidence, nearly_all
 from referee.facts.fact import Fact
-from referee.facts.joins import ancestor_keys, join_parent, link_to, pairs_in, sampled_pairs
-from referee.facts.profile.sampling import Record
+from referee.facts.joins import ParentsByValue, ancestor_keys, join_parent, pairs_in, sampled_pairs
 from referee.facts.profile.visible import Visible
 
 
@@ -38,35 +37,21 @@ class Copy(Fact):
     def mend(self, draft: Draft) -> None:
         """The lighter value gives way. Where both matter, the row may change its parent."""
         fk, copy, original = self.foreign_key, self.copy, self.original
-        holders: dict[Value, Record] = {}
+        parents = ParentsByValue(draft, fk, original)
         taken: set[int] = set()
         for row, parent in pairs_in(draft, fk):
             if row[copy] != parent[original]:
                 own = draft.weight(fk.child, row, copy)
                 theirs = draft.weight(fk.parent, parent, original)
                 is_disputed = id(parent) in taken and min(own, theirs) >= Weight.TESTED
-                if is_disputed and self._move(row, holders, draft):
+                if is_disputed and parents.adopt(row, row[copy]):
                     continue
                 if own > theirs and own >= Weight.DRAWN:
                     draft.set(fk.parent, parent, original, row[copy], own)
                 else:
                     draft.set(fk.child, row, copy, parent[original], theirs)
             taken.add(id(parent))
-            holders[parent[original]] = parent
-
-    def _move(self, row: Record, holders: dict[Value, Record], draft: Draft) -> bool:
-        """To a parent with its value, unless the gold reads the parents. True if it has moved."""
-        fk, value = self.foreign_key, row[self.copy]
-        if fk.parent in draft.read or not draft.may_insist(row, self.copy):
-            return False
-        parent = holders.get(value)
-        if not parent or parent[self.original] != value:
-            parent = draft.add(fk.parent, {self.original: value})
-        if parent:
-            holders[value] = parent
-            for name, key in link_to(fk, parent).items():
-                draft.set(fk.child, row, name, key, Weight.TESTED)
-        return bool(parent)
+            parents.note(parent)
 
 
 @lru_cache(maxsize=1)

@@ -17,6 +17,8 @@ from referee.facts.profile.visible import Visible
 MOST_COLUMNS = 40
 LONGEST_TEXT = 1_000
 LAST_PLACE = 30
+SEPARATORS = "@ -_/:,"
+POSITION = {"sqlite": "instr", "postgres": "strpos"}
 
 
 @dataclass(frozen=True)
@@ -67,9 +69,9 @@ class Derivation(RowFact):
 
     @cached_property
     def _shortest(self) -> int:
-        """Of the visible results that are a part of their text. A length may be any number."""
+        """Of the visible results, if they fill a fixed place in their text."""
         examples = self.profile.columns[self.names[0]].format.examples
-        is_part = self.function.sql.startswith("substr")
+        is_part = self.function.sql.startswith("substr({},")
         return min(len(_written(value)) for value in examples) if is_part else 0
 
 
@@ -88,6 +90,7 @@ def find(visible: Visible) -> Iterator[Fact]:
             if all(other[result] == row[result] for other in known):
                 continue
             tried = list(_parts(_written(row[result]), str(row[text]), own.kind.is_number))
+            tried += _sides(str(row[text]), dialect) if own.kind is Kind.TEXT else ()
             if own.kind is Kind.INTEGER:
                 tried.append(moment if fmt.kind is Kind.DATE else LENGTH)
             facts = (Derivation(visible, table, (result, text), function) for function in tried)
@@ -108,6 +111,25 @@ def _part(start: int, end: int) -> Function:
         f"substr({{}}, {start + 1}, {end - start})",
         lambda text: text[start:end],
         lambda text, part: text[:start] + _written(part).zfill(end - start) + text[end:],
+    )
+
+
+def _sides(text: str, dialect: str) -> Iterator[Function]:
+    """What stands before and after the first of each separator, as in an email address."""
+    for mark in filter(text.__contains__, SEPARATORS):
+        yield from _sides_of(mark, f"{POSITION[dialect]}({{0}}, '{mark}')")
+
+
+def _sides_of(mark: str, place: str) -> Iterator[Function]:
+    yield Function(
+        f"substr({{0}}, 1, nullif({place}, 0) - 1)",
+        lambda text: text.partition(mark)[0] if mark in text else None,
+        lambda text, part: f"{_written(part)}{mark}{text.partition(mark)[2]}",
+    )
+    yield Function(
+        f"substr({{0}}, nullif({place}, 0) + 1)",
+        lambda text: text.partition(mark)[2] if mark in text else None,
+        lambda text, part: f"{text.partition(mark)[0]}{mark}{_written(part)}",
     )
 
 

@@ -10,7 +10,7 @@ from referee.engines.tokens import quote
 from referee.facts.draft import Draft, Weight
 from referee.facts.evidence import Evidence, nearly_all
 from referee.facts.fact import Fact
-from referee.facts.joins import ancestor_keys, join_parent, pairs_in, sampled_pairs
+from referee.facts.joins import ParentsByValue, ancestor_keys, join_parent, pairs_in, sampled_pairs
 from referee.facts.profile.sampling import Record
 from referee.facts.profile.values import number_in
 from referee.facts.profile.visible import Visible
@@ -40,8 +40,10 @@ class ParentProduct(Fact):
         return self.refs(self.amount, self.units, *fk.columns) | {ColumnRef(fk.parent, self.price)}
 
     def mend(self, draft: Draft) -> None:
-        """An amount that the gold tests is kept, as one unit, if the price is still free."""
+        """An amount that the gold tests is kept, as one unit, at another parent or a free price."""
         fk, table = self.foreign_key, self.table
+        parents = ParentsByValue(draft, fk, self.price)
+        one = self.profile.columns[self.units].format.number(1)
         for row, parent in pairs_in(draft, fk):
             if _holds(row, parent, self.amount, self.units, self.price):
                 continue
@@ -49,8 +51,10 @@ class ParentProduct(Fact):
                 draft.weight(table, row, self.units),
                 draft.weight(fk.parent, parent, self.price),
             ]
-            if draft.weight(table, row, self.amount) >= Weight.TESTED > max(weights):
-                one = self.profile.columns[self.units].format.number(1)
+            own = draft.weight(table, row, self.amount)
+            if own >= max(Weight.TESTED, *weights) and parents.adopt(row, row[self.amount]):
+                draft.set(table, row, self.units, one, Weight.TESTED)
+            elif own >= Weight.TESTED > max(weights):
                 draft.set(table, row, self.units, one, Weight.TESTED)
                 draft.set(fk.parent, parent, self.price, row[self.amount], Weight.TESTED)
             else:

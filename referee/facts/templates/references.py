@@ -42,16 +42,21 @@ class Reference(Fact):
         return frozenset(ref for pair in self.foreign_key.pairs for ref in pair)
 
     def mend(self, draft: Draft) -> None:
-        """An orphan goes, unless another fact chose its value: that one gets a parent."""
+        """An orphan goes, unless another fact chose its value: that one gets a new parent."""
         fk = self.foreign_key
         own, exact = itemgetter(*fk.columns), set(map(itemgetter(*fk.keys), draft.rows[fk.parent]))
         unmatched = [row for row in draft.rows[fk.child] if own(row) not in exact]
         held = {self._key(row, fk.keys) for row in draft.rows[fk.parent] if unmatched}
+        lost = {self._key(row, fk.keys) for row in draft.gone[fk.parent] if unmatched}
         for row in unmatched:
             if (key := self._key(row, fk.columns)) in held or None in key:
                 continue
             wanted = {parent.column: row[child.column] for child, parent in fk.pairs}
-            if draft.was_set(row, fk.columns[0]) and draft.add(fk.parent, wanted):
+            if (
+                key not in lost
+                and draft.was_set(row, fk.columns[0])
+                and draft.add(fk.parent, wanted)
+            ):
                 held.add(key)
             else:
                 draft.remove(fk.child, row)

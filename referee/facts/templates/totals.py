@@ -49,6 +49,10 @@ class Total(Fact):
             ColumnRef(fk.child, n) for n in (*fk.columns, *self.factors)
         }
 
+    @property
+    def computed(self) -> frozenset[ColumnRef]:
+        return self.refs(self.column)
+
     def mend(self, draft: Draft) -> None:
         """A total follows its children, after they are steered to one that the gold reads."""
         fk, fmt = self.foreign_key, self.profile.columns[self.column].format
@@ -63,11 +67,22 @@ class Total(Fact):
             matters = weight >= Weight.TESTED or int(weight) > lightest
             if draft.may_insist(parent, self.column) and matters and (steered := steered - 1) >= 0:
                 self._steer(draft, parent, children, total)
+            elif matters and self._is_spoilt(draft, parent, children, total):
+                self._make_up(draft, children, total)
             if abs(total - (added := self._added(children))) > TOLERANCE:
                 value = fmt.number(added)
                 is_exact = abs((number_in(value) or 0) - added) <= TOLERANCE
                 value = value if is_exact else round(added, 6)
                 draft.set(self.table, parent, self.column, value, Weight.TESTED)
+
+    def _is_spoilt(
+        self, draft: Draft, parent: Record, children: list[Record], total: float
+    ) -> bool:
+        """Whether another fact has just changed the children of a total that was steered."""
+        if not (self.factors and children) or draft.was_set(parent, self.column):
+            return False
+        is_off = abs(total - self._added(children)) > TOLERANCE
+        return is_off and draft.may_insist(children[0], self.foreign_key.columns[0], times=3)
 
     def _added(self, children: list[Record]) -> float:
         terms = [1.0] * len(children)
@@ -92,13 +107,22 @@ class Total(Fact):
             self._make_up(draft, children, total)
 
     def _make_up(self, draft: Draft, children: list[Record], total: float) -> None:
-        """Give the first child what the others lack: one unit, at that price."""
+        """Give the first child what the others lack: one unit, at that price.
+
+        If the others leave nothing, each first gets one unit at the lowest price.
+        """
         table, first = self.foreign_key.child, children[0]
         formats = {
             name: self.visible.column(ColumnRef(table, name)).format for name in self.factors
         }
         price = max(formats, key=lambda name: (formats[name].decimals, formats[name].high))
         values = {name: fmt.number(1) for name, fmt in formats.items()}
+        lowest = values | {price: formats[price].number(formats[price].low)}
+        for row in children[1:] if self._added(children[1:]) >= total else ():
+            for name, value in lowest.items():
+                draft.set(table, row, name, value, Weight.TESTED)
+        if self._added(children[1:]) >= total:
+            return
         values[price] = formats[price].number(total - self._added(children[1:]))
         # An answer that adds up the children must reach the very same number.
         if self._added([first | values, *children[1:]]) == total:

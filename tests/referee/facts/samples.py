@@ -80,7 +80,58 @@ UPDATE class SET size = (
 );
 """
 
+GAMES = """
+CREATE TABLE game(id INTEGER PRIMARY KEY, goals INT, sides INT);
+CREATE TABLE side(game_id INT REFERENCES game, role TEXT, goals INT, PRIMARY KEY (game_id, role));
+INSERT INTO side SELECT i, 'home', 2 + a % 9 FROM n UNION ALL SELECT i, 'away', 2 + b % 8 FROM n
+    UNION ALL SELECT i, 'guest', 3 FROM n WHERE a % 2;
+INSERT INTO game SELECT game_id, sum(goals), count(*) FROM side GROUP BY 1;
+"""
+
 SAMPLES = {
+    "one child of each of two kinds": Sample(
+        GAMES,
+        "SELECT id FROM game WHERE goals > 12",
+        """SELECT h.game_id FROM side h JOIN side a ON a.game_id = h.game_id AND a.role = 'away'
+        WHERE h.role = 'home' AND (SELECT sum(goals) FROM side WHERE game_id = h.game_id) > 12""",
+        """SELECT 1 FROM game WHERE 2 <> (SELECT count(*) FROM side
+        WHERE game_id = id AND role IN ('home', 'away'))""",
+    ),
+    "one child at most that has not ended": Sample(
+        """CREATE TABLE book(id INTEGER PRIMARY KEY);
+        CREATE TABLE loan(id INTEGER PRIMARY KEY, book_id INT REFERENCES book, back TEXT);
+        INSERT INTO book SELECT i FROM n;
+        INSERT INTO loan(book_id, back) SELECT i, NULL FROM n WHERE a % 3
+            UNION ALL SELECT 1 + a % i, date('2020-01-01', b || ' days') FROM n""",
+        "SELECT count(DISTINCT book_id) FROM loan WHERE back IS NULL",
+        "SELECT count(*) FROM loan WHERE back IS NULL",
+        "SELECT 1 FROM loan WHERE back IS NULL GROUP BY book_id HAVING count(*) > 1",
+    ),
+    "a fixed gap between two dates": Sample(
+        """CREATE TABLE loan(id INTEGER PRIMARY KEY, lent TEXT, due TEXT);
+        INSERT INTO loan SELECT i, date('2020-01-01', a || ' days'),
+            date('2020-01-22', a || ' days') FROM n""",
+        "SELECT id FROM loan WHERE due < '2021-06-22'",
+        "SELECT id FROM loan WHERE lent < '2021-06-01'",
+        "SELECT 1 FROM loan WHERE due <> date(lent, '21 days')",
+    ),
+    "a fixed gap from a parent's date": Sample(
+        """CREATE TABLE sale(id INTEGER PRIMARY KEY, at TEXT);
+        CREATE TABLE bill(id INTEGER PRIMARY KEY, sale_id INT REFERENCES sale, due TEXT);
+        INSERT INTO sale SELECT i, datetime('2020-01-01', a || ' days', b || ' minutes') FROM n;
+        INSERT INTO bill SELECT i, id, date(at, '30 days') FROM n JOIN sale ON id = 1 + a % i""",
+        "SELECT id FROM bill WHERE due < '2021-07-01'",
+        "SELECT b.id FROM bill b JOIN sale s ON s.id = sale_id WHERE s.at < '2021-06-01'",
+        "SELECT 1 FROM bill JOIN sale ON sale.id = sale_id WHERE due <> date(at, '30 days')",
+    ),
+    "what follows a separator": Sample(
+        """CREATE TABLE login(id INTEGER PRIMARY KEY, email TEXT, host TEXT);
+        INSERT INTO login SELECT i, '', char(97 + a % 11) || 'mail.example' FROM n;
+        UPDATE login SET email = substr('annabelle', 1, 2 + id % 7) || id || '@' || host""",
+        "SELECT host, count(*) FROM login GROUP BY 1",
+        "SELECT substr(email, instr(email, '@') + 1), count(*) FROM login GROUP BY 1",
+        "SELECT 1 FROM login WHERE email NOT LIKE '%@' || host",
+    ),
     "a quotient in other units": Sample(
         """CREATE TABLE body(id INTEGER PRIMARY KEY, cm INT, kg REAL, bmi REAL);
         INSERT INTO body SELECT i, 150 + a % 50, 50 + b % 700 / 10.0, 0 FROM n;

@@ -191,3 +191,20 @@ def test_facts_that_tie_prices_together_leave_room_to_pass_a_cap(lab, cap):
         "SELECT bill_id FROM line JOIN ware ON ware.id = ware_id"
         " GROUP BY 1 HAVING round(sum(ware.price), 2) BETWEEN 4 AND 5"
     )
+
+
+def test_a_total_of_products_along_a_join_leaves_its_bound_tested(lab):
+    script = f"""{numbered(200)}
+    CREATE TABLE ware(id INTEGER PRIMARY KEY, grams INT);
+    CREATE TABLE box(id INTEGER PRIMARY KEY, grams INT);
+    CREATE TABLE line(box_id INT REFERENCES box, no INT, ware_id INT REFERENCES ware, units, grams);
+    INSERT INTO ware SELECT i, 50 + a FROM n;
+    INSERT INTO line SELECT i, no, id, 1 + b % 9, (1 + b % 9) * grams
+        FROM n, (SELECT 1 AS no UNION SELECT 2) JOIN ware ON id = 1 + a * no % 150;
+    INSERT INTO box SELECT box_id, sum(grams) FROM line GROUP BY 1"""
+    trial = lab("SELECT id FROM box WHERE grams > 4001", script)
+    assert trial.catches("SELECT id FROM box WHERE grams >= 4001")
+    assert trial.accepts(
+        "SELECT box_id FROM line JOIN ware ON id = ware_id"
+        " GROUP BY 1 HAVING sum(units * ware.grams) > 4001"
+    )
