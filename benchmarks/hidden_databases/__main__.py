@@ -12,6 +12,7 @@ from benchmarks.hidden_databases import examination, measures
 from benchmarks.hidden_databases.corpora import CORPORA
 from benchmarks.hidden_databases.disagreements import disagreements
 from benchmarks.hidden_databases.hard_cases import hard_cases
+from benchmarks.hidden_databases.invented_schemas import invented_schemas
 from benchmarks.hidden_databases.labelled import labelled
 from benchmarks.hidden_databases.large import large_database
 from benchmarks.hidden_databases.published import publish
@@ -19,7 +20,7 @@ from benchmarks.hidden_databases.sql_r1 import sql_r1
 
 T = TypeVar("T")
 
-PARTS = (*CORPORA, "labelled", "hard-cases", "large", "sql-r1")
+PARTS = (*CORPORA, "labelled", "invented", "hard-cases", "large", "sql-r1")
 MEASURES = ("cost", "answers", "rewrites", "listings", "mutants", "patches", "evidence")
 PATCHED = ("spider", "superhero", "chinook")
 
@@ -29,6 +30,8 @@ def report(part: str, options: argparse.Namespace, folder: Path) -> Iterator[str
         return labelled(options.folder / "data", folder, options.every, verbose=options.verbose)
     if part == "hard-cases":
         return hard_cases(options.folder / "data", folder)
+    if part == "invented":
+        return invented_schemas(folder, verbose=options.verbose)
     if part == "large":
         return large_database(folder)
     if part == "sql-r1":
