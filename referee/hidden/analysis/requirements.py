@@ -189,7 +189,9 @@ class _Reader:
                 self.found.window_keys.append(list(dict.fromkeys(filter(None, keys))))
         takes_top = bool(select.args.get("order") and select.args.get("limit"))
         ranked = [selected(select, select.args["order"].expressions[0].this)] if takes_top else []
-        ranked += [f.this for f in own(select, exp.Min, exp.Max) if select.parent and f.this]
+        # An extreme that is only a bound picks no row, so a tie there leaves nothing open.
+        picks = select.parent and not isinstance(select.parent.parent, exp.LT | exp.GT)
+        ranked += [f.this for f in own(select, exp.Min, exp.Max) if picks and f.this]
         self.found.ranked += filter(None, map(self.names.column_ref, ranked))
         takes_share = any(div.expression.find(exp.Count) for div in own(select, exp.Div))
         self.found.weighs_rows |= takes_top or takes_share

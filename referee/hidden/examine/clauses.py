@@ -113,6 +113,9 @@ def _split(tokens: list[str], columns: Set[str]) -> Iterator[Clause]:
         elif token == ")" and not query.brackets:
             if len(queries) > 1:
                 yield queries.pop().clause
+        elif token in ("left", "right", "full") and after in ("join", "outer"):
+            yield clause
+            query.clause = Clause("from", clause.depth, [token], operations=["outer join"])
         elif section := _section_after(query, before, token, columns):
             yield clause
             query.clause = Clause(section, clause.depth)

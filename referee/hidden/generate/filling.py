@@ -25,7 +25,7 @@ class Filler:
         self._generators: dict[str, RowGenerator] = {}
         self._sought: dict[str, list[Record]] = {}
         weights = {
-            (name, column): _weight(table, column)
+            (name, column): _weight(plan, table, column)
             for name, table in plan.tables.items()
             for column in (*table.varied, *table.inherited)
             if not table.kept
@@ -91,8 +91,10 @@ class Filler:
         return generator.one_more(fresh) if fresh != values else None
 
 
-def _weight(table: TablePlan, column: str) -> Weight:
-    is_tested = table.exact.get(column) or table.boundary_values.get(column)
+def _weight(plan: Plan, table: TablePlan, column: str) -> Weight:
+    pairs = (pair for pair in plan.requirements.compared if pair[0] != pair[1])
+    is_compared = any((table.name, column) in pair for pair in pairs)
+    is_tested = is_compared or table.exact.get(column) or table.boundary_values.get(column)
     return Weight.TESTED if is_tested else Weight.DRAWN
 
 

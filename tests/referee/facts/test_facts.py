@@ -208,3 +208,13 @@ def test_a_total_of_products_along_a_join_leaves_its_bound_tested(lab):
         "SELECT box_id FROM line JOIN ware ON id = ware_id"
         " GROUP BY 1 HAVING sum(units * ware.grams) > 4001"
     )
+
+
+def test_a_count_that_the_gold_compares_with_another_column_stays_a_count(lab):
+    script = f"""{numbered(200)}{BILLS}
+    ALTER TABLE bill ADD room INT; UPDATE bill SET room = 15 + id % 4 * 5"""
+    trial = lab("SELECT id FROM bill WHERE size >= room", script)
+    assert trial.catches("SELECT id FROM bill WHERE size > room")
+    assert trial.accepts(
+        "SELECT id FROM bill WHERE (SELECT count(*) FROM line WHERE bill_id = bill.id) >= room"
+    )

@@ -332,3 +332,19 @@ def test_a_flag_in_a_document_never_becomes_a_number(lab):
     assert trial.accepts(
         f"{start} json_extract(options, '$.loud') = 1 AND json_extract(options, '$.days') > 180"
     )
+
+
+def test_the_second_highest_value_is_tried_with_a_tie_at_the_top(lab):
+    trial = lab("SELECT max(at) FROM event WHERE at < (SELECT max(at) FROM event)", EVENTS)
+    assert trial.catches("SELECT at FROM event ORDER BY 1 DESC LIMIT 1 OFFSET 1")
+    assert trial.accepts("SELECT DISTINCT at FROM event ORDER BY 1 DESC LIMIT 1 OFFSET 1")
+
+
+@pytest.mark.parametrize("join", ["LEFT JOIN", "LEFT OUTER JOIN", "FULL JOIN"])
+def test_an_outer_join_that_the_gold_lacks_is_searched(lab, join):
+    gold = "SELECT country, count(crew) FROM port JOIN boat ON port.id = port_id GROUP BY 1"
+    assert lab(gold).catches(gold.replace("JOIN", join))
+    graded = lab(gold).grade(
+        gold.replace("port JOIN boat", f"boat {join} port") + " HAVING count(crew)"
+    )
+    assert (graded.verdict, graded.search) == ("correct", "full")
