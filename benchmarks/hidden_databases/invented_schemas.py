@@ -1,4 +1,4 @@
-"""Three databases written for this benchmark, with careful golds and right and wrong answers."""
+"""Databases written for this benchmark, with careful golds and right and wrong answers."""
 
 from collections.abc import Iterator
 from pathlib import Path
