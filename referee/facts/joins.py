@@ -34,6 +34,16 @@ def simple_keys(visible: Visible) -> list[ForeignKey]:
     return [fk for fk in parent_keys(visible) if len(fk.columns) == 1]
 
 
+def family_keys(visible: Visible) -> list[ForeignKey]:
+    """Those along which a parent may have several children. A sample can miss every sibling."""
+
+    def is_one_to_one(fk: ForeignKey) -> bool:
+        child = visible.tables[fk.child]
+        return child.is_key(fk.columns) if child.whole else fk.columns in child.table.keys
+
+    return [fk for fk in parent_keys(visible) if not is_one_to_one(fk)]
+
+
 def ancestor_keys(visible: Visible) -> Iterator[ForeignKey]:
     """Also those to a grandparent whose key is part of the parent's, and so is in the child."""
     for fk in parent_keys(visible):

@@ -11,7 +11,7 @@ from referee.engines.tokens import quote
 from referee.facts.draft import Draft, Weight
 from referee.facts.evidence import Evidence
 from referee.facts.fact import STEPS_ACROSS_TABLES, Fact
-from referee.facts.joins import families_in, parent_keys, sampled_families, with_aggregate
+from referee.facts.joins import families_in, family_keys, sampled_families, with_aggregate
 from referee.facts.profile.values import Kind
 from referee.facts.profile.visible import Visible
 
@@ -64,12 +64,12 @@ def _rank(value: Any) -> tuple[bool, bool, Any]:
 
 
 def find(visible: Visible) -> Iterator[Fact]:
-    for fk in parent_keys(visible):
+    for fk in family_keys(visible):
         own, theirs = (
             [*visible.of_kind(table, Kind.DATE), *visible.measures(table)][:MOST_COLUMNS]
             for table in (fk.parent, fk.child)
         )
-        if not (own and theirs) or visible.tables[fk.child].is_key(fk.columns):
+        if not (own and theirs):
             continue
         tried = list(product(AGGREGATES, theirs))
         sampled = sampled_families(visible, fk, [f"{f}({quote(name)})" for f, name in tried])

@@ -9,7 +9,7 @@ from referee.engines.tokens import quote
 from referee.facts.draft import Draft, Weight
 from referee.facts.evidence import Evidence
 from referee.facts.fact import STEPS_ACROSS_TABLES, Fact
-from referee.facts.joins import grouped, listed, parent_keys, sampled_families
+from referee.facts.joins import family_keys, grouped, listed, sampled_families
 from referee.facts.profile.sampling import Record
 from referee.facts.profile.visible import Visible
 
@@ -61,7 +61,7 @@ class SingleChild(Fact):
 
 
 def find(visible: Visible) -> Iterator[Fact]:
-    for fk in parent_keys(visible):
+    for fk in family_keys(visible):
         facts = list(_proposed(visible, fk))
         counts = ["count(*)", *(f"count(CASE WHEN {fact.in_state} THEN 1 END)" for fact in facts)]
         sampled = sampled_families(visible, fk, counts, PARENTS_SAMPLED) if facts else ()
@@ -75,7 +75,7 @@ def find(visible: Visible) -> Iterator[Fact]:
 
 def _proposed(visible: Visible, fk: ForeignKey) -> Iterator[SingleChild]:
     profile = visible.tables[fk.child]
-    for name in profile.table.stored if not profile.is_key(fk.columns) else ():
+    for name in profile.table.stored:
         column = profile.columns[name]
         if visible.is_joined(fk.child, name) or {*fk.columns, name} in map(set, profile.table.keys):
             continue

@@ -11,7 +11,7 @@ from referee.engines.tokens import quote
 from referee.facts.draft import Draft, Weight
 from referee.facts.evidence import Evidence
 from referee.facts.fact import STEPS_ACROSS_TABLES, Fact
-from referee.facts.joins import families_in, link_to, parent_keys, sampled_families, with_aggregate
+from referee.facts.joins import families_in, family_keys, link_to, sampled_families, with_aggregate
 from referee.facts.profile.sampling import Record
 from referee.facts.profile.values import number_in
 from referee.facts.profile.visible import Visible
@@ -131,9 +131,9 @@ class Total(Fact):
 
 
 def find(visible: Visible) -> Iterator[Fact]:
-    for fk in parent_keys(visible):
+    for fk in family_keys(visible):
         totals = visible.measures(fk.parent)
-        if not totals or visible.tables[fk.child].is_key(fk.columns):
+        if not totals:
             continue
         measures = visible.measures(fk.child, constant_too=True)[:MOST_FACTORS]
         terms = [*combinations(measures, 2), *combinations(measures, 1), ()]

@@ -102,7 +102,7 @@ SAMPLES = {
         CREATE TABLE loan(id INTEGER PRIMARY KEY, book_id INT REFERENCES book, back TEXT);
         INSERT INTO book SELECT i FROM n;
         INSERT INTO loan(book_id, back) SELECT i, NULL FROM n WHERE a % 3
-            UNION ALL SELECT 1 + a % i, date('2020-01-01', b || ' days') FROM n""",
+            UNION ALL SELECT i - a % min(i, 9), date('2020-01-01', b || ' days') FROM n""",
         "SELECT count(DISTINCT book_id) FROM loan WHERE back IS NULL",
         "SELECT count(*) FROM loan WHERE back IS NULL",
         "SELECT 1 FROM loan WHERE back IS NULL GROUP BY book_id HAVING count(*) > 1",

@@ -104,8 +104,9 @@ def test_a_verdict_does_not_change_with_the_size_of_the_database(lab, sample, ro
 
 
 @pytest.mark.slow
-def test_a_fact_that_is_too_costly_to_check_in_full_stands(lab):
-    sample = SAMPLES["a child for every parent"]
+@pytest.mark.parametrize("name", ["a child for every parent", "a total"])
+def test_a_fact_stands_where_no_check_ends_and_no_sample_has_siblings(lab, name):
+    sample = SAMPLES[name]
     assert lab(sample.gold, sample.script(600_000)).accepts(sample.answer)
 
 
