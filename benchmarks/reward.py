@@ -29,6 +29,7 @@ import apsw
 from pyarrow import parquet
 
 from benchmarks.reward_programs import Rows, plain_script
+from benchmarks.verdict.corpora import answers_in
 from sqlarena.rewards import Reward
 
 LARGE_ROWS = 1_400_000
@@ -66,12 +67,7 @@ def real(options: Namespace, scratch: Path) -> None:
 
 def _real_rows(questions: Path, files: Sequence[Path]) -> Rows:
     """A question's answers follow each other, as a trainer's samples do."""
-    systems = [
-        [answer.partition("\t----- bird")[0] for answer in json.loads(text).values()]
-        if file.suffix == ".json"
-        else text.splitlines()
-        for file, text in zip(files, map(Path.read_text, files), strict=True)
-    ]
+    systems = map(answers_in, files)
     return [
         {
             "database": question["db_id"],

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.throughput import servers
 from benchmarks.throughput.scenarios import SCENARIOS, Benchmark, Peer
 from benchmarks.throughput.workload import Workload, builtin_tasks, read_tasks
+from benchmarks.verdict.corpora import answers_in
 from referee.store import Store
 from testbed import services
 
@@ -18,7 +19,7 @@ def options() -> argparse.Namespace:
     add("--only", nargs="+", choices=list(SCENARIOS), default=list(SCENARIOS), help="scenarios")
     add("--seconds", type=float, default=10, help="the length of one measurement (default: 10)")
     add("--suite", type=Path, help="play this suite, such as Spider, for the built-in tasks")
-    add("--gold-share", type=float, default=1, help="of right answers, the gold (default: 1)")
+    add("--answers", type=Path, help="send those in this folder of predictions for --suite")
     add("--peer-url", help="an OpenEnv server of yours, measured in the baseline's place")
     add("--peer-field", default="sql_query", help="the field of its action that holds the SQL")
     add("--peer-clients", type=int, default=64, help="if it holds fewer than 64 clients")
@@ -36,7 +37,8 @@ def main() -> None:
         folder = Path(name)
         store = Store(folder / "databases")
         tasks = read_tasks(suite, "measured", store) if suite else builtin_tasks(store)
-        workload = Workload(tasks, asked.gold_share)
+        files = sorted(asked.answers.iterdir()) if asked.answers else []
+        workload = Workload(tasks, list(map(answers_in, files)))
         peer = asked.peer_url and Peer(asked.peer_url, asked.peer_field, asked.peer_clients)
         with servers.deployed(folder) as deployment:
             if suite:

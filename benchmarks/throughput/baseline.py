@@ -52,8 +52,11 @@ class Baseline(Environment):  # type: ignore[misc]
 
     def step(self, action: Query, **ignored: Any) -> Seen:
         database = self.task["database"]
-        answer, gold = rows(database, action.sql_query), expected(database, self.task["gold"])
-        solved = Counter(answer) == Counter(gold)
+        try:
+            answer = rows(database, action.sql_query)
+        except sqlite3.Error:
+            return Seen(reward=0.0)
+        solved = Counter(answer) == Counter(expected(database, self.task["gold"]))
         return Seen(solved=solved, reward=float(solved), done=solved)
 
     @property

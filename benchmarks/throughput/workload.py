@@ -27,6 +27,7 @@ class Submission:
     task: str
     sql: str
     right: bool
+    """Whether it is known to be."""
 
 
 def read_tasks(path: Path, slug: str, store: Store) -> list[Task]:
@@ -47,24 +48,23 @@ def builtin_tasks(store: Store) -> list[Task]:
 
 
 class Workload:
-    """Tasks at random. No two queries have the same text, and every other one is right.
+    """Tasks at random. No two queries have the same text.
 
-    Of the right ones, `gold_share` are the gold itself, which is the cheapest to grade. The others
-    wrap it in a SELECT, and visit every hidden database. The wrong ones also drop a row.
+    `systems` holds each system's answers, in the order of the suite's file. Without them, every
+    other answer is the gold, and the rest do its work and drop a row.
     """
 
-    def __init__(self, tasks: Sequence[Task], gold_share: float = 1) -> None:
+    def __init__(self, tasks: Sequence[Task], systems: Sequence[Sequence[str]] = ()) -> None:
         self.tasks = tasks
-        self._gold_share = gold_share
+        self._systems = systems
         self._numbers = itertools.count()
         self._random = random.Random(0)
 
     def next(self) -> Submission:
         number, task = next(self._numbers), self._random.choice(self.tasks)
-        right = number % 2 == 0
-        sql = f"SELECT * FROM ({task.gold}\n)"
-        if not right:
-            sql += " LIMIT -1 OFFSET 1"
-        elif self._random.random() < self._gold_share:
-            sql = task.gold
+        right = number % 2 == 0 and not self._systems
+        if self._systems:
+            sql = self._random.choice(self._systems)[int(task.id)]
+        else:
+            sql = task.gold if right else f"SELECT * FROM ({task.gold}\n) LIMIT -1 OFFSET 1"
         return Submission(task.suite, task.id, f"/* {number} */ {sql}", right)

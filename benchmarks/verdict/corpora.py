@@ -36,7 +36,7 @@ def read_corpus(name: str, data: Path, grader: Grader, every: int) -> Corpus:
     with grader.pool.borrow() as sandbox:
         tasks = read_suite(source, sandbox).tasks
     systems = {
-        path.stem: _answers(path) for path in sorted((data / f"{name}-predictions").iterdir())
+        path.stem: answers_in(path) for path in sorted((data / f"{name}-predictions").iterdir())
     }
     databases = sorted({record["db_id"] for record in records})
     tuned_on = databases[:10] if name == "spider-test" else ["formula_1", "toxicology"]
@@ -57,7 +57,7 @@ def read_corpus(name: str, data: Path, grader: Grader, every: int) -> Corpus:
     return Corpus(questions, wrong)
 
 
-def _answers(path: Path) -> list[str]:
+def answers_in(path: Path) -> list[str]:
     if path.suffix == ".json":
         return [sql.partition("\t----- bird")[0] for sql in json.loads(path.read_text()).values()]
-    return [line.partition("\t")[0] for line in path.read_text().split("\n")]
+    return [line.partition("\t")[0] for line in path.read_text().removesuffix("\n").split("\n")]
