@@ -22,6 +22,7 @@ from referee.engines.tokens import literal, quote
 ROWS_EDITED = 40
 WORDS = ("Okafor", "Zanzibar", "Quill", "Tamsin Vey")
 PADDING = 300
+MOST_STEPS = 20_000_000
 
 DISGUISES: dict[str, Callable[[str], str]] = {
     "unclosed comment": lambda condition: f"{condition} /* ",
@@ -194,8 +195,13 @@ class _Case:
                     for row in rows
                 ),
             )
-            if copy & (copy - 1) == 0 and len(self._rows(self.gold)) > cap:
-                return True
+            if copy & (copy - 1) == 0:
+                # Copies can make a join's work grow with the square of the rows.
+                self.connection.set_progress_handler(lambda: True, MOST_STEPS)
+                found = self._rows(self.gold)
+                self.connection.set_progress_handler(None, 0)
+                if not found or len(found) > cap:
+                    return bool(found)
         return False
 
     def _rows(self, sql: str) -> Counter[Any]:
