@@ -66,7 +66,7 @@ LIMITS = Limits(
     sql_bytes=env("SQLARENA_LIMIT_SQL_BYTES", integer, _default.sql_bytes),
     #: Rows in an observation.
     shown_rows=env("SQLARENA_LIMIT_SHOWN_ROWS", integer, _default.shown_rows),
-    #: Their size.
+    #: The size of the rows in an observation.
     shown_bytes=env("SQLARENA_LIMIT_SHOWN_BYTES", integer, _default.shown_bytes),
     #: The most time that a task gets for a slow gold.
     ceiling_cpu_s=env("SQLARENA_LIMIT_CEILING_CPU_S", number, _default.ceiling_cpu_s),
@@ -211,7 +211,7 @@ REST_KNOX = {"TOKEN_TTL": None, "AUTH_HEADER_PREFIX": "Bearer"}
 EMAIL_URL = env("EMAIL_URL", str, "")
 vars().update(env("EMAIL_URL", connections.mail, connections.mail("consolemail://")))
 EMAIL_TIMEOUT = 8
-#: The sender of that mail.
+#: The sender of password resets.
 DEFAULT_FROM_EMAIL = env("DEFAULT_FROM_EMAIL", str, "sqlarena@localhost")
 
 # The site

@@ -49,7 +49,8 @@ def read_corpus(name: str, data: Path, grader: Grader, every: int) -> Corpus:
         )
         for task in tasks[::every]
     ]
-    lines = (data / "labels" / f"{name}.jsonl").read_text() + OWN_LABELS.read_text()
+    files = (*data.glob(f"labels/{name}.jsonl"), OWN_LABELS)
+    lines = "".join(path.read_text() for path in files)
     labels = (
         label for label in map(json.loads, lines.splitlines()) if label["database"] in databases
     )

@@ -5,7 +5,9 @@ writes SQL's words. `arrays` and `intervals` read and write those values of Post
 
 A new engine is a folder here, named as its dialect, whose `engine.py` has an `ENGINE`. Its name
 goes in `referee.spec`. The few pieces of SQL that we write in each dialect are in
-`rules/catalogues`, `synthesis/grammar/dialects`, and the client's `baseline` and `sample_values`.
+`rules/catalogues`, `synthesis/grammar/dialects`, `facts/profile/moments`, `audit/probes`,
+`facts/templates/derivations`, and the client's `baseline` and `sample_values`. On a server,
+`tasks_app.queues` says which workers have an engine, and a `SuiteVersion` counts its tasks.
 """
 
 from functools import cache

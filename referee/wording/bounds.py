@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from referee.wording.mentions import MONTHS, NUMBER_WORDS
+from referee.wording.mentions import MONTHS, NUMBER_WORDS, plainly_written
 
 _DIGITS = r"-?[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?"
 _NUMBER = rf"""[$€£'"]?(?P<number>{_DIGITS}|{"|".join(NUMBER_WORDS)})(?![0-9]|(?<=[a-z])\w)"""
@@ -87,7 +87,7 @@ _RANGE = re.compile(rf"""{_BETWEEN} {_ENDS[0]}['"]? (?:and|to) {_ENDS[1]}""", re
 
 def stated_bounds(text: str) -> list[Bound]:
     """Each phrase that states a bound: ("at least 10", ">=", 10). "Between" alone states none."""
-    text = as_number(text)
+    text = as_number(plainly_written(text))
     found = [
         Bound(match[0], sign, _value(match[end]))
         for match in _RANGE.finditer(text)

@@ -5,7 +5,7 @@ import re
 from msgspec import UNSET, Struct, UnsetType
 
 from referee.spec import TaskSpec
-from referee.wording.mentions import NUMBER_WORDS
+from referee.wording.mentions import NUMBER_WORDS, plainly_written
 
 _GIVEN_ID = re.compile(r"(?:\b|_|(?<=[a-z])(?=I))(?i:id)\b[\s=:#'\"`]*(?:is\s+)?([0-9]{1,18})\b")
 _DISTINCT = re.compile(
@@ -52,16 +52,16 @@ class Cues(Struct, frozen=True):
 
 
 def cues_of(task: TaskSpec) -> Cues:
-    text = f"{task.question}\n{task.hint}"
+    question, text = plainly_written(task.question), _both(task.question, task.hint)
     golds = " ".join(task.golds).lower()
     asks = asks_for_distinct(task.question, task.hint)
-    enough = _ENOUGH.search(task.question) if "limit" not in golds else None
+    enough = _ENOUGH.search(question) if "limit" not in golds else None
     said = {word.lower() for word in _NAME.findall(text)} if task.kind == "write" else set()
     return Cues(
         ids=tuple(sorted({int(number) for number in _GIVEN_ID.findall(text)})),
         distinct=asks and "distinct" in golds,
         repeats=asks or bool(_REPEATS.search(text)) or not task.question.strip(),
-        parts=bool(_PART.search(task.question)) and any(mark in golds for mark in "'\""),
+        parts=bool(_PART.search(question)) and any(mark in golds for mark in "'\""),
         enough=int(NUMBER_WORDS.get(enough[1].lower(), enough[1])) if enough else 0,
         index_names=tuple(sorted(said.intersection(_INDEX.findall(golds)))) or UNSET,
     )
@@ -71,9 +71,13 @@ def sets_precision(task: TaskSpec) -> bool:
     """With no question to go by, a gold that rounds does."""
     if not task.question.strip():
         return any("round" in gold.lower() for gold in task.golds)
-    return bool(_PRECISION.search(f"{task.question}\n{task.hint}"))
+    return bool(_PRECISION.search(_both(task.question, task.hint)))
 
 
 def asks_for_distinct(question: str, hint: str = "") -> bool:
     """Whether the wording asks for distinct values, as "list the different towns" does."""
-    return bool(_DISTINCT.search(f"{question}\n{hint}"))
+    return bool(_DISTINCT.search(_both(question, hint)))
+
+
+def _both(question: str, hint: str) -> str:
+    return f"{plainly_written(question)}\n{plainly_written(hint)}"

@@ -64,6 +64,11 @@ _SAME_MEANING = [
 ]
 
 
+def plainly_written(text: str) -> str:
+    """With one space for each run of any kind, and full-width letters and digits as usual ones."""
+    return " ".join(unicodedata.normalize("NFKC", text).split())
+
+
 def words_of(text: str) -> list[str]:
     """In lower case and without accents. `PetType` and `pet_type` are two words each."""
     plain = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))

@@ -7,7 +7,7 @@ from functools import cached_property
 from referee.engines import Value
 from referee.wording.bounds import Bound, as_number, cut_of, stated_bounds
 from referee.wording.cues import asks_for_distinct
-from referee.wording.mentions import Mentions, words_of
+from referee.wording.mentions import Mentions, plainly_written, words_of
 
 _ENGLISH = re.compile(
     r"\b(the|what|which|how|who|whose|when|where|many|list|show|find|give|get|tell|return|count|are"
@@ -57,6 +57,7 @@ class Statement:
     """With no question, or one in another language, all that a gold does counts as stated."""
 
     def __init__(self, question: str, hint: str = "") -> None:
+        question, hint = plainly_written(question), plainly_written(hint)
         self._question, self._hint = question, hint
         self._mentions = Mentions(f"{question}\n{hint}")
         self.is_read = bool(_ENGLISH.search(question))

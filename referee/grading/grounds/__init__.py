@@ -6,7 +6,8 @@ then goes against something that the question states.
 
 A new ground is one file here and a line in `GROUNDS`. Its function takes the answer's `Case`, the
 gold's parts and the rows to edit, and yields `Rejection`s. `referee.grading.question` has what the
-grounds share, and `referee.hidden.edits` the edits.
+grounds share, and `referee.hidden.edits` the edits. A rejection names a `referee.types.Ground`.
+Verdicts change with it, so see `referee.version`.
 """
 
 from collections.abc import Callable, Iterator

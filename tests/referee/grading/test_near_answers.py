@@ -158,3 +158,11 @@ def test_a_sentence_names_tables_and_not_the_golds_aliases(task):
     gold = "SELECT T1.id FROM pot AS T1 WHERE T1.height > 25"
     example = task("Which pots are over 25?", gold).counterexample(gold.replace(">", ">="))
     assert example.reason == "It moves the condition pot.height > 25, which is stated."
+
+
+@pytest.mark.parametrize(
+    "words", ["more\u00a0than\u00a025", "more\r\n than  25", "more than \uff12\uff15"]
+)
+def test_a_question_is_read_whatever_its_spaces_and_digits(task, words):
+    posed = task(f"Which pots measure {words}?", "SELECT id FROM pot WHERE height > 25")
+    assert not posed.grade("SELECT id FROM pot WHERE height >= 25").correct
