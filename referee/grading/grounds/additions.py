@@ -26,7 +26,7 @@ VALUES_TRIED = 4
 KEYS_TRIED = 40
 
 
-def unasked(case: Case, _: Reading, base: Variant) -> Iterator[Rejection]:
+def unasked(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection]:
     if not case.may_add_constants or (answer := case.reading) is None:
         return
     added = {c: new for c in answer.value_conditions if (new := case.added_constants(c))}
@@ -38,6 +38,18 @@ def unasked(case: Case, _: Reading, base: Variant) -> Iterator[Rejection]:
         sides = case.task.sides(condition, base.rows, case.rows_of)
         if sides and not _is_fair(case, answer, sides, constants, is_needed):
             yield from _shown_by(case, base, sides, constants, neutral, is_needed)
+            for alone in _one_joined_row(case, gold, base) if not is_needed else ():
+                yield from _shown_by(case, alone, sides, constants, neutral, is_needed)
+
+
+def _one_joined_row(case: Case, gold: Reading, base: Variant) -> Iterator[Variant]:
+    """Among many rows, the loss of one may not show in a ranking or in distinct values."""
+    for joined in case.joined(base, gold)[:1]:
+        others: Rows = {**base.rows, **{table: () for table, _ in joined}}
+        rows = case.task.real.with_parents(
+            others, [*dict.fromkeys(joined)], case.task.editor, case.rows_of
+        )
+        yield from filter(case.task.has_answer, [Variant(rows)])
 
 
 def _neutral_truth(case: Case, answer: Reading, condition: Condition) -> bool:

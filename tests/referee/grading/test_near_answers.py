@@ -110,6 +110,15 @@ QUESTIONS = [
         ["sum(DISTINCT amount)"],
     ),
     (
+        (
+            RACES,
+            "Which status is the commonest?",
+            "SELECT status FROM entry {} GROUP BY 1 ORDER BY count(*) DESC LIMIT 1",
+        ),
+        ["", "WHERE id IS NOT NULL"],
+        ["WHERE id <> 777", "WHERE id < 555"],
+    ),
+    (
         (POTTERY, "How tall is the tallest pot?", "SELECT {} FROM pot"),
         ["max(height)", "max(max(height), 0)"],
         ["min(max(height), 500)", "max(CASE WHEN height > 500 THEN 500 ELSE height END)"],
