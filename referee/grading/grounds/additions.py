@@ -39,7 +39,8 @@ def unasked(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection]:
         if sides and not _is_fair(case, answer, sides, constants, is_needed):
             yield from _shown_by(case, base, sides, constants, neutral, is_needed)
             for alone in _one_joined_row(case, gold, base) if not is_needed else ():
-                yield from _shown_by(case, alone, sides, constants, neutral, is_needed)
+                own = case.task.sides(condition, alone.rows, case.rows_of) or sides
+                yield from _shown_by(case, alone, own, constants, neutral, is_needed)
 
 
 def _one_joined_row(case: Case, gold: Reading, base: Variant) -> Iterator[Variant]:

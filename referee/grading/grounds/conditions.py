@@ -26,6 +26,7 @@ from referee.wording.mentions import Mentions
 MOST_CONDITIONS = 24
 MOST_ALTERNATIVES = 8
 _KEYS_TRIED = 3
+_MONTH = re.compile(r"\d{4}-\d\d")
 _PART_OF_A_TEXT = {
     (True, True): re.compile(r"\b(contain|substring|in (its|their|the) \w+)", re.IGNORECASE),
     (False, True): re.compile(r"\b(start|begin|prefix)", re.IGNORECASE),
@@ -58,7 +59,7 @@ def _of_a_value(
         reaction, edited = test.with_value(value, is_edge=True) or (Reaction.UNTESTED, base)
         is_ignored = reaction is Reaction.IGNORES and sides.ref in case.reads
         if is_ignored and not _gives_its_default(case, edited) and _is_stated(case, gold, sides):
-            reason = f"It ignores one end of the condition {condition.text}."
+            reason = f"It ignores part of the condition {condition.text}."
             yield Rejection(Ground.CONDITION, reason, edited.rows)
     for value, control in base.remembered((sides, "edges"), lambda: list(_edges(task, sides))):
         reaction, edited = test.with_value(value, is_edge=True) or (Reaction.UNTESTED, base)
@@ -71,16 +72,17 @@ def _of_a_value(
 
 
 def _beyond_stated_ends(task: QuestionTask, sides: Sides) -> list[Value]:
-    """Of a range, or of a year. `> 0` is fair for `= 1`, and `<= 10` for "from 1 to 10"."""
+    """Of a range, a year or a month. `> 0` is fair for `= 1`, and `<= 10` for "from 1 to 10"."""
     condition, statement = sides.condition, task.statement
     if isinstance(condition.test, exp.Between):
         is_stated = not statement.is_read or all(map(statement.mentions, sides.constants))
     else:
         is_period = condition.is_equality and sides.is_about_time
         is_stated = is_period and not statement.may_be_open_ended
-    if not is_stated or {0, 1, PERCENT} & {*sides.constants}:
-        return []
-    return sides.beyond_both_ends()
+    is_guard = bool({0, 1, PERCENT} & {*sides.constants})
+    has_month = any(_MONTH.match(str(c)) and statement.mentions(c) for c in sides.constants)
+    ends = sides.beyond_both_ends() if is_stated and not is_guard else []
+    return [*ends, *(sides.in_other_years() if has_month else ())]
 
 
 def _gives_its_default(case: Case, edited: Variant) -> bool:
@@ -185,7 +187,7 @@ def _edges(task: QuestionTask, sides: Sides) -> Iterator[tuple[Value, Value]]:
     """Each value on which the wording settles the condition, with a plain one on the same side."""
     condition, values = sides.condition, list[Value]()
     if _settles_a_length(task, sides) or (task.settles(condition) and not _loses_the_time(sides)):
-        values += [value for turn in sides.turns for value in turn]
+        values += [value for turn in sides.turns for value in turn] or sides.documents_at_bounds()
     elif isinstance(condition.test, exp.Like) and len(sides.constants) == 1:
         values += _around(str(sides.constants[0]), task)
     elif condition.test.find(exp.JSONPath):

@@ -198,7 +198,11 @@ def value_of(literal: Node) -> Value:
     if isinstance(literal, exp.Boolean):
         return int(literal.this)
     if isinstance(literal, exp.JSONPath):
-        return ".".join(["$", *(key.name for key in literal.find_all(exp.JSONPathKey, bfs=False))])
+        # In `doc -> 'a' ->> 'b'`, the second path goes on from the first.
+        inner = literal.parent and literal.parent.this
+        start = inner and inner.unnest().args.get("expression")
+        keys = (key.name for key in literal.find_all(exp.JSONPathKey, bfs=False))
+        return ".".join([str(value_of(start)) if isinstance(start, exp.JSONPath) else "$", *keys])
     if literal.is_string:
         return literal.name
     number = constant_in(literal.name.lower())

@@ -8,7 +8,7 @@ collations and date arithmetic all mean what they mean in the query.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, product
 
 from referee.engines import ColumnRef, Engine, Row, Value, arrays
 from referee.engines.tokens import quote
@@ -16,13 +16,22 @@ from referee.hidden.analysis.syntax import render
 from referee.hidden.edits.conditions import Condition
 from referee.hidden.edits.durations import Durations
 from referee.hidden.edits.rows import Editor, Rows
-from referee.hidden.edits.values import PackedDates, Scale, number_in, shifted, suggested_by
+from referee.hidden.edits.values import (
+    PackedDates,
+    Scale,
+    number_in,
+    shifted,
+    suggested_by,
+    with_numbers_near,
+)
 
 REAL_VALUES = 24
 MOST_CONSTANTS = 12
 _PROBES = 16
 """How many values between two sides are tried at once."""
 _MOST_TURNS = 2
+_MOST_DOCUMENTS = 4
+_FOUR_YEARS = 1_461
 _YEARS = frozenset(range(1800, 2100))
 
 
@@ -89,6 +98,23 @@ class Sides:
         low, high = (scale.place(end) or 0 for end in ends)
         values = scale.value(low - 2 * step), scale.value(high + 2 * step)
         return [value for value in values if self.holds_for(value) is False]
+
+    def in_other_years(self) -> list[Value]:
+        """The days on which it just holds, four years away, where it does not."""
+        scale = self._scale
+        if not (scale and scale.steps_a_day):
+            return []
+        days = (day for turn in self.turns for day in turn if self.holds_for(day))
+        moved = (shifted(day, by) for day in days for by in (-_FOUR_YEARS, _FOUR_YEARS))
+        return [day for day in moved if self.holds_for(day) is False]
+
+    def documents_at_bounds(self) -> list[Value]:
+        """For a bound on a number inside JSON. One of several may meet the query's other tests."""
+        paths = [str(text) for text in self.condition.literals if str(text).startswith("$.")]
+        numbers = [n for n in map(number_in, self.constants) if n is not None] if paths else []
+        path = max(paths, key=len, default="")
+        pairs = product(self.holding(True)[:_MOST_DOCUMENTS], numbers)
+        return [each for model, n in pairs for each in with_numbers_near(model, path, n)]
 
     @property
     def is_about_time(self) -> bool:

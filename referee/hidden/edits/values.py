@@ -220,6 +220,14 @@ def _with_shifted_leaves(document: Any, by: int) -> Any:
     return document if document is None or isinstance(document, bool) else shifted(document, by)
 
 
+def with_numbers_near(document: Value, path: str, bound: float) -> list[Value]:
+    """The document with the bound at a path, and with a number on either side of it."""
+    found, keys = _json_in(str(document)), path.removeprefix("$.").split(".")
+    if not isinstance(found, dict):
+        return []
+    return [json.dumps(_with_leaf(found, keys, bound + step)) for step in (0, -1, 1)]
+
+
 def _documents(document: Any, path: Value, constants: list[Value]) -> Iterator[str]:
     """The document without the value at a path, and with each constant and its neighbours there."""
     if not isinstance(path, str) or not isinstance(document, dict):

@@ -42,6 +42,13 @@ CREATE TABLE ascent(id INTEGER PRIMARY KEY, peak_id INTEGER REFERENCES peak,
     climber_id INTEGER REFERENCES climber, guide_id INTEGER REFERENCES climber, hours REAL);
 CREATE TABLE photo(ascent_id INTEGER REFERENCES ascent, peak_id INTEGER REFERENCES peak);
 """
+PLANS = """
+CREATE TABLE member(id INTEGER PRIMARY KEY, joined TEXT, profile TEXT);
+INSERT INTO member VALUES (1, '2024-09-14', '{"plan": {"tier": "tin", "fee": 20}, "town": "Ayr"}'),
+    (2, '2024-10-09', '{"plan": {"tier": "gold", "fee": 95}, "town": "Oban"}'),
+    (3, '2024-10-21', '{"plan": {"tier": "gold", "fee": 40}, "town": "Wick"}'),
+    (4, '2024-12-02', '{"plan": {"tier": "tin", "fee": 82}, "town": "Oban"}');
+"""
 SHOP = """
 CREATE TABLE buyer(code TEXT PRIMARY KEY, name TEXT, joined TEXT, revenue REAL, credit REAL);
 CREATE TABLE sale(no TEXT PRIMARY KEY, month INT, day INT, year TEXT, amount REAL, kind TEXT);

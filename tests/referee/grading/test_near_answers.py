@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.referee.grading.databases import EMPTY, POTTERY, RACES, SHOP
+from tests.referee.grading.databases import EMPTY, PLANS, POTTERY, RACES, SHOP
 
 # A database, a question, a query with a gap, and what fills it: the gold's, right ones, wrong ones.
 QUESTIONS = [
@@ -117,6 +117,33 @@ QUESTIONS = [
         ),
         ["", "WHERE id IS NOT NULL"],
         ["WHERE id <> 777", "WHERE id < 555"],
+    ),
+    (
+        (PLANS, "Who joined in October 2024?", "SELECT id FROM member WHERE {}"),
+        ["joined >= '2024-10-01' AND joined < '2024-11-01'", "joined LIKE '2024-10%'"],
+        ["strftime('%m', joined) = '10'"],
+    ),
+    (
+        (PLANS, "Who joined during October 2024?", "SELECT id FROM member WHERE {}"),
+        ["strftime('%Y-%m', joined) = '2024-10'", "joined BETWEEN '2024-10-01' AND '2024-10-31'"],
+        ["strftime('%m', joined) = '10'"],
+    ),
+    (
+        (PLANS, "Whose fee is above 70?", "SELECT id FROM member WHERE {}"),
+        ["json_extract(profile, '$.plan.fee') > 70", "CAST(profile ->> '$.plan.fee' AS INT) > 70"],
+        ["profile ->> '$.plan.fee' >= 70", "profile ->> '$.plan.fee' > 72"],
+    ),
+    (
+        (
+            PLANS,
+            "Which gold members have a fee above 70?",
+            "SELECT id FROM member WHERE profile -> 'plan' ->> 'tier' = 'gold' AND {}",
+        ),
+        ["profile -> 'plan' ->> 'fee' > 70", "profile ->> '$.plan.fee' > 70"],
+        [
+            "profile -> 'plan' ->> 'fee' >= 70",
+            "profile ->> '$.plan.fee' > 70 AND profile ->> 'town' <> 'Perth'",
+        ],
     ),
     (
         (POTTERY, "How tall is the tallest pot?", "SELECT {} FROM pot"),
