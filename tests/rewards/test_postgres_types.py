@@ -5,7 +5,7 @@ import pytest
 from referee import Referee
 from tests.postgres import needs_postgres
 
-pytestmark = [needs_postgres, pytest.mark.slow]
+pytestmark = [needs_postgres, pytest.mark.slow, pytest.mark.parametrize("exact", [False, True])]
 
 SCRIPT = """
 CREATE SCHEMA "Care"; CREATE SCHEMA billing;
@@ -84,8 +84,8 @@ def task(tmp_path_factory):
 
 
 @pytest.mark.parametrize("question", CASES)
-def test_right_answers_pass_and_those_that_only_fit_fail(task, question):
+def test_right_answers_pass_and_those_that_only_fit_fail(task, question, exact):
     gold, right, near = CASES[question]
-    found = task(gold, question=question, exact_gold=False)
+    found = task(gold, question=question, exact_gold=exact)
     assert [sql for sql in right if not found.grade(sql).correct] == []
     assert [sql for sql in near if not getattr(found.difference(sql), "index", 0)] == []

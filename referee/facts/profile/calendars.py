@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from referee.engines import Value
+from referee.engines import Value, intervals
 
 PLAUSIBLE_YEARS = range(1800, 2200)
 CONVINCING_NUMBERS = 3
+START = datetime(2000, 1, 1)
 YEAR = re.compile(r"(?:18|19|20|21)[0-9]{2}")
 
 
@@ -50,6 +51,26 @@ class Layout:
         """The two ends of the year that a constant such as '2024' or 20240000 names."""
         found = YEAR.search(str(constant)) if "%Y" in self.pattern else None
         return [datetime(int(found[0]), 1, 1), datetime(int(found[0]), 12, 31)] if found else []
+
+
+@dataclass(frozen=True)
+class Lengths(Layout):
+    """PostgreSQL's intervals, as the moments so long after `START`. `step` is in microseconds."""
+
+    step: int
+
+    def read(self, value: Value) -> datetime | None:
+        length = intervals.length_of(value)
+        is_plausible = length is not None and abs(length) < 100 * 365 * intervals.DAY
+        return START + timedelta(microseconds=length or 0) if is_plausible else None
+
+    def write(self, moment: datetime) -> str:
+        return intervals.written((moment - START) // timedelta(microseconds=1))
+
+    def shifted(self, moment: datetime, steps: int) -> datetime:
+        """The moment itself, if so many steps would change the interval's sign."""
+        moved = moment + timedelta(microseconds=steps * self.step)
+        return moved if (moved < START) == (moment < START) else moment
 
 
 LAYOUTS = tuple(

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import Enum, auto
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import chain, islice
 from random import Random
 
-from referee.engines import Value
-from referee.facts.profile.calendars import Layout, layout_of
+from referee.engines import Value, arrays, intervals
+from referee.facts.profile.calendars import Layout, Lengths, layout_of
 from referee.facts.profile.documents import is_document, recombined
 from referee.facts.profile.text_form import TextForm, text_form_of
 
@@ -98,6 +98,8 @@ class Format:
     decimals: int = 0
     low: float = 0
     high: float = 0
+    is_interval: bool = False
+    is_array: bool = False
     _look_alikes: dict[str, list[Value]] = field(default_factory=dict, compare=False)
 
     @cached_property
@@ -110,6 +112,8 @@ class Format:
 
     @cached_property
     def layout(self) -> Layout | None:
+        if self.is_interval:
+            return Lengths("", intervals.step_of(self.examples))
         return None if self.kind in (Kind.DATE, Kind.REAL) else layout_of(self.examples)
 
     @cached_property
@@ -159,7 +163,7 @@ class Format:
 
     @cached_property
     def is_json(self) -> bool:
-        return self.kind is Kind.TEXT and all(map(is_document, self.examples))
+        return self.kind is Kind.TEXT and not self.is_array and all(map(is_document, self.examples))
 
     @cached_property
     def _shared_marks(self) -> dict[str, set[int]]:
@@ -185,6 +189,8 @@ class Format:
             return bool(self.layout.read(value))
         if self.kind is not Kind.TEXT or value in self.spellings.get(normalized(value), ()):
             return True
+        if self.is_array:
+            return value == "{}" or bool(arrays.items_in(value))
         if self.is_json:
             return is_document(value)
         if self.is_rigid:
@@ -256,13 +262,28 @@ class Format:
         model = rng.choice(self.examples)
         if isinstance(model, bytes):
             return rng.randbytes(max(len(model), 2))
+        if self.is_array:
+            return self._recombined(model, rng, room)
         if self.is_json:
             models = list(map(str, rng.sample(self.examples, min(6, len(self.examples)))))
             return recombined(models, rng, lambda text: respelt(text, rng, room))
         return self.prefix + respelt(str(model)[len(self.prefix) :], rng, room)
 
+    def _recombined(self, model: Value, rng: Random, room: int) -> Value:
+        """Items of several arrays in a new order, at most one more than the longest has."""
+        models = list(map(arrays.items_in, rng.sample(self.examples, min(6, len(self.examples)))))
+        if not (items := list(dict.fromkeys(chain(*models)))):
+            return model
+        items += {respelt(rng.choice(items), rng, room)} - {*items} if rng.random() < 0.3 else ()
+        size = rng.randint(min(map(len, models)), max(map(len, models)) + 1)
+        return arrays.written(rng.sample(items, min(size, len(items))))
+
     def values_for(self, constant: Value, rng: Random) -> list[Value]:
         """The values of this format that a constant stands for: a year gives its two ends."""
+        if self.is_array:
+            return list(arrays.around(constant, self.examples[:EXAMPLES_READ]))
+        if self.is_interval and (length := intervals.length_of(constant)) is not None:
+            return [intervals.written(length)]
         if self.layout and not self.layout.read(constant):
             return [self.day(day, rng) for day in self.layout.year_ends(constant)]
         if self.kind.is_number:
@@ -299,6 +320,10 @@ class Format:
 
 def format_of(examples: Sequence[Value], declared_type: str) -> Format:
     examples = tuple(examples) or _examples_of(declared_type.upper())
+    if declared_type.endswith("[]") and all(str(value)[:1] == "{" for value in examples):
+        return Format(Kind.TEXT, examples, is_array=True)
+    if declared_type.startswith("interval") and None not in map(intervals.length_of, examples):
+        return Format(Kind.TEXT, examples, is_interval=True)
     numbers = {value: number for value in examples if (number := number_in(value)) is not None}
     if len(numbers) * 5 >= len(examples) * 4:
         if any(isinstance(value, str) for value in numbers):
@@ -326,6 +351,7 @@ def _examples_of(declared_type: str) -> tuple[Value, ...]:
         ("INET", "CIDR"): ("192.0.2.14", "192.0.2.27", "192.0.2.53"),
         ("POINT",): ("(1,20)", "(3,45)"),
         ("RANGE",): ("empty",),
+        ("INTERVAL",): ("00:20:00", "01:45:00", "2 days"),
         ("BOOL",): (0, 1),
         ("INT",): (1, 2, 3, 5, 8, 13),
         ("DATETIME", "TIMESTAMP"): ("2024-03-09 08:15:00", "2024-11-21 17:40:00"),

@@ -171,7 +171,7 @@ class TargetReader:
         fmt, tokens = column.format, set(clause.tokens)
         # No fair answer excludes a whole value that is in no row, so that may have any form.
         is_whole = _KEEP_VALUE_WHOLE.issuperset(clause.operations)
-        is_plain_text = fmt.kind is Kind.TEXT and not (fmt.layout or fmt.is_json)
+        is_plain_text = fmt.kind is Kind.TEXT and not (fmt.layout or fmt.is_json or fmt.is_array)
         is_excluded = is_plain_text and is_whole and tokens & NEGATIONS
         for constant in self._fair.not_the_golds(ref, constants):
             if isinstance(constant, str) and tokens & _PATTERNS:

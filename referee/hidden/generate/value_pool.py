@@ -96,7 +96,7 @@ class ValuePool:
     def _count(self) -> int:
         if self.is_unique:
             return self.size
-        if self.recipe.is_broad and not self.fmt.is_json:
+        if self.recipe.is_broad and not (self.fmt.is_json or self.fmt.is_array):
             return min(len(self.fmt.examples) * 3 // 2 + 2, self.size)
         count, rows = max(2, round(self.size * self.recipe.variety)), self.plan.requirements.rows
         return (
@@ -109,7 +109,8 @@ class ValuePool:
         is_open = len(self.fmt.examples) > 2 and (
             (grouped and self.recipe.is_broad) or self.rng.random() < EVEN_SPACING_CHANCE
         )
-        is_open |= self.fmt.is_json or self.plan.relaxation >= Relaxation.GROUPS
+        is_open |= self.fmt.is_json or self.fmt.is_array
+        is_open |= self.plan.relaxation >= Relaxation.GROUPS
         return is_open and not self.exact
 
     def _near_misses(self) -> list[Value]:
