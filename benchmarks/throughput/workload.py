@@ -31,13 +31,13 @@ class Submission:
 
 
 def read_tasks(path: Path, slug: str, store: Store) -> list[Task]:
-    """Those whose gold is a SELECT, which is all that the baseline can grade."""
+    """Those whose gold is a SELECT on SQLite, which is all that the baseline can grade."""
     with Sandbox(store) as sandbox:
         tasks = read_suite(path, sandbox).tasks
     return [
         Task(slug, task.id, task.golds[0].strip("; \n"), str(store.path(task.database.sha256)))
         for task in tasks
-        if task.kind == "read" and task.golds
+        if task.kind == "read" and task.golds and task.database.dialect == "sqlite"
     ]
 
 
