@@ -13,6 +13,7 @@ import threading
 import time
 import traceback
 from contextlib import suppress
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import BinaryIO
@@ -47,7 +48,7 @@ _PRELOADED = (
     "referee.hidden.examine.search",
     "referee.grading.grounds",
 )
-"""What is imported late, to spare the parent: these bring in sqlglot."""
+"""What is imported late, since it brings in sqlglot. With a full cache, none of it is needed."""
 
 
 def serve(mailbox: int, signals: BinaryIO, store: Store, limits: Limits) -> None:
@@ -115,22 +116,25 @@ def _run_child(server: int, mailbox: int, signals: int) -> None:
             serve(mailbox, heard, Store(Path(start.folder)), start.limits)
 
 
+@cache
+def _preload() -> None:
+    for module in _PRELOADED:
+        import_module(module)
+    gc.freeze()
+
+
 def main() -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # An ignored signal is inherited, and a child's exit status would be lost.
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     _allow_open_files()
     sys.setrecursionlimit(_DEEPEST_CALLS)
-    gc.disable()
-    for module in _PRELOADED:
-        import_module(module)
     keep_undecodable_text()
-    # A child that looked for garbage among these would copy every page that it shares.
+    # A child that looked for garbage among our objects would copy every page that it shares.
     gc.freeze()
-    gc.enable()
     # At the default of 700, collecting takes a twentieth of the time: every row is a container.
     gc.set_threshold(10_000)
-    forkserver.serve(int(sys.argv[1]), _run_child)
+    forkserver.serve(int(sys.argv[1]), _run_child, _preload)
     os._exit(0)
 
 

@@ -68,8 +68,9 @@ def _phrases(direction: str, beyond: str, opposite: str, ends: str, sign: str) -
 _INCLUSIVE = r"(?=[^.;]{0,30}\binclusive)"
 _BETWEEN = rf"(?:(?-i:BETWEEN)|(?:between|from){_INCLUSIVE})"
 # Longer phrases come first, since "no more than 5" holds "more than 5".
+# They are compiled at first use: that takes a tenth of the time of all our imports.
 _PHRASES = [
-    (sign, re.compile(rf"(?:(?<![\w.])|(?=[<>])){phrase}", re.IGNORECASE))
+    (sign, rf"(?i)(?:(?<![\w.])|(?=[<>])){phrase}")
     for sign, phrases in (
         (">=", _phrases(_MORE, _UP, _LESS, f"at least|a minimum of|not {_DOWN}", ">")),
         (
@@ -96,10 +97,10 @@ def stated_bounds(text: str) -> list[Bound]:
     for sign, phrase in _PHRASES:
         found += [
             Bound(match[0], sign, _value(match["number"]) * factor)
-            for match in phrase.finditer(text)
+            for match in re.finditer(phrase, text)
             for factor in _factors(text[match.end("number") :])
         ]
-        text = phrase.sub(";", text)
+        text = re.sub(phrase, ";", text)
     return found
 
 
