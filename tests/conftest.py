@@ -29,7 +29,7 @@ SERVERLESS = {"client", "evaluation", "frameworks", "rewards", "test_snippets.py
 
 def pytest_itemcollected(item):
     """Sets the markers that follow from a test's fixtures. pyproject.toml says what each means."""
-    if "browser" in item.fixturenames:
+    if not {"browser", "site"}.isdisjoint(item.fixturenames):
         item.add_marker("slow")
     has_records = not {"django_db_setup", "site"}.isdisjoint(item.fixturenames)
     if has_records and SERVERLESS.isdisjoint(item.path.relative_to(item.config.rootpath).parts):
