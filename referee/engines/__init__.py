@@ -6,8 +6,10 @@ writes SQL's words. `arrays` and `intervals` read and write those values of Post
 A new engine is a folder here, named as its dialect, whose `engine.py` has an `ENGINE`. Its name
 goes in `referee.spec`. The few pieces of SQL that we write in each dialect are in
 `rules/catalogues`, `synthesis/grammar/dialects`, `facts/profile/moments`, `audit/probes`,
-`facts/templates/derivations`, and the client's `baseline` and `sample_values`. On a server,
-`tasks_app.queues` says which workers have an engine, and a `SuiteVersion` counts its tasks.
+`facts/templates/derivations`, and the client's `baseline` and `sample_values`.
+`tasks/intake/databases` tells an engine's sources apart, and `hidden/analysis/syntax` how it folds
+names. On a server, `tasks_app.queues` and `jobs.runner` send work to the workers that have it, and
+the models need a migration. A search for "postgres" finds the few other branches on a dialect.
 """
 
 from functools import cache
