@@ -10,7 +10,6 @@ Speeds are by the clock, so run it on a quiet machine. Linux only: it sets its o
 import json
 import multiprocessing
 import os
-import re
 import shutil
 import sqlite3
 import subprocess
@@ -28,6 +27,7 @@ from typing import Any
 import apsw
 from pyarrow import parquet
 
+from benchmarks.hidden_databases.sql_r1 import tables_in
 from benchmarks.reward_programs import Rows, plain_script
 from benchmarks.verdict.corpora import answers_in
 from sqlarena.rewards import Reward
@@ -152,7 +152,7 @@ def sql_r1(options: Namespace, scratch: Path) -> None:
     rows = parquet.read_table(options.path).to_pylist()[:: options.every]
     for row in rows:
         script = scratch / f"{row['db_id']}.sql"
-        tables = re.findall(r"^CREATE TABLE .*?^\)", row["prompt"][0]["content"], re.M | re.S)
+        tables = tables_in(row)
         # A prompt may show only some of its database's tables.
         with script.open("a") as file:
             file.writelines(f"CREATE TABLE IF NOT EXISTS{table[12:]};\n" for table in tables)

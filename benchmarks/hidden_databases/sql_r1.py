@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from statistics import mean
+from typing import Any
 
 from pyarrow import parquet
 
@@ -20,12 +21,17 @@ from referee.tasks.intake.databases import add_script
 _TABLE = re.compile(r"^CREATE TABLE .*?^\)", re.MULTILINE | re.DOTALL)
 
 
+def tables_in(row: dict[str, Any]) -> list[str]:
+    """The CREATE TABLE statements in a row's prompt."""
+    return _TABLE.findall(row["prompt"][0]["content"])
+
+
 def sql_r1(path: Path, folder: Path, every: int) -> Iterator[str]:
     """Each row's database is made from the DDL in its prompt, and that is counted too."""
     rows, built = parquet.read_table(path).to_pylist()[::every], []
     with Sandbox(Store(folder)) as sandbox:
         for row in rows:
-            script = ";\n".join(_TABLE.findall(row["prompt"][0]["content"]))
+            script = ";\n".join(tables_in(row))
             with suppress(InputError):
                 database = add_script(sandbox, script, name=row["db_id"])
                 golds, question = (row["sql"],), row["question"]

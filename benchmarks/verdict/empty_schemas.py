@@ -3,7 +3,6 @@
 Nearly any query matches on the visible database there, so only generated rows can tell.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,14 +12,13 @@ from pyarrow import parquet
 from sqlglot import exp
 
 from benchmarks.hidden_databases.rewrites import rewrites
+from benchmarks.hidden_databases.sql_r1 import tables_in
 from referee.errors import InputError
 from referee.hidden.analysis.syntax import branches, parse, render
 from referee.spec import TaskSpec
 from referee.tasks.grader import Grader
 from referee.tasks.intake.databases import add_script
 from referee.types import Graded, Verdict
-
-_TABLE = re.compile(r"^CREATE TABLE .*?^\)", re.MULTILINE | re.DOTALL)
 
 
 def empty_schemas(path: Path, grader: Grader, every: int, verbose: bool) -> Iterator[str]:
@@ -43,7 +41,7 @@ def empty_schemas(path: Path, grader: Grader, every: int, verbose: bool) -> Iter
 def _tasks(path: Path, grader: Grader, every: int) -> Iterator[TaskSpec]:
     with grader.pool.borrow() as sandbox:
         for number, row in list(enumerate(parquet.read_table(path).to_pylist()))[::every]:
-            script = ";\n".join(_TABLE.findall(row["prompt"][0]["content"]))
+            script = ";\n".join(tables_in(row))
             with suppress(InputError):
                 yield TaskSpec(
                     id=str(number),

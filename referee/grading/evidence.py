@@ -72,7 +72,10 @@ class Evidence:
         stored, miss = list(map(self.pool.store.path, self.attempt.key.databases)), self.miss
         if miss.index == 0:
             yield from stored[1:]
-        yield from [miss.made] if isinstance(miss.made, bytes) else stored[miss.index :][:1]
+        if isinstance(miss.made, bytes):
+            yield miss.made
+        elif miss.index < len(stored):
+            yield stored[miss.index]
 
     @cached_property
     def _database(self) -> Database:

@@ -15,6 +15,7 @@ from referee.facts.profile.values import Kind, normalized
 from referee.limits import Limits
 from referee.spec import DEFAULT_CLOCK
 
+MOST_DATES = 4
 VALUES_LOOKED_UP = 200
 MOST_MEASURES = 12
 _LIMITS = Limits(value_bytes=1_000_000_000)
@@ -53,6 +54,10 @@ class Visible:
     def source(self, table: str) -> str:
         """A table's name as a query writes it."""
         return self.schema.tables[table].sql_name
+
+    def dates(self, table: str) -> list[ColumnRef]:
+        """The table's first few columns of dates."""
+        return [ColumnRef(table, name) for name in self.of_kind(table, Kind.DATE)[:MOST_DATES]]
 
     def of_kind(self, table: str, *kinds: Kind) -> list[str]:
         """The table's stored columns that hold values of these kinds."""

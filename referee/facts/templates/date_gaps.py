@@ -15,10 +15,8 @@ from referee.facts.joins import join_parent, pairs_in, parent_keys, sampled_pair
 from referee.facts.profile.moments import SECONDS
 from referee.facts.profile.ordering import DAY_LENGTH
 from referee.facts.profile.sampling import Record
-from referee.facts.profile.values import Kind, day_in
+from referee.facts.profile.values import day_in
 from referee.facts.profile.visible import Visible
-
-MOST_DATES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,15 +62,12 @@ class DateGap(Fact):
 
 
 def find(visible: Visible) -> Iterator[Fact]:
-    def dates(table: str) -> list[ColumnRef]:
-        return [ColumnRef(table, name) for name in visible.of_kind(table, Kind.DATE)[:MOST_DATES]]
-
     for table, profile in visible.tables.items():
-        for other, own in combinations(dates(table), 2):
+        for other, own in combinations(visible.dates(table), 2):
             pairs = [(row, row) for row in profile.spread]
             yield from _if_seen(DateGap(visible, table, None, own, other, 0), pairs)
     for fk in parent_keys(visible):
-        for own, other in product(dates(fk.child), dates(fk.parent)):
+        for own, other in product(visible.dates(fk.child), visible.dates(fk.parent)):
             fact = DateGap(visible, fk.child, fk, own, other, 0)
             yield from _if_seen(fact, sampled_pairs(visible, fk))
 

@@ -13,10 +13,7 @@ from referee.facts.fact import Fact
 from referee.facts.joins import join_parent, pairs_in, parent_keys, sampled_pairs
 from referee.facts.profile.ordering import Ordering
 from referee.facts.profile.sampling import Record
-from referee.facts.profile.values import Kind
 from referee.facts.profile.visible import Visible
-
-MOST_DATES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,10 +61,7 @@ class ParentOrder(Fact):
 
 def find(visible: Visible) -> Iterator[Fact]:
     for fk in parent_keys(visible):
-        in_child, in_parent = (
-            [ColumnRef(table, name) for name in visible.of_kind(table, Kind.DATE)[:MOST_DATES]]
-            for table in (fk.child, fk.parent)
-        )
+        in_child, in_parent = visible.dates(fk.child), visible.dates(fk.parent)
         for own, theirs, side in product(in_child, in_parent, (1, -1)):
             ordering = Ordering.of(visible.column(own).format, visible.column(theirs).format)
             fact = ParentOrder(visible, fk.child, fk, own, theirs, side, ordering)

@@ -111,7 +111,6 @@ def _with_other_choices(case: Case, answer: Reading, select: exp.Select) -> Iter
         chosen = {ref.table: [row for table, row in members if table == ref.table]}
         first, *others = task.editor.values(chosen, ref) or [None]
         for other in others:
-            yield Variant(task.editor.exchanged(rows, ref, first, other))
-            yield Variant(
-                {**task.editor.exchanged(rows, ref, first, other), ref.table: rows[ref.table]}
-            )
+            exchanged = task.editor.exchanged(rows, ref, first, other)
+            yield Variant(exchanged)
+            yield Variant({**exchanged, ref.table: rows[ref.table]})

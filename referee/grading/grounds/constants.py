@@ -55,10 +55,10 @@ def _as_a_limit(case: Case, answer: Reading, base: Variant, node: exp.Literal) -
 
 def _for_a_count(case: Case, answer: Reading, base: Variant, node: Node) -> Iterator[Variant]:
     """Only rows are left out, so whatever goes together in the real ones still does."""
-    changed = answer.rewritten([(node, exp.Literal.number(2 * float(node.name) + 1))])
-    task = case.task
-    if not node.parent or node.find_ancestor(exp.Predicate) or base is not case.sample:
+    if node.find_ancestor(exp.Predicate) or base is not case.sample:
         return
+    task = case.task
+    changed = answer.rewritten([(node, exp.Literal.number(2 * float(node.name) + 1))])
     if not task.are_same(case.on_visible, case.run(task.real.visible, changed)):
         fewer = (
             without(base.rows, table, base.rows[table][:1]) for table in sorted(case.gold_tables)

@@ -17,6 +17,7 @@ from referee.engines import ColumnRef, Database, QueryFailed, Row, Value
 from referee.engines.tokens import literal, quote
 from referee.facts.profile.documents import paths_in, with_value
 from referee.facts.profile.values import CLOCK, Format, Kind, normalized, number_in
+from referee.hidden.analysis.names import ROWID_NAMES
 from referee.hidden.analysis.patterns import around
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.examine.additions import AnalysedAnswer
@@ -35,7 +36,7 @@ INEQUALITIES = frozenset({"<", "<=", ">", ">=", "between"})
 NEGATIONS = frozenset({"<>", "!=", "not", "!~", "!~*", "!~~", "!~~*"})
 _PATTERNS = frozenset({"like", "glob", "ilike", "similar", "~~", "~~*", "!~~", "!~~*"})
 _KEEP_VALUE_WHOLE = _PATTERNS | {"case", "char", "collate", "iif", "lower", "trim", "upper", "||"}
-_ROW_COUNTS = frozenset({"count", "over", "rowid", "oid", "_rowid_"})
+_ROW_COUNTS = frozenset({"count", "over", *ROWID_NAMES})
 _ENDS_OPERAND = COMPARISONS | {"not", "and", "or", "then", "else", "case", "end", "escape"}
 _WILDCARD = re.compile(r"[%*]|([_?])|\[\^?(.)[^\]]*\]")
 _VALUES_EACH_SIDE = 3
