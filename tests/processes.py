@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
+import psutil
 import psycopg
 import redis
 
@@ -19,6 +20,24 @@ from tests.settings import POSTGRES_URL, REDIS_URL, RUN_FOLDER
 __all__ = ["CHECKOUT", "Site", "eventually", "free_port", "services", "spawn", "stop"]
 
 HARBOUR = Path(__file__).parent / "harbour"
+
+
+def command_of(process):
+    """Empty once the process has ended, which a listed one may do at any time."""
+    try:
+        return " ".join(process.cmdline())
+    except psutil.NoSuchProcess:
+        return ""
+
+
+def all_gone(processes):
+    def is_gone(process):
+        try:
+            return process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    return eventually(lambda: all(map(is_gone, processes)))
 
 
 def forget_keys(prefix):

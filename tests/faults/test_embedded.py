@@ -8,8 +8,7 @@ import pytest
 
 from tests.episodes.conftest import GOLD, WRONG
 from tests.faults.conftest import Players
-from tests.faults.test_killing import all_gone
-from tests.processes import prepared_site
+from tests.processes import all_gone, prepared_site
 
 pytestmark = pytest.mark.slow
 

@@ -9,6 +9,7 @@ import pytest
 
 from testbed.processes import eventually, spawn, stop
 from tests.faults.conftest import Players
+from tests.processes import all_gone
 
 pytestmark = [pytest.mark.slow, pytest.mark.deployed]
 
@@ -39,16 +40,6 @@ def signal_all(processes, number):
 
 def kill(processes):
     signal_all(processes, signal.SIGKILL)
-
-
-def all_gone(processes):
-    def is_gone(process):
-        try:
-            return process.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    return eventually(lambda: all(map(is_gone, processes)))
 
 
 def test_killing_the_sandbox_children(stack, players):

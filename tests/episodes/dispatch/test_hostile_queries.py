@@ -1,6 +1,5 @@
 """Queries that would hang, swamp or change a careless grader."""
 
-from contextlib import suppress
 from uuid import uuid4
 
 import psutil
@@ -8,7 +7,7 @@ import pytest
 
 from testbed.processes import eventually
 from tests.episodes.conftest import ENDLESS, GOLD
-from tests.processes import HARBOUR
+from tests.processes import HARBOUR, command_of
 
 NUMBERS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
 QUADRATIC_LIKE = (
@@ -26,11 +25,6 @@ def verdicts(api, queries):
         return all("verdict" in result for result in results) and results
 
     return [result["verdict"] for result in eventually(graded)]
-
-
-def is_sandbox(process):
-    with suppress(psutil.NoSuchProcess):
-        return "referee.sandbox" in process.cmdline()
 
 
 @pytest.mark.slow
@@ -58,6 +52,6 @@ def test_each_gets_its_verdict_and_its_batch_mates_are_served(api, publish, tmp_
     assert list(tmp_path.iterdir()) == [folder]
 
     family = psutil.Process().children(recursive=True)
-    children = [child for child in family if is_sandbox(child)]
+    children = [child for child in family if "referee.sandbox" in command_of(child)]
     assert children
     assert all(child.cpu_percent(0.05) == pytest.approx(0, abs=50) for child in children)

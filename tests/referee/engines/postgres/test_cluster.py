@@ -1,6 +1,4 @@
-import os
 import shutil
-import signal
 import subprocess
 import sys
 
@@ -13,7 +11,7 @@ from referee.sandbox import Sandbox
 from referee.store import Store
 from referee.tasks.intake import databases
 from tests.postgres import needs_postgres
-from tests.processes import eventually
+from tests.processes import all_gone, command_of
 
 SCRIPT = "CREATE TABLE t (a serial); INSERT INTO t VALUES (7::int)"
 
@@ -23,11 +21,9 @@ def server_of(store):
     return psutil.Process(int(lock.read_text().split()[0]))
 
 
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
+def readers_of(server):
+    """The server's processes that run answers."""
+    return [child for child in server.children() if "reader" in command_of(child)]
 
 
 @needs_postgres
@@ -41,15 +37,19 @@ def test_processes_share_a_private_cluster_that_survives_kills_and_ends_with_the
         assert server_of(store) == server
         assert server.uids().effective != 0
         assert first.preview(digest, "SELECT current_setting('listen_addresses')").rows == (("",),)
-        for victim in (lambda s: s.children()[-1], lambda s: s, psutil.Process.parent):
-            os.kill(victim(server).pid, signal.SIGKILL)
+        for victim in (lambda s: readers_of(s)[-1], lambda s: s, psutil.Process.parent):
+            readers = readers_of(server)
+            victim(server).kill()
+            assert second.preview(digest, "TABLE t").rows == ((7,),)
+            # An old session may answer once more before the kill reaches it.
+            assert all_gone(readers)
             assert second.preview(digest, "TABLE t").rows == ((7,),)
             server = server_of(store)
         first.close()
         assert second.preview(digest, "TABLE t").rows == ((7,),)
         server = server_of(store)
         started = [server.parent(), server, *server.children()]
-    eventually(lambda: all(map(has_ended, started)))
+    assert all_gone(started)
 
 
 @needs_postgres
@@ -62,7 +62,7 @@ def test_a_deleted_folder_and_a_stopped_server_are_never_a_verdict(tmp_path):
         assert sandbox.preview(digest, "TABLE t").rows == ((7,),)
         shutil.rmtree(tmp_path / ".postgres")
         assert sandbox.preview(digest, "TABLE u").rows == ((7,),)
-        [session] = (p for p in server_of(store).children() if "reader" in p.cmdline()[0])
+        [session] = readers_of(server_of(store))
         session.suspend()
         try:
             with pytest.raises(PlatformError):
@@ -89,7 +89,7 @@ def test_nothing_is_left_running_when_its_only_user_is_killed(tmp_path):
         assert not server.net_connections("inet")
         started = [server.parent(), server, *server.children()]
         user.kill()
-    eventually(lambda: all(map(has_ended, started)))
+    assert all_gone(started)
 
 
 def test_without_the_programs_one_line_says_what_to_install(tmp_path, monkeypatch):
