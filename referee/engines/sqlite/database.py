@@ -26,6 +26,7 @@ from referee.engines.result import (
 )
 from referee.engines.schema import Schema
 from referee.engines.sqlite import rows as stored_rows
+from referee.engines.sqlite import subqueries
 from referee.engines.sqlite.connection import REPEATABLE, allow_heap, connect
 from referee.engines.sqlite.guard import Guard
 from referee.engines.sqlite.schema import read_schema
@@ -38,6 +39,9 @@ from referee.spec import DEFAULT_CLOCK
 from referee.types import Verdict
 
 _STEPS_BETWEEN_CHECKS = 4000
+_STEPS_AS_WRITTEN = 1_000_000
+"""Then a query that repeats a subquery begins again, with that subquery computed once."""
+_SMALL_BYTES = 50_000
 _ABRIDGED = frozenset({"Blob", "Real"})
 _NUMBER_OR_BLOB = re.compile(r"\.?\d|x'")
 _OPENS_TABLE = ("OpenRead", "ReopenIdx")
@@ -111,18 +115,45 @@ class Database(base.Database):
     ) -> Result:
         self._guard.reset()
         refuse_unless_text(sql)
+        limits = limits or self._limits
+        if write:
+            self._begin(sql, clock, deadline, steps)
+            return self._write(sql, write, limits)
+        most = limits.result_rows if max_rows is None else max_rows
+        may_restart = steps == inf and self._repeats_a_subquery(sql)
+        self._begin(sql, clock, deadline, _STEPS_AS_WRITTEN if may_restart else steps)
+        try:
+            return self._read(sql, most, limits)
+        except QueryFailed:
+            if not may_restart or self._steps_left >= 0:
+                raise
+        columns, reads = self._columns, self._guard.reads.copy()
+        quicker = subqueries.computed_once(sql, self._program)
+        self._begin(quicker, clock, deadline, steps)
+        rows = self._read(quicker, most, limits).rows
+        self._guard.reads = reads
+        return Result(columns, rows)
+
+    def _repeats_a_subquery(self, sql: str) -> bool:
+        may_repeat = self._is_large and sql.lower().count("select") > 1
+        return may_repeat and subqueries.repeated(self._program(sql)) > 0
+
+    @cached_property
+    def _is_large(self) -> bool:
+        return isinstance(self._source, Path) and self._source.stat().st_size > _SMALL_BYTES
+
+    def _begin(self, sql: str, clock: str, deadline: float, steps: float) -> None:
         self._deadline, self._steps_left = deadline, steps
         self._unread, self._columns = sql, []
         REPEATABLE.restart(clock)
-        limits = limits or self._limits
         self._heap_before = apsw.memory_used()
-        if write:
-            return self._write(sql, write, limits)
+
+    def _read(self, sql: str, max_rows: int, limits: Limits) -> Result:
         allow_heap(limits.heap_bytes)
         cursor = self._connection.cursor()
         try:
             cursor.execute(sql)
-            rows = _fetch(cursor, limits.result_rows if max_rows is None else max_rows, limits)
+            rows = _fetch(cursor, max_rows, limits)
         except (apsw.Error, MemoryError) as error:
             raise self._guard.explain(error) from None
         finally:
