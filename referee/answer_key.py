@@ -71,6 +71,12 @@ class Wording(Struct, frozen=True):
     hint: str
     invariants: tuple[str, ...] = ()
 
+    @classmethod
+    def of(cls, task: TaskSpec) -> Self | None:
+        """None for a task that is held to its gold."""
+        is_exact = task.exact_gold or task.kind == "write"
+        return None if is_exact else cls(task.question, task.hint, task.database.invariants)
+
 
 class _Header(Struct, frozen=True):
     databases: tuple[str, ...]
@@ -120,7 +126,6 @@ class AnswerKey(_Header, frozen=True):
             midnight_is_date=task.database.dialect == "postgres",
             may_round=not write and task.decimals is None and not sets_precision(task),
         )
-        is_exact = task.exact_gold or write
         return cls(
             databases,
             golds,
@@ -131,9 +136,7 @@ class AnswerKey(_Header, frozen=True):
             needs,
             write=write,
             dialect=task.database.dialect,
-            wording=None
-            if is_exact
-            else Wording(task.question, task.hint, task.database.invariants),
+            wording=Wording.of(task),
         )
 
     @classmethod

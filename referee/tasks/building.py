@@ -1,12 +1,16 @@
 """Turning an authored task into an answer key, with hidden databases chosen by mutation."""
 
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import cache
+from itertools import compress
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
-from referee.errors import InputError
+from referee.answer_key import Wording
+from referee.errors import InputError, OutOfTime
 from referee.hidden.examine.timer import LARGE_DATABASE_BYTES
 from referee.limits import Limits
 from referee.sandbox import Sandbox, SandboxPool
@@ -20,6 +24,8 @@ from referee.types import Query, Verdict
 _DEFAULT_LIMITS = Limits()
 _GENERATOR_CPU_S = 60
 _MOST_GRADED_IF_LARGE = 4
+_FEWEST_TO_SHARE = 3
+_ALREADY_SOLVED = "broken_query already solves the task"
 
 
 def build_each(
@@ -53,7 +59,10 @@ def build_tasks(
 
 def build_task(task: TaskSpec, sandbox: Sandbox) -> BuildResult:
     """Raises `InputError` if the task cannot be played."""
-    return _build_wordings([task], sandbox)[0]
+    [built] = _build_wordings([task], sandbox)
+    if built is None:
+        raise InputError(_ALREADY_SOLVED)
+    return built
 
 
 def gold_cpu_s(task: TaskSpec, limits: Limits) -> float:
@@ -70,34 +79,66 @@ def files_made(built: object, store: Store) -> Iterator[bytes]:
 
 def _build_or_skip(sandbox: Sandbox, wordings: list[TaskSpec]) -> Sequence[BuildResult | Skipped]:
     try:
-        return _build_wordings(wordings, sandbox)
+        builds = _build_wordings(wordings, sandbox)
     except InputError as error:
         return [Skipped(task.id, str(error)) for task in wordings]
+    pairs = zip(wordings, builds, strict=True)
+    return [built or Skipped(task.id, _ALREADY_SOLVED) for task, built in pairs]
 
 
-def _build_wordings(wordings: list[TaskSpec], sandbox: Sandbox) -> list[BuildResult]:
+def _build_wordings(wordings: list[TaskSpec], sandbox: Sandbox) -> list[BuildResult | None]:
+    """None for a wording that the task's broken query already answers."""
     task = wordings[0]
     cpu_s = gold_cpu_s(task, sandbox.limits) + _GENERATOR_CPU_S + len(wordings)
     folder, limits = sandbox.store.folder, sandbox.limits
-    built = sandbox.call(_build_in_child, wordings, folder, limits, cpu_s=cpu_s)
+    builds = sandbox.call(_build_in_child, wordings, folder, limits, cpu_s=cpu_s)
+    solved: Sequence[list[bool]] = [[False]] * len(builds)
     if task.broken_query:
-        [graded] = sandbox.grade([Query.of(built[0].key, task.broken_query)])
-        if graded.verdict == Verdict.CORRECT:
-            raise InputError("broken_query already solves the task")
-    return [_with_survivors_graded(each, task, sandbox) for each in built]
+        solved = _passes([task.broken_query], wordings, builds, sandbox)
+    if builds[0].edits_rows:
+        builds = _with_survivors_graded(wordings, builds, sandbox)
+    return [None if is_solved else built for built, [is_solved] in zip(builds, solved, strict=True)]
 
 
-def _with_survivors_graded(built: BuildResult, task: TaskSpec, sandbox: Sandbox) -> BuildResult:
+def _with_survivors_graded(
+    wordings: list[TaskSpec], builds: list[BuildResult], sandbox: Sandbox
+) -> list[BuildResult]:
     """Each runs on the visible database. On a large one, only the first few are counted."""
-    if not built.edits_rows:
-        return built
-    is_large = sandbox.store.path(task.database.sha256).stat().st_size > LARGE_DATABASE_BYTES
-    tried = built.survivors[: _MOST_GRADED_IF_LARGE if is_large else None]
-    grades = sandbox.grade([Query.of(built.key, each.sql, rubric="binary") for each in tried])
-    pairs = zip(tried, grades, strict=True)
-    survivors = tuple(each for each, graded in pairs if graded.verdict == Verdict.CORRECT)
-    killed = built.killed + len(tried) - len(survivors)
-    return replace(built, mutants=killed + len(survivors), killed=killed, survivors=survivors)
+    size = sandbox.store.path(wordings[0].database.sha256).stat().st_size
+    tried = builds[0].survivors[: _MOST_GRADED_IF_LARGE if size > LARGE_DATABASE_BYTES else None]
+    graded = []
+    verdicts = _passes([each.sql for each in tried], wordings, builds, sandbox)
+    for built, passes in zip(builds, verdicts, strict=True):
+        survivors = tuple(compress(tried, passes))
+        killed = built.killed + len(tried) - len(survivors)
+        mutants = killed + len(survivors)
+        graded.append(replace(built, mutants=mutants, killed=killed, survivors=survivors))
+    return graded
+
+
+def _passes(
+    answers: list[str], wordings: list[TaskSpec], builds: list[BuildResult], sandbox: Sandbox
+) -> list[list[bool]]:
+    """For each wording, whether each answer is correct."""
+
+    @cache
+    def under(key: str) -> list[bool]:
+        grades = sandbox.grade([Query.of(key, sql, rubric="binary") for sql in answers])
+        return [graded.verdict == Verdict.CORRECT for graded in grades]
+
+    if builds[0].edits_rows and len(wordings) >= _FEWEST_TO_SHARE:
+        stated = list(map(Wording.of, wordings))
+        work = stated, builds[0].key, answers, sandbox.store.folder, sandbox.limits
+        # An answer that has its process killed is left to `grade`, which goes on after it.
+        with suppress(OutOfTime):
+            return sandbox.call(_passes_in_child, *work, cpu_s=_GENERATOR_CPU_S)
+    return [under(built.key) for built in builds]
+
+
+def _passes_in_child(*work: Any) -> list[list[bool]]:
+    from referee.tasks.shared_verdicts import passes_under_each
+
+    return passes_under_each(*work)
 
 
 def _build_in_child(wordings: list[TaskSpec], folder: Path, limits: Limits) -> list[BuildResult]:

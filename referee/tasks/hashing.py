@@ -12,6 +12,7 @@ from functools import cache
 from msgspec import Struct, json
 from msgspec.structs import fields, replace
 
+from referee.compare.gold import Gold
 from referee.spec import DatabaseSpec, Difficulty, TaskSpec
 from referee.version import GENERATOR_VERSION
 from referee.wording.cues import cues_of, sets_precision
@@ -32,9 +33,13 @@ def seed_of(task: TaskSpec) -> str:
 
 
 def build_hash(task: TaskSpec) -> str:
-    """The hash of all that bears on a task's build. With `exact_gold`, most wordings share it."""
-    is_exact = task.exact_gold and task.golds
-    wording = [cues_of(task), sets_precision(task)] if is_exact else [task.question, task.hint]
+    """The hash of all that bears on a task's hidden databases and mutants.
+
+    Most wordings of one gold share it. Their answer keys then differ only in the wording itself.
+    """
+    orders = [Gold.of(sql, task, None).ordered for sql in task.golds]
+    stated = [cues_of(task), sets_precision(task), orders]
+    wording = stated if task.golds else [task.question, task.hint]
     question = json.encode(wording, order="sorted").decode()
     return content_hash(
         replace(without_wording(task), question=question, broken_query=task.broken_query)

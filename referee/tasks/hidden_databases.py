@@ -4,11 +4,12 @@ import dataclasses
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from referee.answer_key import AnswerKey
+from referee.answer_key import AnswerKey, Wording
 from referee.engines import Database, QueryFailed, open_database
 from referee.engines.result import printable
 from referee.hidden.analysis.task import TaskAnalysis
@@ -37,10 +38,18 @@ ROWS_LISTED = 20
 def build_hidden_databases(
     wordings: Sequence[TaskSpec], folder: Path, limits: Limits
 ) -> list[BuildResult]:
-    """One build for tasks that share a seed. Raises `InputError` if they cannot be played."""
+    """One build for tasks with one `build_hash`. Raises `InputError` if they cannot be played."""
+    store = Store(folder)
     with _without_collection():
-        built, analysis = _build(wordings[0], Store(folder), limits)
-        return [_with_wording_warnings(built, task.question, analysis) for task in wordings]
+        key, analysis = _studied(wordings[0], store, limits)
+        key, built = _build(key, analysis, store, limits)
+        saved = cache(lambda wording: replace(key, wording=wording).save(store))
+        return [
+            _with_wording_warnings(
+                replace(built, key=saved(Wording.of(task))), task.question, analysis
+            )
+            for task in wordings
+        ]
 
 
 def warnings_alone(task: TaskSpec, folder: Path, limits: Limits) -> tuple[GoldWarning, ...]:
@@ -62,48 +71,35 @@ def _studied(task: TaskSpec, store: Store, limits: Limits) -> tuple[AnswerKey, T
     return key, analyse(task, key, seed_of(task), store)
 
 
-def _build(task: TaskSpec, store: Store, limits: Limits) -> tuple[BuildResult, TaskAnalysis]:
-    key, analysis = _studied(task, store, limits)
+def _build(
+    key: AnswerKey, analysis: TaskAnalysis, store: Store, limits: Limits
+) -> tuple[AnswerKey, BuildResult]:
+    """The result does not name its key yet.
+
+    The question standard generates no database, and its survivors have yet to be graded.
+    """
     key = _with_rule_for_repeats(key, analysis)
     hits = _curated_hits(analysis, key, store, limits)
-    if key.wording:
-        return _with_no_generated_database(analysis, key, hits, store, limits), analysis
-    with CandidateBuilder(analysis, limits) as builder:
-        chosen = select(analysis, builder, hits)
-        key = _extended(key, chosen, store)
-        key = with_examination(
-            key, analysis, without_wording(task), (each.candidate for each in chosen)
-        )
-    hits = hits.union(*(evaluated.hits for evaluated in chosen))
+    if not key.wording:
+        with CandidateBuilder(analysis, limits) as builder:
+            chosen = select(analysis, builder, hits)
+            key = _extended(key, chosen, store)
+            key = with_examination(
+                key, analysis, without_wording(analysis.task), (each.candidate for each in chosen)
+            )
+        hits = hits.union(*(evaluated.hits for evaluated in chosen))
     survivors = tuple(_survivors(analysis, hits, store, key.limits_within(limits)))
     mutants = len(analysis.mutants) + 1
-    built = BuildResult(
-        key=key.save(store),
+    warnings = gold_warnings(analysis) if key.wording else _warnings(analysis, hits, limits)
+    return key, BuildResult(
+        key="",
         hidden=key.databases[1:],
         mutants=mutants,
         killed=mutants - len(survivors),
         survivors=survivors,
-        warnings=tuple(dict.fromkeys(_warnings(analysis, hits, limits))),
+        warnings=tuple(dict.fromkeys(warnings)),
         cpu_s=(key.needs and key.needs.cpu_s) or None,
-    )
-    return built, analysis
-
-
-def _with_no_generated_database(
-    analysis: TaskAnalysis, key: AnswerKey, hits: set[Target], store: Store, limits: Limits
-) -> BuildResult:
-    """For the default standard. The survivors have yet to be graded, as any answer would be."""
-    survivors = tuple(_survivors(analysis, hits, store, key.limits_within(limits)))
-    mutants = len(analysis.mutants) + 1
-    return BuildResult(
-        key=key.save(store),
-        hidden=key.databases[1:],
-        mutants=mutants,
-        killed=mutants - len(survivors),
-        survivors=survivors,
-        warnings=tuple(dict.fromkeys(gold_warnings(analysis))),
-        cpu_s=(key.needs and key.needs.cpu_s) or None,
-        edits_rows=True,
+        edits_rows=bool(key.wording),
     )
 
 
