@@ -2,6 +2,8 @@
 
 import codecs
 import mmap
+import resource
+from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -11,6 +13,7 @@ from referee.engines.sqlite.clock import fixed_time_vfs, set_time
 from referee.errors import PlatformError
 
 _ROUNDING_BYTES = 4096
+_CACHE_BYTES = 2_000_000
 _SAFE_MODULES = ("fts3", "fts4", "fts4aux", "fts5", "fts5vocab", "geopoly", "rtree", "rtree_i32")
 _SETTINGS = {
     apsw.SQLITE_DBCONFIG_DEFENSIVE: 1,
@@ -80,6 +83,22 @@ def connect(
         1,
         flags=apsw.SQLITE_INNOCUOUS,
     )
+    return connection
+
+
+def connect_to_file(path: Path, value_bytes: int) -> apsw.Connection:
+    """For reading a file that does not change.
+
+    One that outgrows SQLite's cache is mapped into memory, where a scan takes a third of the time.
+    If it is cut short meanwhile, the process dies, which for a sandbox's child is a fault.
+    """
+    # Immutable: no locks, no journal, and no look at the file before each query.
+    uri = f"{path.absolute().as_uri()}?immutable=1"
+    connection = connect(uri, apsw.SQLITE_OPEN_READONLY, value_bytes)
+    # Under `ulimit -v`, a map would take the room that queries need.
+    has_room = resource.getrlimit(resource.RLIMIT_AS)[0] == resource.RLIM_INFINITY
+    if has_room and (size := path.stat().st_size) > _CACHE_BYTES:
+        connection.pragma("mmap_size", size)
     return connection
 
 

@@ -27,7 +27,7 @@ from referee.engines.result import (
 from referee.engines.schema import Schema
 from referee.engines.sqlite import rows as stored_rows
 from referee.engines.sqlite import subqueries
-from referee.engines.sqlite.connection import REPEATABLE, allow_heap, connect
+from referee.engines.sqlite.connection import REPEATABLE, allow_heap, connect, connect_to_file
 from referee.engines.sqlite.guard import Guard
 from referee.engines.sqlite.schema import read_schema
 from referee.engines.sqlite.writes.running import write_copy
@@ -82,10 +82,8 @@ class Database(base.Database):
     @classmethod
     def open(cls, path: Path, limits: Limits) -> Self:
         allow_heap(limits.heap_bytes)
-        # Immutable: no locks, no journal, and no look at the file before each query.
-        uri = f"{path.absolute().as_uri()}?immutable=1"
         try:
-            return cls(connect(uri, apsw.SQLITE_OPEN_READONLY, limits.value_bytes), limits, path)
+            return cls(connect_to_file(path, limits.value_bytes), limits, path)
         except apsw.Error as error:
             raise PlatformError(f"database {path.name} cannot be opened: {error}") from error
 

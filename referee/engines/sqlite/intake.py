@@ -10,7 +10,13 @@ from shutil import disk_usage
 import apsw
 
 from referee.engines.result import NOT_TEXT, printable
-from referee.engines.sqlite.connection import REPEATABLE, connect, memory_denied, reached_heap_limit
+from referee.engines.sqlite.connection import (
+    REPEATABLE,
+    connect,
+    connect_to_file,
+    memory_denied,
+    reached_heap_limit,
+)
 from referee.engines.sqlite.guard import UNSAFE_FUNCTIONS, VIRTUAL_TABLE_PRAGMAS
 from referee.engines.sqlite.schema import read_statements, statements
 from referee.engines.tokens import is_blank, outermost
@@ -29,10 +35,12 @@ def check_file(path: Path, limits: Limits, read_only: bool = False) -> str:
 
     Any journal beside the file is folded into it, so it must be our own copy unless `read_only`.
     """
-    uri = f"{path.as_uri()}?immutable=1" if read_only else path.as_uri()
-    flags = apsw.SQLITE_OPEN_READONLY if read_only else _CREATE
     try:
-        with closing(connect(uri, flags, limits.value_bytes)) as connection:
+        if read_only:
+            connection = connect_to_file(path, limits.value_bytes)
+        else:
+            connection = connect(path.as_uri(), _CREATE, limits.value_bytes)
+        with closing(connection):
             ddl = _ddl(connection)
             # Broken constraints and unknown collations are common in real data, and harmless.
             with suppress(apsw.SQLError):

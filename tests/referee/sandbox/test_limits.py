@@ -17,9 +17,10 @@ from referee.errors import InputError, PlatformError
 from referee.limits import Limits
 from referee.sandbox import Sandbox, forkserver
 from referee.sandbox.process import Child
+from referee.store import Store
 from referee.tasks.intake.databases import add_script
 from referee.types import Intent, Query, Ungraded
-from tests.referee.harness import BIG_CREWS, COUNT_UP, ENDLESS, SLOW_MATCH, is_running
+from tests.referee.harness import BIG_CREWS, COUNT_UP, ENDLESS, SLOW_MATCH, Bench, is_running
 
 RUNAWAYS = {
     "endless recursion": ENDLESS,
@@ -317,4 +318,17 @@ def test_memory_that_the_host_denies_is_our_fault(bench, sql):
     with Sandbox(bench.sandbox.store) as sandbox:
         sandbox.call(leave_room_for, 20_000_000, cpu_s=5)
         with pytest.raises(PlatformError, match="denied"):
+            sandbox.grade([query])
+
+
+def test_a_large_file_that_is_cut_short_while_it_is_open_is_never_a_verdict(tmp_path):
+    script = f"CREATE TABLE t AS {COUNT_UP} SELECT i, zeroblob(3000) AS b FROM n LIMIT 1000"
+    with Sandbox(Store(tmp_path)) as sandbox:
+        bench = Bench(sandbox)
+        query = Query.of(bench.key("SELECT sum(i) FROM t", script), "SELECT sum(i + 0) FROM t")
+        assert sandbox.grade([query])[0].verdict == "correct"
+        path = sandbox.store.path(bench.database(script).sha256)
+        path.chmod(0o644)
+        os.truncate(path, 100_000)
+        with pytest.raises(PlatformError):
             sandbox.grade([query])
