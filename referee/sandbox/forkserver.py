@@ -106,20 +106,23 @@ def _environment() -> dict[str, str]:
 def serve(parent: int, run_child: Callable[..., None], prepare: Callable[[], None]) -> None:
     """The server's loop, until the parent is gone. A child is given our id and its files.
 
-    `prepare` is called whenever no child is asked for: the first ones do not wait for it.
+    `prepare` serves children that replace others. So it is called once one has ended, whenever no
+    child is asked for.
     """
     requests, server = socket.socket(fileno=sys.stdin.fileno()), os.getpid()
     children: dict[int, int] = {}
+    one_has_ended = False
     poll = select.poll()
     poll.register(requests, select.POLLIN)
     # A fork of the parent holds these sockets open too, so their end may never be read.
     while os.getppid() == parent:
-        if not (events := poll.poll(_LOOK_FOR_PARENT_MS)):
+        if not (events := poll.poll(_LOOK_FOR_PARENT_MS)) and one_has_ended:
             prepare()
         for ready, _ in events:
             if ready in children:
                 poll.unregister(ready)
                 _end(children.pop(ready), ready)
+                one_has_ended = True
                 continue
             message, received, _, _ = socket.recv_fds(requests, 1, _MOST_FILES)
             if not message:
