@@ -15,7 +15,7 @@ from typing import Self
 import msgspec
 from celery import group, signature
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Max, QuerySet
 from msgspec.structs import replace
 
@@ -46,6 +46,12 @@ SHARE = 100
 SHARE_ALONE = 2000
 SAVE_EVERY_S = 5
 KEPT_ABOVE = 100
+
+_SAVE = (
+    f"UPDATE {TaskBuild._meta.db_table} SET status = %s, result = %s"
+    " WHERE queue = %s AND content_hash = %s"
+)
+"""Through the ORM, saving a build that several wordings share takes longer than making it."""
 
 
 def build_here(
@@ -186,12 +192,13 @@ class BuildQueue:
         return results
 
     def _save(self, results: Mapping[str, BuiltOrSkipped], staging: Store) -> None:
-        entries = {digest: _packed(digest, result, staging) for digest, result in results.items()}
-        with transaction.atomic():
-            # In one order, so that two workers who built the same tasks cannot deadlock.
-            for digest in sorted(entries):
-                row = self._rows().filter(content_hash=digest)
-                row.update(status=TaskBuild.Status.DONE, result=entries[digest])
+        # In one order, so that two workers who built the same tasks cannot deadlock.
+        rows = [
+            (TaskBuild.Status.DONE, _packed(digest, results[digest], staging), self.name, digest)
+            for digest in sorted(results)
+        ]
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.executemany(_SAVE, rows)
 
     def _load(
         self, specs: Mapping[str, TaskSpec], staging: Store
