@@ -15,6 +15,7 @@ from referee.errors import InputError
 from referee.formats.records.writing import write_records
 from referee.formats.suites.reading import SUFFIXES
 from referee.formats.suites.writing import sheet_rows, unique_name
+from referee.formats.task_rows import OPTIONS, PackedOptions
 from referee.formats.traces import Message
 from referee.rules.clock import visible_clock
 from referee.spec import DatabaseSpec, SuiteSpec, TaskSpec
@@ -22,7 +23,6 @@ from referee.store import Store
 from referee.tasks.intake.databases import schema_text, suffixes
 from sqlarena.client.llm.prompts import Prompter
 from sqlarena.client.responses import Task
-from sqlarena.rewards.rows import OwnOptions
 
 DATABASES = "databases"
 _FILE_SUFFIXES = {suffix for known in SUFFIXES.values() for suffix in known} | {
@@ -87,9 +87,9 @@ def _rows(suite: SuiteSpec, sheet: list[dict[str, Any]], folder: Path) -> Iterat
 def _options(task: TaskSpec, row: dict[str, Any], folder: Path) -> str:
     """As text, so that every row's has one type, and no loader takes a clock for a timestamp."""
     defaults = TaskSpec(id="", question="", database=task.database, golds=())
-    names = ("kind", "duplicates", "ordered", "column_order", "decimals", "clock", "timeout_s")
+    names = [name for name in OPTIONS if name != "exact_gold"]
     options = {n: getattr(task, n) for n in names if getattr(task, n) != getattr(defaults, n)}
-    own = OwnOptions(
+    own = PackedOptions(
         options=options | {"dialect": task.database.dialect},
         invariants=task.database.invariants,
         hidden_databases=tuple(row.get("hidden_databases", ())),

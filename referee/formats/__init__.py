@@ -1,12 +1,15 @@
 """The files that people bring: suites, data sets and predictions.
 
-    suites/        a file of tasks. Start at `suites/reading.py`
-    predictions/   a file of answers. Start at `predictions/reading.py`
-    records/       the rows of a JSON, CSV, Parquet or xlsx file, for both of those
-    replies/       the query in a model's reply
-    traces         an agent's messages, usage and settings
-    columns        the usual names of each field's column
-    files, zips    opening and unpacking
+    suites/            a file of tasks. Start at `suites/reading.py`
+    predictions/       a file of answers. Start at `predictions/reading.py`
+    records/           the rows of a JSON, CSV, Parquet or xlsx file, for both of those
+    replies/           the query in a model's reply
+    traces             an agent's messages, usage and settings
+    columns            the usual names of each field's column
+    task_rows          what a row says of its task, for a file and for `Reward`
+    field_values       how people write a field's value
+    database_folders   where a row's database may be
+    files, zips        opening and unpacking
 
 A new kind of file that holds rows is a reader in `records/`. A data set that only lays its rows out
 in a new way is a layout in `suites/layouts.py`, or other names in `columns`.

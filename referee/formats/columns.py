@@ -31,6 +31,7 @@ USUAL_NAMES: Mapping[str, tuple[str, ...]] = {
     ),
     "difficulty": ("sql_complexity", "hardness"),
     "exact_gold": ("extra_info.exact_gold", "reward_model.ground_truth.exact_gold"),
+    "task_options": ("extra_info.task_options",),
 }
 
 
@@ -95,11 +96,6 @@ def column_of(row: Record, field: str, columns: Columns) -> str | None:
             f"Say which, as in --column {field}={filled[0]}."
         )
     return next(iter(filled or found), None)
-
-
-def hint_of(knowledge: Iterable[object]) -> str:
-    """Knowledge may be a list of sentences. LiveSQLBench's holds only their ids."""
-    return "\n".join(item for item in knowledge if isinstance(item, str))
 
 
 def check_names(names: Iterable[str], known: Collection[str], place: str, *, kind: str) -> None:

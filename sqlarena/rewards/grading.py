@@ -100,7 +100,7 @@ class RowGrader:
         return self.graders.run(grade)
 
     def writes(self, row: TaskRow) -> bool:
-        return bool(row.own.options.get("kind", self.options.get("kind")) == "write")
+        return bool(dict(row.options).get("kind", self.options.get("kind")) == "write")
 
     def strength(self, row: TaskRow) -> float | None:
         def strength(grader: Grader) -> float | None:
@@ -154,16 +154,14 @@ class RowGrader:
                 return database
         if not row.golds:
             return InputError("the row has no gold.")
-        options = {**self.options, **row.own.options, "question": row.question, "hint": row.hint}
-        if row.exact_gold is not None:
-            options["exact_gold"] = row.exact_gold
+        options = {**self.options, **dict(row.options), "question": row.question, "hint": row.hint}
         visible, *hidden = (each for each in found if isinstance(each, DatabaseSpec))
-        if row.own.invariants:
-            visible = replace(visible, invariants=row.own.invariants)
+        if row.invariants:
+            visible = replace(visible, invariants=row.invariants)
         return task_of(visible, row.golds, options, tuple(hidden))
 
 
 def _places(row: TaskRow) -> list[Place]:
     """The visible database's, then those of any hand-written hidden ones."""
-    hidden = (replace(row.place, database=name, script="") for name in row.own.hidden_databases)
+    hidden = (replace(row.place, database=name, script="") for name in row.hidden_databases)
     return [row.place, *hidden]

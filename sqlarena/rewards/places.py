@@ -8,12 +8,14 @@ from pathlib import Path
 
 from referee.engines.urls import Url
 from referee.errors import InputError
+from referee.formats.database_folders import DatabaseFolder
 from referee.tasks.intake.databases import suffixes
 from referee.tasks.intake.file_versions import FileVersion
 from referee.tasks.intake.user_databases import Source
 from sqlarena.rewards.rows import Place
 
 _SCRIPT = re.compile(r"\bcreate\s+(?:\w+\s+)?table\s", re.IGNORECASE)
+_listed = lru_cache(maxsize=64)(DatabaseFolder)
 
 
 def find_database(place: Place, folder: Path | None, dialect: str) -> Source:
@@ -36,30 +38,11 @@ def find_database(place: Place, folder: Path | None, dialect: str) -> Source:
 
 
 def _paths(place: Place, folder: Path | None, endings: tuple[str, ...]) -> Iterator[str]:
-    """As text, since this runs for every batch and pathlib would take longer than a query."""
     name = place.database
     if folder and not name.startswith("/"):
-        for home in (*_data_set_folders(folder, place.data_set.lower()), folder):
-            for suffix in endings:
-                yield f"{home}/{name}/{name}{suffix}"
-                yield f"{home}/{name}{suffix}"
+        for file in _listed(folder).files(name, place.data_set, endings):
+            yield f"{folder}/{file.removeprefix('./')}"
         yield f"{folder}/{name}"
     if place.folder:
         yield from (f"{place.folder}/{name}{suffix}" for suffix in endings)
     yield os.path.expanduser(name)  # noqa: PTH111
-
-
-@lru_cache(maxsize=64)
-def _data_set_folders(folder: Path, data_set: str) -> list[Path]:
-    """As SkyRL-SQL keeps them: `SynSQL-2.5M/databases`, `bird/train/train_databases`.
-
-    Its `spider` is not `Spider-DK`, which has databases of the same names, and its `bird` is
-    the training split.
-    """
-    if not data_set:
-        return []
-    alike = [each for each in folder.iterdir() if data_set in each.name.lower()]
-    own = [each for each in alike if each.name.lower() == data_set] or alike
-    patterns = ("*database*/", "*/*database*/")
-    homes = (home for each in own for pattern in patterns for home in each.glob(pattern))
-    return sorted(homes, key=lambda home: ("train" not in home.name, home))

@@ -1,31 +1,30 @@
-"""Reading a data set's rows as they come."""
+"""A trainer's row as a task and a completion. `referee.formats.task_rows` reads the task."""
 
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
 from referee.errors import InputError
 from referee.formats import ehrsql
-from referee.formats.columns import USUAL_NAMES, AmbiguousColumn, column_of, hint_of, listing
+from referee.formats.columns import USUAL_NAMES, AmbiguousColumn, column_of, listing, spellings
 from referee.formats.records import Record, key_name
 from referee.formats.replies.messages import Completion, text_of
+from referee.formats.task_rows import OPTIONS, data_set_of, task_fields
 from referee.options import Options, checked
 from referee.spec import Dialect
 
-FIELDS = ("database", "gold", "question", "hint", "completion", "exact_gold", "task_options")
+FIELDS = (
+    *("database", "database_sql", "gold", "question", "hint", "completion"),
+    *(*OPTIONS, "hidden_databases", "task_options"),
+)
 
-_IN_FILES = {"gold": "gold_sql", "script": "database_sql"}
-"""The field of a suite's file whose usual names stand for one of ours."""
-_OF_THE_TASK = ("database", "script", "gold", "question", "hint", "exact_gold", "task_options")
+_IN_FILES = {"gold": "gold_sql"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_TRUTHS = {"": None, "true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False}
 
 
 class Place(Struct, frozen=True):
@@ -40,16 +39,6 @@ class Place(Struct, frozen=True):
     """The row's own, if it gives one."""
 
 
-class OwnOptions(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """A row's `task_options`, as JSON: the rest of a task that `generate` or an export wrote."""
-
-    options: dict[str, Any] = {}
-    invariants: tuple[str, ...] = ()
-    hidden_databases: tuple[str, ...] = ()
-    folder: str = ""
-    """Where its databases were written."""
-
-
 class TaskRow(Struct, frozen=True, cache_hash=True):
     """A value that the row lacks is empty."""
 
@@ -57,12 +46,9 @@ class TaskRow(Struct, frozen=True, cache_hash=True):
     golds: tuple[str, ...]
     question: str
     hint: str
-    exact_gold: bool | None
-    task_options: str = ""
-
-    @property
-    def own(self) -> OwnOptions:
-        return _own_options(self.task_options)
+    options: tuple[tuple[str, Any], ...] = ()
+    invariants: tuple[str, ...] = ()
+    hidden_databases: tuple[str, ...] = ()
 
 
 class Row(Struct, frozen=True):
@@ -74,42 +60,56 @@ def read_row(row: Mapping[str, Any], columns: Mapping[str, str]) -> Row:
     """Raises `InputError` if the row has no column for its database, gold or completion."""
     if not isinstance(row, Mapping):
         raise InputError(f"a row must be a mapping, such as a dict, and not {type(row).__name__}.")
-    data_set = row.get("data")
-    if not isinstance(data_set, str):
-        data_set = source if isinstance(source := row.get("data_source"), str) else ""
-    is_ehrsql = ehrsql.OWN_KEY in row
-    if chosen := _obvious_columns(tuple(row), *columns.items()):
-        row = {field: row[column] for field, column in chosen}
-    else:
-        row = _under_own_names(row, columns)
-    if is_ehrsql:
-        row = _as_ehrsql_runs_it(row)
-    values: tuple[Any, ...] = data_set, *map(row.get, _OF_THE_TASK)
+    values = _by_field(row, columns)
+    completion = text_of(values.pop("completion"))
+    if ehrsql.OWN_KEY in row:
+        values |= {"gold": ehrsql.as_sqlite(_text(values["gold"])), "clock": ehrsql.CLOCK}
+        completion = ehrsql.as_sqlite(completion)
     try:
-        task = _latest_task_row(*values)
+        task = _latest_task_row(data_set_of(row), **values)
     except TypeError:
-        task = _task_row(*values)
-    return Row(task, text_of(row["completion"]))
+        task = _task_row(data_set_of(row), **values)
+    return Row(task, completion)
 
 
-def _task_row(data_set: str, *values: Any) -> TaskRow:
-    database, script, gold, question, hint, exact_gold, task_options = values
-    options = _text(task_options)
-    own = _own_options(options)
-    place = Place(_text(database), _text(script), data_set, own.folder, own.options.get("dialect"))
-    golds = tuple(filter(None, map(_text, _items(gold))))
-    hint = _text(hint_of(_items(hint)))
-    return TaskRow(place, golds, _text(question), hint, _truth(exact_gold), options)
+def _task_row(data_set: str, **values: Any) -> TaskRow:
+    written = {_IN_FILES.get(field, field): _plain(value) for field, value in values.items()}
+    try:
+        fields = task_fields(written)
+    except ValueError as error:
+        raise InputError(f"a row's {error}.") from None
+    database, script = _text(fields.get("database")), _text(fields.get("database_sql"))
+    return TaskRow(
+        Place(database, script, data_set, fields.get("folder", ""), fields.get("dialect")),
+        _texts(fields["gold_sql"]),
+        _text(fields.get("question")),
+        _text(fields.get("hint")),
+        () if OPTIONS.keys().isdisjoint(fields) else _options(fields),
+        _texts(fields.get("invariants")),
+        _texts(fields.get("hidden_databases")),
+    )
 
 
 # A task's samples follow each other. A value that cannot be hashed, such as a list, is read anew.
 _latest_task_row = lru_cache(maxsize=8, typed=True)(_task_row)
 
 
-def _as_ehrsql_runs_it(row: Mapping[str, Any]) -> dict[str, Any]:
-    gold, completion = map(ehrsql.as_sqlite, (_text(row["gold"]), text_of(row["completion"])))
-    options = json.dumps({"options": {"clock": ehrsql.CLOCK}})
-    return {**row, "gold": gold, "completion": completion, "task_options": options}
+def _options(fields: Mapping[str, Any]) -> tuple[tuple[str, Any], ...]:
+    given = {}
+    for name, read in OPTIONS.items():
+        try:
+            if fields.get(name) not in (None, ""):
+                given[name] = read(fields[name])
+        except ValueError as error:
+            raise InputError(
+                f"a row's {name} {error}. If the column is your own, pass columns={{{name!r}: ''}}."
+            ) from None
+    return _checked(*given.items())
+
+
+@lru_cache(maxsize=256)
+def _checked(*options: tuple[str, Any]) -> tuple[tuple[str, Any], ...]:
+    return tuple(checked(dict(options), Options, "a row").items())
 
 
 def verl_row(source: object, solution: str, ground_truth: Any, extra_info: Any) -> dict[str, Any]:
@@ -136,48 +136,50 @@ def trl_rows(
         yield {**{name: values[index] for name, values in lists.items()}, "completion": completion}
 
 
-@lru_cache(maxsize=64)
-def _obvious_columns(names: tuple[str, ...], *given: tuple[str, str]) -> list[tuple[str, str]]:
-    """Each field with its column, or nothing if it takes a row's values to choose one."""
-    chosen, told = {}, dict(given)
-    present = {key_name(name): name for name in names}
-    for field in _fields(told):
-        if field in told or (field in names and field in FIELDS):
-            found = [told.get(field) or field]
-        else:
-            ours = _IN_FILES.get(field, field)
-            usual = (ours, *USUAL_NAMES.get(ours, ()))
-            found = [present.get(name, "") for name in usual if name.partition(".")[0] in present]
-        if len(found) == 1 and found[0] in names:
-            chosen[field] = found[0]
-        elif found:
-            return []
-    return [] if _lacking(chosen) else list(chosen.items())
-
-
-def _under_own_names(row: Mapping[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:
-    record = Record("a row", dict(row))
-    values = {}
-    for field in _fields(columns):
-        is_named = field in row and field in FIELDS
-        column = columns.get(field) or (field if is_named else _usual_column(record, field))
-        if column and record.has(column):
-            values[field] = record.get(column)
-    for field in [*(field for field in columns if field not in values), *_lacking(values)]:
-        raise InputError(
-            f"a row has no column {columns.get(field, field)!r}. It has {listing(row)}. "
-            f"Say which holds it, as in columns={{{field!r}: ...}}."
-        )
+def _by_field(row: Mapping[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:
+    obvious, doubtful = _fields_among(tuple(row), *columns.items())
+    values = {field: row[column] for field, column in obvious}
+    if doubtful:
+        record = Record("a row", dict(row))
+        for field in doubtful:
+            column = columns.get(field) or _usual_column(record, field)
+            if column and record.has(column):
+                values[field] = record.get(column)
+            elif field in columns:
+                raise _no_column(row, field, columns)
+    for field in ("database_sql" if "database_sql" in values else "database", "gold", "completion"):
+        if field not in values:
+            raise _no_column(row, field, columns)
     return values
 
 
-def _fields(columns: Mapping[str, str]) -> tuple[str, ...]:
-    return FIELDS if "database" in columns else (*FIELDS, "script")
+@lru_cache(maxsize=64)
+def _fields_among(
+    names: tuple[str, ...], *given: tuple[str, str]
+) -> tuple[list[tuple[str, str]], list[str]]:
+    """Each field that has one of these columns, and the fields whose values must choose."""
+    obvious, doubtful, told = [], [], dict(given)
+    if "database" in told:
+        told.setdefault("database_sql", "")
+    present = {key_name(name): name for name in names}
+    for field in FIELDS:
+        if field in told or field in names:
+            found = [column] if (column := told.get(field, field)) else []
+        else:
+            usual = spellings(_IN_FILES.get(field, field), {})
+            found = [present.get(name, "") for name in usual if name.partition(".")[0] in present]
+        if len(found) == 1 and found[0] in names:
+            obvious.append((field, found[0]))
+        elif found:
+            doubtful.append(field)
+    return obvious, doubtful
 
 
-def _lacking(found: Collection[str]) -> list[str]:
-    needed = ("script" if "script" in found else "database", "gold", "completion")
-    return [field for field in needed if field not in found]
+def _no_column(row: Mapping[str, Any], field: str, columns: Mapping[str, str]) -> InputError:
+    return InputError(
+        f"a row has no column {columns.get(field) or field!r}. It has {listing(row)}. "
+        f"Say which holds it, as in columns={{{field!r}: ...}}."
+    )
 
 
 def _usual_column(record: Record, field: str) -> str | None:
@@ -191,28 +193,23 @@ def _usual_column(record: Record, field: str) -> str | None:
     return column or next(filter(record.has, USUAL_NAMES.get(ours, ())), None)
 
 
-@lru_cache(maxsize=256)
-def _own_options(text: str) -> OwnOptions:
-    try:
-        own = msgspec.json.decode(text or "{}", type=OwnOptions)
-    except msgspec.DecodeError as error:
-        raise InputError(f"a row's task_options are not valid: {error}.") from None
-    return replace(own, options=checked(own.options, Options, "a row's task_options"))
+def _plain(value: Any) -> Any:
+    """As JSON would give it. A data frame has numpy's arrays and scalars, and NaN for no value."""
+    if value is None or type(value) is str:
+        return value
+    if hasattr(value, "__iter__") and not isinstance(value, str):
+        return list(value)
+    value = value.item() if hasattr(value, "item") else value
+    return None if value != value else value
 
 
-def _items(value: Any) -> Iterable[Any]:
-    return [value] if isinstance(value, str) or not hasattr(value, "__iter__") else value
-
-
-def _truth(value: Any) -> bool | None:
-    try:
-        return _TRUTHS[_text(value).strip().lower()]
-    except KeyError:
-        raise InputError(f"a row's exact_gold must be true or false, and not {value!r}.") from None
+def _texts(value: Any) -> tuple[str, ...]:
+    if value is None:
+        return ()
+    return tuple(filter(None, map(_text, value if isinstance(value, list | tuple) else [value])))
 
 
 def _text(value: Any) -> str:
-    # numpy has a subclass of its own, and a data frame writes NaN for a missing value.
     if type(value) is not str:
         value = "" if value is None or value != value else str(value)
     return value if value.isascii() else _SURROGATE.sub("\ufffd", value)

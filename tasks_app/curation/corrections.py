@@ -5,7 +5,7 @@ from django.db import transaction
 from django.utils.text import normalize_newlines
 
 from referee.errors import InputError
-from referee.formats.suites.values import UNSTORABLE
+from referee.formats.field_values import UNSTORABLE
 from tasks_app.curation import history
 from tasks_app.models import Task, TaskVersion
 

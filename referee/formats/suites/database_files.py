@@ -2,16 +2,19 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Self
 
 from msgspec.structs import replace
 
 from referee.engines.urls import Url
 from referee.errors import InputError
 from referee.formats import files
-from referee.formats.suites import descriptions, spider2
+from referee.formats.database_folders import DatabaseFolder, files_in
+from referee.formats.suites import descriptions
 from referee.sandbox import Sandbox
 from referee.spec import DatabaseSpec, Dialect, TaskSpec
 from referee.tasks.intake import databases
@@ -41,23 +44,32 @@ class NotFound(InputError):
 
 class DatabaseFiles:
     def __init__(self, path: Path, sandbox: Sandbox, sources: Sources, *, is_sheet: bool) -> None:
-        self._path = path
         self._sandbox = sandbox
         self._sources = sources
         self._is_sheet = is_sheet
-        self._suffixes = databases.suffixes(sources.dialect)
-        self._loaded: dict[tuple[str, str], DatabaseSpec | InputError] = {}
+        self._dialect = sources.dialect
+        self._loaded: dict[tuple[str, ...], DatabaseSpec | InputError] = {}
         self.problems: list[str] = []
         given = sources.given
         self._given_folder = given if isinstance(given, Path) and given.is_dir() else None
+        self._beside = beside = DatabaseFolder(path.parent, beside=path.stem)
+        self._folder = DatabaseFolder(self._given_folder) if self._given_folder else beside
+        self._outer = sources.outer_folder and DatabaseFolder(sources.outer_folder)
         if isinstance(given, Path | Url) and not self._given_folder:
             name = given.stem if isinstance(given, Path) else given.name
             given = databases.add_file(sandbox, given, name=name[:100], dialect=sources.dialect)
         self.only = given if isinstance(given, DatabaseSpec) else None
         """The database of every task, if one was given."""
 
+    def in_dialect(self, dialect: Dialect | None) -> Self:
+        """For a record that gives its own. What is stored is shared with this one."""
+        if dialect is None or dialect == self._dialect:
+            return self
+        other = copy(self)
+        other._dialect = dialect
+        return other
+
     def named(self, name: str, *, task_id: str, data_set: str = "") -> DatabaseSpec:
-        """`data_set` tells apart the folders of several data sets, as SkyRL-SQL keeps them."""
         task = self._existing(task_id)
         return self._file_or_stored(name, data_set, [task.database] if task else [])
 
@@ -73,13 +85,13 @@ class DatabaseFiles:
     def scripted(self, sql: str) -> DatabaseSpec:
         digest = hashlib.sha256(sql.encode("utf-8", "surrogatepass")).hexdigest()
         name = f"script-{digest[:12]}"
-        add = partial(databases.add_script, name=name, dialect=self._sources.dialect)
+        add = partial(databases.add_script, name=name, dialect=self._dialect)
         return self._once(("", digest), lambda: add(self._sandbox, sql))
 
-    @cached_property
+    @property
     def own_folders(self) -> list[str]:
-        """`database/`, `dev_databases/` and their like; one named after the file comes first."""
-        return _database_folders(self._path.parent, self._path.stem)
+        """The folders of databases beside the file."""
+        return self._beside.homes
 
     def _existing(self, task_id: str) -> TaskSpec | None:
         return self._sources.existing.get(task_id) if self._is_sheet else None
@@ -110,7 +122,8 @@ class DatabaseFiles:
                     namesakes.append(database)
         return by_name
 
-    def _once(self, key: tuple[str, str], load: Callable[[], DatabaseSpec]) -> DatabaseSpec:
+    def _once(self, key: tuple[str, ...], load: Callable[[], DatabaseSpec]) -> DatabaseSpec:
+        key = (*key, self._dialect)
         if key not in self._loaded:
             try:
                 self._loaded[key] = load()
@@ -130,15 +143,13 @@ class DatabaseFiles:
                 "sheet. Put it there, zipping the two for an upload."
             )
         home = self._given_folder or next(iter(self.own_folders), "database")
-        file = name + self._suffixes[0]
+        file = name + databases.suffixes(self._dialect)[0]
         raise NotFound(f"{MISSING}: there is no {home}/{name}/{file}.")
 
     def _add(self, path: Path, root: Path, name: str) -> DatabaseSpec:
         has_own_folder = path.parent != root and path.parent.name == name
         stored_name = name if has_own_folder or not self._is_sheet else Path(name).stem
-        database = databases.add_file(
-            self._sandbox, path, name=stored_name, dialect=self._sources.dialect
-        )
+        database = databases.add_file(self._sandbox, path, name=stored_name, dialect=self._dialect)
         if has_own_folder:
             notes, problems = descriptions.read(path.parent, root, database, self._sandbox)
             database = replace(database, notes=notes)
@@ -149,36 +160,10 @@ class DatabaseFiles:
 
     def _places(self, name: str, data_set: str) -> Iterator[tuple[Path, str]]:
         """Paths to try, the likeliest first, each with the folder that it must stay inside."""
-        folder = self._given_folder or self._path.parent
+        folder, outer, suffixes = self._folder, self._outer, databases.suffixes(self._dialect)
         if self._is_sheet:
-            yield from ((folder, name + suffix) for suffix in ("", *self._suffixes))
-        for root, homes in self._homes(folder, name, data_set):
-            for suffix in self._suffixes:
-                yield from ((root, f"{home}/{name}/{name}{suffix}") for home in homes)
-                yield from ((root, f"{home}/{name}{suffix}") for home in homes)
-        yield folder, name
-
-    def _homes(self, folder: Path, name: str, data_set: str) -> Iterator[tuple[Path, list[str]]]:
-        if self._given_folder:
-            yield folder, ["."]
-        own = _database_folders(folder) if self._given_folder else self.own_folders
-        # Unzipping BIRD's dev_databases.zip often leaves that folder inside another of its name.
-        yield folder, [*own, *(f"{home}/{home}" for home in own), "."]
-        if Path(name).name != name or "\\" in name:
-            return
-        if data_set:
-            yield folder, [home for home in self._deep_folders if data_set.lower() in home.lower()]
-        if outer := self._sources.outer_folder:
-            yield outer, _database_folders(outer)
-
-    @cached_property
-    def _deep_folders(self) -> list[str]:
-        folder = self._given_folder or self._path.parent
-        found = [*folder.glob("*/*database*/"), *folder.glob("*/*/*database*/")]
-        return sorted(str(path.relative_to(folder)) for path in found)
-
-
-def _database_folders(folder: Path, first: str = "") -> list[str]:
-    names = [entry.name for entry in folder.glob("*/") if "database" in entry.name.lower()]
-    names += [spider2.DATABASES] * (folder / spider2.DATABASES).is_dir()
-    return sorted(names, key=lambda name: (not name.startswith(first), name))
+            yield from ((folder.path, name + suffix) for suffix in ("", *suffixes))
+        yield from ((folder.path, file) for file in folder.files(name, data_set, suffixes))
+        if outer and Path(name).name == name and "\\" not in name:
+            yield from ((outer.path, file) for file in files_in(outer.homes, name, suffixes))
+        yield folder.path, name

@@ -12,7 +12,6 @@ from referee.formats.suites import values
 from referee.spec import DEFAULT_CLOCK, DatabaseSpec, Difficulty, TaskSpec
 
 EXPECTED = {
-    "bool": "true or false",
     "dict": "a mapping of names to values",
     "finite": "a finite number",
     "float": "a number",
@@ -79,17 +78,17 @@ class TaskFields(Fields):
     database: values.Name
     gold_sql: values.Queries = ()
     kind: values.Kind = "read"
-    exact_gold: bool | None = None
+    exact_gold: values.Truth | None = None
     difficulty: values.Level = Difficulty.MEDIUM
     split: values.Label = "test"
     tags: values.Tags = ()
     hint: values.Text = ""
     broken_query: values.Text = ""
-    blind: bool = False
+    blind: values.Truth = False
     max_attempts: values.Attempts | None = None
     timeout_s: values.Seconds | None = None
-    ordered: bool | None = None
-    column_order: bool = False
+    ordered: values.Truth | None = None
+    column_order: values.Truth = False
     duplicates: values.Duplicates = "count"
     decimals: values.Decimals | None = None
     clock: values.Clock = DEFAULT_CLOCK

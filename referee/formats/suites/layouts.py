@@ -7,18 +7,18 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from referee.errors import InputError
 from referee.formats import ehrsql
-from referee.formats.columns import USUAL_NAMES, Columns, column_of, hint_of, listing
+from referee.formats.columns import USUAL_NAMES, Columns, column_of, listing
 from referee.formats.records import Record, key_name
 from referee.formats.suites import spider_hardness, values
 from referee.formats.suites.fields import TaskFields
-from referee.spec import TaskKind
+from referee.formats.task_rows import task_fields
 from referee.wording.cues import asks_for_distinct
 
-FIELDS = (*TaskFields.model_fields, "database_sql")
+FIELDS = (*TaskFields.model_fields, "database_sql", "task_options")
 LIST_FIELDS = ("gold_sql", "tags", "hidden_databases", "expected_results")
 _OWN_NAMES = ("id", "question", "gold_sql")
 _TRAINING_FILE = re.compile(r"(?<![a-z])train(ing)?(?![a-z])", re.IGNORECASE)
@@ -53,19 +53,20 @@ class DataSet:
         written = {field: row.get(name) for field, name in names.items()}
         if row.header:
             written |= {f: _listed(written[f], f, row.place) for f in LIST_FIELDS if f in written}
-        if isinstance(knowledge := written.get("hint"), list):
-            written["hint"] = hint_of(knowledge)
-            if not all(isinstance(item, str) for item in knowledge):
-                self.notes.setdefault(
-                    "hint",
-                    f"{row.place}: {names['hint']} lists ids or objects, which are left out of "
-                    "the hints. Put their text in a column, and add --column hint=NAME.",
-                )
+        knowledge = written.get("hint")
+        if isinstance(knowledge, list) and not all(isinstance(item, str) for item in knowledge):
+            self.notes.setdefault(
+                "hint",
+                f"{row.place}: {names['hint']} lists ids or objects, which are left out of "
+                "the hints. Put their text in a column, and add --column hint=NAME.",
+            )
+        try:
+            written = task_fields(written)
+        except ValueError as error:
+            raise InputError(f"{row.place}: {error}.") from None
         if "question" not in written and (prompt := _last_user_message(row)):
             written["question"] = prompt
-        # Curators have columns of their own under these names.
-        if str(written.get("kind") or "read").strip().lower() not in get_args(TaskKind):
-            del written["kind"]
+        # Curators have a column of their own under this name.
         if written.get("gold_sql") and not isinstance(written.get("expected_results"), list):
             written.pop("expected_results", None)
         level = str(written.get("difficulty") or "").strip().lower()

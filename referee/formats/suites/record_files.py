@@ -24,6 +24,7 @@ from referee.formats.suites import layouts
 from referee.formats.suites.database_files import MISSING, DatabaseFiles, NotFound, Sources
 from referee.formats.suites.fields import TaskFields, check_new_id
 from referee.formats.suites.spider2 import Spider2
+from referee.formats.task_rows import OF_THE_DATABASE, data_set_of
 from referee.sandbox import Sandbox
 from referee.spec import DatabaseSpec, Skipped, SuiteSpec, TaskSpec
 
@@ -169,6 +170,7 @@ class _Reader:
             row = Record(f"{self._path.name}, question {position}", row.written, row.header)
         try:
             written = self._layout.written(row)
+            own = {name: written.pop(name) for name in OF_THE_DATABASE if name in written}
             self._given.update(written)
             script = written.pop("database_sql", None)
             task = self._fields(written, row.place, position, has_script=bool(script))
@@ -181,8 +183,11 @@ class _Reader:
         if self._has_ids:
             check_new_id(task, row.place, self._id_places)
         try:
-            database = self._database(task, script, row)
-            hidden = self._databases.hidden(list(map(str, task.hidden_databases)), task_id=task.id)
+            databases = self._databases.in_dialect(own.get("dialect"))
+            database = self._database(task, script, row, databases)
+            if "invariants" in own:
+                database = replace(database, invariants=tuple(own["invariants"]))
+            hidden = databases.hidden(list(map(str, task.hidden_databases)), task_id=task.id)
             return task.spec(
                 database, hidden, official=self._layout.official, exact_gold=self._is_exact(task.id)
             )
@@ -212,22 +217,24 @@ class _Reader:
             return task.model_copy(update={"gold_sql": golds}) if len(golds) > 1 else task
         return task
 
-    def _database(self, task: TaskFields, script: object, row: Record) -> DatabaseSpec:
-        if self._databases.only:
-            return self._databases.only
+    def _database(
+        self, task: TaskFields, script: object, row: Record, databases: DatabaseFiles
+    ) -> DatabaseSpec:
+        if databases.only:
+            return databases.only
         if script and task.database == _GIVEN:
-            return self._databases.scripted(str(script))
-        data_set = row.written.get("data") or row.written.get("data_source")
-        data_set = data_set if isinstance(data_set, str) else ""
+            return databases.scripted(str(script))
         try:
-            return self._databases.named(task.database, task_id=task.id, data_set=data_set)
+            return databases.named(
+                task.database, task_id=task.id, data_set=data_set_of(row.written)
+            )
         except NotFound as error:
             if not script:
                 raise
             self._layout.notes.setdefault(
                 "database_sql", f"{row.place}: {error} Such tasks use their own scripts."
             )
-            return self._databases.scripted(str(script))
+            return databases.scripted(str(script))
 
     def _may_be_named(self, filled: dict[str, Any]) -> bool:
         """A script beside a database's name is often shortened, and only for the prompt."""

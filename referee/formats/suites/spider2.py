@@ -12,7 +12,6 @@ from referee.formats.columns import Columns
 from referee.formats.records import Record, read_records
 from referee.formats.suites.layouts import BENCHMARKS, DataSet
 
-DATABASES = "resource/databases/spider2-localdb"
 _GOLD = "evaluation_suite/gold"
 _RULES = f"{_GOLD}/spider2lite_eval.jsonl"
 _KEYS = {"id": "instance_id", "database": "db", "question": "question"}
