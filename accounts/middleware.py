@@ -8,7 +8,7 @@ from django.contrib import messages
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 
-from accounts import repeats
+from accounts import resent_forms
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -43,17 +43,17 @@ class SendOnce:
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         response = self.get_response(request)
-        if post := repeats.of(request):
+        if post := resent_forms.of(request):
             # What the view did is done, and its answer should not be lost to a late fault.
             with suppress(DatabaseError):
-                repeats.finish(post, response)
+                resent_forms.finish(post, response)
         return response
 
     def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponseBase | None:
         # The API's views are the exempt ones. They have `request_id`, and read their own bodies.
         if request.method != "POST" or getattr(view, "csrf_exempt", False):
             return None
-        post = repeats.begin(request)
+        post = resent_forms.begin(request)
         answers_repeats = getattr(getattr(view, "view_class", None), "answers_repeats", False)
         if post and post.record.redirect and not answers_repeats:
             messages.info(request, "That form was sent twice, and counted once.")

@@ -1,11 +1,11 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from accounts.views import email, entry, passwords, tokens
+from accounts.views import email, login, passwords, tokens
 
 urlpatterns = [
-    path("signup", entry.SignUp.as_view(), name="signup"),
-    path("login", entry.LogIn.as_view(), name="login"),
+    path("signup", login.SignUp.as_view(), name="signup"),
+    path("login", login.LogIn.as_view(), name="login"),
     path("logout", LogoutView.as_view(), name="logout"),
     path("me", tokens.account, name="account"),
     path("tokens/revoke", tokens.revoke, name="revoke-token"),

@@ -2,13 +2,9 @@
 
 import logging
 import threading
-import time
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from tempfile import TemporaryFile
-from typing import Any
 
-from celery import current_app
 from django.conf import settings
 from redis import RedisError
 
@@ -16,14 +12,12 @@ from episodes.connections import release_connection
 from episodes.dispatch import graders
 from episodes.errors import Unavailable
 from referee.types import Query
+from tasks_app import queues
 from tasks_app.models import TaskVersion
 
 log = logging.getLogger(__name__)
 
 TRIAL_WRITE_BYTES = 1_000_000
-HEARTBEAT_S = 1
-SILENCE_S = 8
-_SLOW_WORKER = "slow-worker"
 
 # One long-lived thread, because Celery keeps a Redis connection for each.
 _checker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="ready")
@@ -40,15 +34,6 @@ def check() -> None:
             _latest = _checker.submit(_check)
         running = _latest
     running.result()
-
-
-def announce_slow_worker() -> None:
-    """Runs for ever on a thread of a slow worker, which may be too busy to answer a message."""
-    backend: Any = current_app.backend
-    while True:
-        with suppress(RedisError):
-            backend.client.set(backend.get_key_for_task(_SLOW_WORKER), 1, ex=SILENCE_S)
-        time.sleep(HEARTBEAT_S)
 
 
 def _check() -> None:
@@ -81,9 +66,8 @@ def _check_grading() -> None:
 
 
 def _check_slow_worker() -> None:
-    backend: Any = current_app.backend
     try:
-        is_alive = backend.client.exists(backend.get_key_for_task(_SLOW_WORKER))
+        is_alive = queues.has_slow_worker()
     except RedisError as error:
         raise Unavailable("Redis does not answer.") from error
     if not is_alive:

@@ -1,4 +1,8 @@
-"""The answer key: all that grading needs for one task, as one file in the store."""
+"""The answer key: all that grading needs for one task, as one file in the store.
+
+A published version names its key by digest, so an old key cannot be migrated. A field that is added
+needs a default that means what keys without it meant.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,8 @@
 """A folder of immutable files, each named by the SHA-256 of its content.
 
-A file is at `ab/abcdef…`, or directly in the folder if the first release stored it. Its name is
-its checksum, so damage can always be told, and storing the same content again repairs it.
+A file is at `ab/abcdef…`, or directly in the folder if the first release stored it. Those are
+not moved: no migration reaches every machine's folder, or a backup. A file's name is its checksum,
+so damage can always be told, and storing the same content again repairs it.
 """
 
 import fcntl

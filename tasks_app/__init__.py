@@ -2,5 +2,5 @@
 
 Start at `models`. `publishing` turns drafts and files into versions, and `snapshots` is how the
 layers above read those. `files` stores their databases and answer keys, `jobs` runs the slow work,
-and `admin` is the curators' site, with its logic in `curation`.
+through `queues` and in `turns`, and `admin` is the curators' site, with its logic in `curation`.
 """

@@ -10,15 +10,15 @@ class TasksConfig(AppConfig):
         from tasks_app import leftovers, signals
         from tasks_app.curation import group
         from tasks_app.jobs import (
+            counterexamples,
             databases,
             generating,
             imports,
             publish_drafts,
-            refuting,
             registry,
         )
 
-        for module in (databases, generating, imports, publish_drafts, refuting):
+        for module in (databases, generating, imports, publish_drafts, counterexamples):
             registry.register(*module.KINDS)
         post_migrate.connect(group.grant)
         signals.housekeeping.connect(leftovers.sweep)

@@ -8,7 +8,7 @@ from typing import Any
 from django.utils import timezone
 
 from tasks_app import files
-from tasks_app.files import storage, upkeep
+from tasks_app.files import disk_space, storage
 from tasks_app.jobs import uploads
 from tasks_app.models import Job
 from tasks_app.publishing import build_queue
@@ -30,7 +30,7 @@ def delete(*, builds_kept: timedelta = BUILDS_KEPT, dry_run: bool = False) -> in
             storage.delete(key)
         for unpublished in queues:
             unpublished.discard()
-    return len(expired) + len(queues) + upkeep.delete_abandoned(files.local(), dry_run=dry_run)
+    return len(expired) + len(queues) + disk_space.delete_abandoned(files.local(), dry_run=dry_run)
 
 
 def sweep(**signal: Any) -> None:

@@ -15,7 +15,7 @@ from django.urls import reverse_lazy
 from django.utils.decorators import method_decorator
 from django.views.decorators.debug import sensitive_post_parameters
 
-from accounts import repeats
+from accounts import resent_forms
 from accounts.forms import ResetForm
 from episodes import origins
 
@@ -34,7 +34,7 @@ class Change(SuccessMessageMixin[Any], views.PasswordChangeView):
 
         So the second POST logs in with the new password. django-axes counts a wrong one.
         """
-        post = repeats.of(request)
+        post = resent_forms.of(request)
         was_changed = post and post.record.redirect
         if request.method == "POST" and (was_changed or not request.user.is_authenticated):
             sent = request.POST

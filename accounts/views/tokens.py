@@ -12,7 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 from knox.models import AuthToken
 
-from accounts import repeats, tokens
+from accounts import resent_forms, tokens
 from accounts.forms import RevokeForm, TokenForm
 from leaderboard.pages.actions import button_on
 
@@ -27,7 +27,7 @@ def account(request: HttpRequest) -> HttpResponse:
     form = TokenForm(request.POST)
     if not form.is_valid():
         return _page(request, form=form)
-    post = repeats.of(request)
+    post = resent_forms.of(request)
     if post and post.is_repeat:
         if tokens.exists(post.secret):
             return _page(request, secret=post.secret)

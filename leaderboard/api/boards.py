@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from leaderboard.api.base import PublicView
-from leaderboard.api.serializers import BoardHeadSerializer, BoardSerializer, EntrySerializer
+from leaderboard.api.serializers.boards import BoardHeadSerializer, BoardSerializer, EntrySerializer
 from leaderboard.scores import boards, sheets
 
 

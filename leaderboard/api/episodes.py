@@ -11,7 +11,11 @@ from episodes.models import Run
 from episodes.player import Player
 from leaderboard import access
 from leaderboard.api.base import SHARE, OwnerView, PublicView, share_key
-from leaderboard.api.serializers import BegunSerializer, DownloadSerializer, EpisodeSerializer
+from leaderboard.api.serializers.episodes import (
+    BegunSerializer,
+    DownloadSerializer,
+    EpisodeSerializer,
+)
 from leaderboard.downloads import JSON_LINES, json_lines
 from leaderboard.runs import summaries, transcripts
 

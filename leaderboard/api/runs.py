@@ -11,7 +11,8 @@ from episodes.models import Run
 from leaderboard import access
 from leaderboard.api import bodies
 from leaderboard.api.base import SHARE, OwnerView, PublicView, owner_of, share_key
-from leaderboard.api.serializers import ComparisonSerializer, RunSerializer
+from leaderboard.api.serializers.boards import ComparisonSerializer
+from leaderboard.api.serializers.runs import RunSerializer
 from leaderboard.runs import (
     agents,
     correcting,

@@ -15,7 +15,8 @@ from leaderboard import access
 from leaderboard.api import bodies
 from leaderboard.api.base import OwnerView, owner_of
 from leaderboard.api.runs import RunView
-from leaderboard.api.serializers import PreviewSerializer, RunSerializer
+from leaderboard.api.serializers.runs import RunSerializer
+from leaderboard.api.serializers.uploads import PreviewSerializer
 from leaderboard.downloads import JSON_LINES, json_lines
 from leaderboard.runs import declaring
 from leaderboard.uploads import predictions, questions

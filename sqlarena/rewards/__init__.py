@@ -1,7 +1,8 @@
 """SQLArena's verdict on rows that a trainer already has: no server, no import and no Django.
 
 Start at `reward`. `rows` reads a data set's rows, `places` finds their databases, and `grading`
-hands them to the referee's `Grader`. `skyrl` is a multi-turn environment.
+hands them to the referee's `Grader`, of which `graders` keeps one for each process. `skyrl` is a
+multi-turn environment.
 """
 
 from referee.formats.replies import extract_sql

@@ -22,7 +22,8 @@ from referee.sandbox import forkserver
 from referee.tasks.cache import DEFAULT_BYTES, Cache
 from referee.types import Graded, Shown, Verdict
 from sqlarena.rewards import rows as reading
-from sqlarena.rewards.grading import Graders, RowGrader
+from sqlarena.rewards.graders import Graders
+from sqlarena.rewards.grading import RowGrader
 from sqlarena.rewards.results import Counts, Facts, Result
 from sqlarena.rewards.rows import Place, Row
 

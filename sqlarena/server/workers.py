@@ -1,7 +1,8 @@
 """One single-task Celery process for each place on a queue, restarted when it dies.
 
 The queries already run in child processes, so a prefork pool would only add a hop. And with
-processes of its own, no queue can starve another.
+processes of its own, no queue can starve another. Celery has nothing that keeps several such
+workers running under one command: `celery multi` leaves them as daemons, and restarts none.
 """
 
 import gc
@@ -21,7 +22,7 @@ import django
 from celery.exceptions import SecurityWarning
 
 from sqlarena.server import memory
-from tasks_app.queues import served_here
+from tasks_app.queues import SLOW, announce_slow_worker, served_here
 
 log = logging.getLogger(__name__)
 
@@ -78,7 +79,8 @@ def _work(queue: str, supervisor: int) -> None:
     django.setup()
     memory.collect_less_often()
     threading.Thread(target=_end_with, args=[supervisor], daemon=True).start()
-    _announce(queue)
+    if queue == SLOW:
+        threading.Thread(target=announce_slow_worker, daemon=True).start()
     app.worker_main(
         [
             "--quiet",
@@ -92,15 +94,6 @@ def _work(queue: str, supervisor: int) -> None:
             "--without-heartbeat",
         ]
     )
-
-
-def _announce(queue: str) -> None:
-    # These import models, which a process that was not forked has only just set up.
-    from episodes import readiness
-    from tasks_app.jobs import runner
-
-    if queue == runner.QUEUE:
-        threading.Thread(target=readiness.announce_slow_worker, daemon=True).start()
 
 
 def _end_with(supervisor: int) -> None:

@@ -15,7 +15,7 @@ from tasks_app import files
 from tasks_app.admin.base import ReadOnly, curator, part, problems, watch
 from tasks_app.admin.forms.tasks import TrialForm
 from tasks_app.curation import browsing, changes, corrections, trials, weakening
-from tasks_app.jobs import publish_drafts, refuting
+from tasks_app.jobs import counterexamples, publish_drafts
 from tasks_app.models import SuiteVersion, TaskVersion
 from tasks_app.templatetags.workbench import admin_url, badge, percent, whereabouts, with_aside
 
@@ -113,7 +113,9 @@ class TaskVersionAdmin(ReadOnly[TaskVersion]):
         except InputError as error:
             messages.error(request, str(error))
             return redirect(admin_url(version))
-        return watch(refuting.start(draft, request.POST.get("_refute", ""), curator(request)))
+        return watch(
+            counterexamples.start(draft, request.POST.get("_refute", ""), curator(request))
+        )
 
     def hidden_view(self, request: HttpRequest, pk: int, number: int) -> HttpResponse:
         version = get_object_or_404(TaskVersion, pk=pk)

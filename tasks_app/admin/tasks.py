@@ -19,7 +19,7 @@ from tasks_app.admin.filters import DatabaseFilter, InSuiteFilter
 from tasks_app.admin.forms.tasks import PickSuiteForm, TaskForm, TrialForm, UnsavedTaskForm
 from tasks_app.curation import changes, membership, trials, typos
 from tasks_app.errors import DraftsChanged
-from tasks_app.jobs import publish_drafts, refuting
+from tasks_app.jobs import counterexamples, publish_drafts
 from tasks_app.models import Job, SuiteTask, Task, TaskVersion
 from tasks_app.templatetags.workbench import (
     admin_url,
@@ -217,7 +217,7 @@ class TaskAdmin(DraftAdmin[Task]):
 
     def after_saving(self, request: HttpRequest, record: Task) -> HttpResponse | None:
         if sql := request.POST.get("_refute"):
-            return watch(refuting.start(record, sql, curator(request)))
+            return watch(counterexamples.start(record, sql, curator(request)))
         if "_accept" in request.POST:
             words = f"It is now a gold of the draft. {publish_drafts.when_played(record.pk)}"
             messages.success(request, words)

@@ -6,6 +6,7 @@ typos                the rewordings that do not count
 corrections          accepting an answer as a gold
 membership, opening  which tasks a suite holds, and making it public
 browsing, trials     running a curator's SQL on a database, or as an answer
+checking             whether a published task's gold passes, and lazy answers fail
 summaries            a version's figures
 group                their permissions
 """

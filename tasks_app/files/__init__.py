@@ -1,7 +1,7 @@
 """Databases and answer keys: kept in Django's storage, and read from a checked local copy.
 
 By default the storage and the local store are one folder, and nothing is ever copied. Start at
-`copies`. `storage` wraps Django's storage, `upkeep` frees disk space, and `integrity` checks
+`copies`. `storage` wraps Django's storage, `disk_space` frees disk space, and `integrity` checks
 every file.
 """
 

@@ -11,7 +11,7 @@ from referee.answer_key import databases_of
 from referee.limits import Limits
 from referee.sandbox import Sandbox, SandboxPool
 from referee.store import DamagedFile, Store
-from tasks_app.files import storage, upkeep
+from tasks_app.files import disk_space, storage
 
 _store_in = lru_cache(maxsize=4)(Store)
 
@@ -84,7 +84,7 @@ def _fetch(digest: str, store: Store, is_cache: bool) -> Path:
             return _download(digest, store)
         raise DamagedFile(f"{error} `sqlarena check_store` lists all such files.") from error
     if is_cache:
-        upkeep.note_use(path)
+        disk_space.note_use(path)
     return path
 
 
@@ -92,7 +92,7 @@ def _download(digest: str, store: Store) -> Path:
     with staging() as downloads:
         draft = downloads.folder / "draft"
         storage.download(storage.name_of(digest), draft)
-        upkeep.make_room(store, draft.stat().st_size)
+        disk_space.make_room(store, draft.stat().st_size)
         if downloads.move_in(draft) != digest:
             raise DamagedFile(f"The file {digest} in SQLARENA_STORAGE is damaged.")
         store.move_in(downloads.path(digest))

@@ -1,6 +1,6 @@
 """Slow work that a request starts and does not wait for.
 
-Start at `registry`, which says what a kind of job is, then `runner`, which runs them in turns.
-`databases`, `generating`, `imports`, `publish_drafts` and `refuting` are kinds, and `uploads` keeps
-their files.
+Start at `registry`, which says what a kind of job is, then `runner`, which runs them with a
+`heartbeat`. `counterexamples`, `databases`, `generating`, `imports` and `publish_drafts` are kinds,
+and `uploads` keeps their files.
 """

@@ -22,7 +22,7 @@ from tasks_app.jobs.registry import JobKind, JobOutcome, admin_page
 from tasks_app.jobs.uploads import Upload
 from tasks_app.models import Database, Edit, Job, Suite
 from tasks_app.progress import Report
-from tasks_app.publishing import importing
+from tasks_app.publishing import importing, reading
 from tasks_app.publishing.build_queue import BuildQueue
 from tasks_app.publishing.drafts import Drafts
 from tasks_app.publishing.previews import Preview, preview_of
@@ -119,7 +119,7 @@ def preview_import(job: Job, report: Report) -> object:
 
 def import_suite(job: Job, report: Report) -> object:
     with _planned(job, report) as (plan, staging):
-        imported = importing.carry_out(plan, staging)
+        imported = importing.publish_plan(plan, staging)
     arguments = arguments_of(job)
     uploads.discard(arguments.uploads)
     arguments.queue().discard()
@@ -160,7 +160,7 @@ def _planned(job: Job, report: Report) -> Iterator[tuple[importing.ImportPlan, S
 def _read(arguments: JobArguments, before: Drafts, staging: Store) -> SuiteSpec:
     with ExitStack() as stack:
         path = stack.enter_context(uploads.opened(arguments.upload))
-        spec = importing.read(
+        spec = reading.read(
             path,
             staging,
             before,

@@ -26,10 +26,9 @@ from referee.store import Store
 from referee.tasks.building import build_each, files_made
 from referee.tasks.cache import LARGEST_ENTRY_BYTES, name_of, pack, unpack
 from referee.tasks.result import BuildResult
-from tasks_app import files, queries
+from tasks_app import files, queries, queues, turns
 from tasks_app.errors import DraftsChanged
 from tasks_app.files import storage
-from tasks_app.jobs import runner
 from tasks_app.models import TaskBuild
 from tasks_app.models.task import databases_of
 from tasks_app.progress import Report
@@ -41,9 +40,9 @@ CELERY_TASK = "sqlarena.help_to_build"
 MOST_HELPERS = 32
 AFTER_JOBS = 9
 """A priority. On Redis the lowest number goes first, and a job has 0."""
-SHARE = 100
+BATCH = 100
 """How many tasks a worker takes at a time. Its cores wait for the slowest at the end of each."""
-SHARE_ALONE = 2000
+BATCH_ALONE = 2000
 SAVE_EVERY_S = 5
 KEPT_ABOVE = 100
 
@@ -77,35 +76,35 @@ class BuildQueue:
     ) -> dict[str, BuiltOrSkipped]:
         """Both mappings are by content hash. The results' files are then in the pool's store."""
         self._list(specs)
-        if not settings.EMBEDDED and (shares := (self._waiting().count() - 1) // SHARE) > 0:
-            self._share_databases(specs.values(), pool.store)
-            self._ask_for_help(min(shares, MOST_HELPERS))
+        if not settings.EMBEDDED and (batches := (self._waiting().count() - 1) // BATCH) > 0:
+            self._upload_databases(specs.values(), pool.store)
+            self._ask_for_help(min(batches, MOST_HELPERS))
         ours: dict[str, BuiltOrSkipped] = {}
 
-        def build_share(share: Mapping[str, TaskSpec]) -> None:
-            ours.update(self._build_share(share, pool, report, len(specs)))
+        def build_batch(batch: Mapping[str, TaskSpec]) -> None:
+            ours.update(self._build_batch(batch, pool, report, len(specs)))
 
         report(self._count_done(), len(specs))
-        while share := self._take(TaskBuild.Status.WAITING) or self._take(TaskBuild.Status.TAKEN):
-            build_share(share)
+        while batch := self._take(TaskBuild.Status.WAITING) or self._take(TaskBuild.Status.TAKEN):
+            build_batch(batch)
         report(len(specs), len(specs))
         ours.update(
             self._load({digest: specs[digest] for digest in specs.keys() - ours.keys()}, pool.store)
         )
-        build_share({digest: spec for digest, spec in specs.items() if digest not in ours})
+        build_batch({digest: spec for digest, spec in specs.items() if digest not in ours})
         return {digest: ours[digest] for digest in specs}
 
     def help(self) -> None:
         """Build tasks that nobody has taken, until there are none or a job is waiting."""
         if not self._waiting().exists():
             return
-        report, total = runner.one_turn(), self._rows().count()
+        report, total = turns.one_turn(), self._rows().count()
         try:
             with files.staging() as staging, SandboxPool(staging, settings.LIMITS) as pool:
-                while share := self._take(TaskBuild.Status.WAITING):
-                    self._get_databases(share.values(), staging)
-                    self._build_share(share, pool, report, total)
-        except runner.TurnOver:
+                while batch := self._take(TaskBuild.Status.WAITING):
+                    self._download_databases(batch.values(), staging)
+                    self._build_batch(batch, pool, report, total)
+        except turns.TurnOver:
             self._ask_for_help(1)
 
     @contextmanager
@@ -146,8 +145,8 @@ class BuildQueue:
         listed = set(self._rows().values_list("content_hash", flat=True))
         if listed.isdisjoint(specs):
             self.discard()
-        for batch in queries.in_batches(listed - specs.keys()):
-            self._rows().filter(content_hash__in=batch).delete()
+        for dropped in queries.in_batches(listed - specs.keys()):
+            self._rows().filter(content_hash__in=dropped).delete()
         new = [digest for digest in specs if digest not in listed]
         new.sort(key=lambda digest: specs[digest].database.sha256)
         rows = (
@@ -161,22 +160,22 @@ class BuildQueue:
     @transaction.atomic
     def _take(self, status: str) -> dict[str, TaskSpec]:
         rows = self._rows().filter(status=status).select_for_update(skip_locked=True)
-        # Another's share is worked through from its end, in small parts, so that the two meet.
-        order, size = ("pk", SHARE) if status == TaskBuild.Status.WAITING else ("-pk", SHARE // 4)
-        size = SHARE_ALONE if settings.EMBEDDED else max(size, 1)
-        share = dict(rows.order_by(order).values_list("content_hash", "authored")[:size])
-        self._rows().filter(content_hash__in=share).update(status=TaskBuild.Status.TAKEN)
-        return msgspec.convert(share, dict[str, TaskSpec])
+        # Another's batch is worked through from its end, in small parts, so that the two meet.
+        order, size = ("pk", BATCH) if status == TaskBuild.Status.WAITING else ("-pk", BATCH // 4)
+        size = BATCH_ALONE if settings.EMBEDDED else max(size, 1)
+        batch = dict(rows.order_by(order).values_list("content_hash", "authored")[:size])
+        self._rows().filter(content_hash__in=batch).update(status=TaskBuild.Status.TAKEN)
+        return msgspec.convert(batch, dict[str, TaskSpec])
 
-    def _build_share(
-        self, share: Mapping[str, TaskSpec], pool: SandboxPool, report: Report, total: int
+    def _build_batch(
+        self, batch: Mapping[str, TaskSpec], pool: SandboxPool, report: Report, total: int
     ) -> dict[str, BuiltOrSkipped]:
         """What an error leaves unbuilt waits again."""
         results: dict[str, BuiltOrSkipped] = {}
         unsaved: dict[str, BuiltOrSkipped] = {}
         done, saved_at = self._count_done(), time.monotonic()
         try:
-            with closing(build_here(share, pool)) as made:
+            with closing(build_here(batch, pool)) as made:
                 for digest, result in made:
                     results[digest] = unsaved[digest] = result
                     if time.monotonic() - saved_at > SAVE_EVERY_S:
@@ -186,8 +185,8 @@ class BuildQueue:
         finally:
             if unsaved:
                 self._save(unsaved, pool.store)
-            for batch in queries.in_batches(share.keys() - results.keys()):
-                unbuilt = self._rows().filter(content_hash__in=batch, status=TaskBuild.Status.TAKEN)
+            for some in queries.in_batches(batch.keys() - results.keys()):
+                unbuilt = self._rows().filter(content_hash__in=some, status=TaskBuild.Status.TAKEN)
                 unbuilt.update(status=TaskBuild.Status.WAITING)
         return results
 
@@ -204,8 +203,8 @@ class BuildQueue:
         self, specs: Mapping[str, TaskSpec], staging: Store
     ) -> Iterator[tuple[str, BuiltOrSkipped]]:
         """What others built, unless it is damaged or was built under other limits."""
-        for batch in queries.in_batches(specs, SHARE):
-            rows = self._rows().filter(content_hash__in=batch)
+        for some in queries.in_batches(specs, BATCH):
+            rows = self._rows().filter(content_hash__in=some)
             for digest, entry in rows.values_list("content_hash", "result"):
                 found = unpack(name_of(digest, settings.LIMITS), bytes(entry), BuildResult, staging)
                 if isinstance(found, InputError):
@@ -215,16 +214,16 @@ class BuildQueue:
 
     def _ask_for_help(self, workers: int) -> None:
         helper = signature(CELERY_TASK, (self.name,), priority=AFTER_JOBS)
-        runner.send(group(helper.clone() for _ in range(workers)))
+        queues.send_slow(group(helper.clone() for _ in range(workers)))
 
-    def _share_databases(self, specs: Iterable[TaskSpec], staging: Store) -> None:
+    def _upload_databases(self, specs: Iterable[TaskSpec], staging: Store) -> None:
         """An import's databases are not in the store until it is published."""
         for digest in _databases_of(specs):
             if staging.has(digest) and not storage.exists(name := self._path(digest[:2], digest)):
                 with staging.path(digest).open("rb") as file:
                     storage.save(name, file)
 
-    def _get_databases(self, specs: Iterable[TaskSpec], staging: Store) -> None:
+    def _download_databases(self, specs: Iterable[TaskSpec], staging: Store) -> None:
         for digest in _databases_of(specs):
             if not staging.has(digest) and storage.exists(name := self._path(digest[:2], digest)):
                 storage.download(name, staging.folder / "draft")

@@ -1,29 +1,24 @@
 """Publishing a suite that is read from files: all of it, or nothing.
 
-`read` gives the file's tasks, `plan_import` checks and builds them, and `carry_out` publishes the
-plan. A dry run and the admin's preview stop after the plan.
+`plan_import` checks and builds the tasks that `reading` gives, and `publish_plan` publishes them.
+A dry run and the admin's preview stop after the plan.
 """
 
-import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from referee.engines.urls import Url
 from referee.errors import InputError
-from referee.formats import read_suite
-from referee.spec import DatabaseSpec, Dialect, Skipped, SuiteSpec, TaskSpec
+from referee.spec import Skipped, SuiteSpec, TaskSpec
 from referee.store import Store
-from tasks_app import files, queries
+from tasks_app import queries
 from tasks_app.curation import changes, history, typos
 from tasks_app.errors import DraftsChanged
-from tasks_app.models import Database, SourceIds, Suite, SuiteVersion
+from tasks_app.models import SourceIds, Suite, SuiteVersion
 from tasks_app.models.suite import SCORING_SETTINGS
 from tasks_app.progress import Report, unreported
 from tasks_app.publishing import drafts, sharing, versions
@@ -88,36 +83,6 @@ class Imported:
         return sum(task.repairs for task in self.built)
 
 
-def read(
-    path: Path,
-    staging: Store,
-    before: Drafts,
-    *,
-    format: str | None = None,
-    database: Path | Url | DatabaseSpec | None = None,
-    dialect: Dialect = "sqlite",
-    columns: Mapping[str, str] | None = None,
-    exact_golds: bool = False,
-    confined: bool = False,
-) -> SuiteSpec:
-    """A sheet may name stored databases: the suite's own first, then any with a name of its own."""
-    if isinstance(database, DatabaseSpec):
-        files.link([database.sha256], staging)
-    with files.sandbox(staging) as sandbox:
-        return read_suite(
-            path,
-            sandbox,
-            format=format,
-            database=database,
-            dialect=dialect,
-            columns=columns or {},
-            exact_golds=exact_golds,
-            existing=before.specs,
-            stored=_StoredDatabases(),
-            confined=confined,
-        )
-
-
 def import_suite(
     spec: SuiteSpec,
     staging: Store,
@@ -128,7 +93,7 @@ def import_suite(
 ) -> Imported:
     """`staging` holds the databases that `spec` names."""
     plan = plan_import(spec, staging, to, Drafts.of(to.slug), strict=strict, report=report)
-    return carry_out(plan, staging)
+    return publish_plan(plan, staging)
 
 
 def plan_import(
@@ -186,7 +151,7 @@ def _keeping_drafts(
     ]
 
 
-def carry_out(plan: ImportPlan, staging: Store) -> Imported:
+def publish_plan(plan: ImportPlan, staging: Store) -> Imported:
     persist_files(plan.built, staging)
     version, is_new = record_import(plan.spec, plan.built, plan.to, over=plan.before.digest)
     return Imported(version, is_new, plan.built, plan.skipped)
@@ -266,26 +231,3 @@ def _changes_nothing(before: Drafts, suite: Suite, specs: Sequence[TaskSpec]) ->
     """True of an import that another, or its own earlier try, has just made."""
     settings = changes.suite_settings(suite)
     return list(before.specs.values()) == specs and settings.items() <= before.suite.items()
-
-
-class _StoredDatabases(Mapping[str, DatabaseSpec]):
-    """By name, or as `name (digest)` where several files have it. Read only if a sheet asks."""
-
-    @cached_property
-    def _rows(self) -> dict[str, int]:
-        rows = list(Database.objects.order_by("-pk").values_list("name", "sha256", "pk"))
-        oldest = {name: (digest, pk) for name, digest, pk in rows}
-        unclear = {name for name, digest, _ in rows if digest != oldest[name][0]}
-        return {name: pk for name, (_, pk) in oldest.items() if name not in unclear}
-
-    def __getitem__(self, name: str) -> DatabaseSpec:
-        if name not in self._rows and (labelled := re.fullmatch(r".* \((\w{8})\)", name)):
-            for database in Database.objects.filter(sha256__startswith=labelled[1]).order_by("pk"):
-                return database.spec
-        return Database.objects.get(pk=self._rows[name]).spec
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._rows)
-
-    def __len__(self) -> int:
-        return len(self._rows)

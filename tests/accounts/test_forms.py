@@ -12,7 +12,7 @@ from django.test import Client
 from django.urls import path
 from knox.models import AuthToken
 
-from accounts import repeats
+from accounts import resent_forms
 from accounts.models import SentForm
 from sqlarena.urls import urlpatterns as site_patterns
 from tests.accounts.conftest import PASSWORD, csrf_field
@@ -62,7 +62,7 @@ def test_a_form_that_was_refused_or_failed_is_tried_again(send, status):
 @pytest.mark.django_db(transaction=True)
 def test_a_repeat_waits_for_a_sending_that_is_still_running(send, monkeypatch):
     repeat_waits, replies = threading.Event(), []
-    monkeypatch.setattr(repeats, "release_connection", repeat_waits.set)
+    monkeypatch.setattr(resent_forms, "release_connection", repeat_waits.set)
 
     def repeat():
         replies.append(send().url)
@@ -78,7 +78,7 @@ def test_a_repeat_waits_for_a_sending_that_is_still_running(send, monkeypatch):
 def test_a_sending_whose_process_died_is_run_again(send):
     send()
     record = SentForm.objects.get()
-    died = record.claimed_at - 2 * repeats.ABANDONED_AFTER
+    died = record.claimed_at - 2 * resent_forms.ABANDONED_AFTER
     SentForm.objects.update(answered=False, redirect="", claimed_at=died)
     assert send().url == "/2"
 

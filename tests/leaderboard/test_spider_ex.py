@@ -11,6 +11,7 @@ from leaderboard.scores import spider_ex
 from tasks_app.jobs import runner
 from tasks_app.models import Job
 from tasks_app.progress import unreported
+from tasks_app.turns import TurnOver
 from tests.leaderboard.conftest import (
     SPIDER_ANSWERS,
     declare,
@@ -54,14 +55,14 @@ def test_a_slow_count_is_left_to_a_job_that_goes_on_after_its_turn(
 ):
     def end_turn(done, total):
         if done == total:
-            raise runner.TurnOver
+            raise TurnOver
 
     monkeypatch.setattr(spider_ex, "QUICKLY_S", -1)
     monkeypatch.setattr(spider_ex, "_start", lambda run: None)
     upload(ada, declare(ada, ranked=True), SPIDER_ANSWERS)
     finish_jobs()
     job = Job.objects.create(arguments={"run": str(Run.objects.get().pk)}, status="failed")
-    with pytest.raises(runner.TurnOver):
+    with pytest.raises(TurnOver):
         spider_ex.JOB.run(job, end_turn)
     assert both(ada) == [(1, None)]
     job.refresh_from_db()

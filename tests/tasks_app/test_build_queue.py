@@ -4,11 +4,10 @@ from datetime import timedelta
 
 import pytest
 
-from tasks_app import files, leftovers, tasks
+from tasks_app import files, leftovers, queues, tasks, turns
 from tasks_app.files import storage
-from tasks_app.jobs import runner
 from tasks_app.models import Suite, TaskBuild
-from tasks_app.publishing import build_queue, importing
+from tasks_app.publishing import build_queue, importing, reading
 from tasks_app.publishing.build_queue import BuildQueue
 from tasks_app.publishing.drafts import Drafts
 from tests.conftest import HARBOUR
@@ -37,7 +36,7 @@ def built(monkeypatch):
 def plan(report):
     with files.staging() as staging:
         before, to = Drafts.of("harbour"), importing.ImportOptions(slug="harbour")
-        spec = importing.read(HARBOUR, staging, before)
+        spec = reading.read(HARBOUR, staging, before)
         options = {"strict": True, "report": report, "queue": BuildQueue("suite-harbour")}
         return importing.plan_import(spec, staging, to, before, **options)
 
@@ -76,8 +75,10 @@ def sent(settings, monkeypatch):
     """The names of the queues that each Celery group was to help."""
     groups = []
     settings.EMBEDDED = False
-    monkeypatch.setattr(build_queue, "SHARE", 2)
-    monkeypatch.setattr(runner, "send", lambda work: groups.append([t.args for t in work.tasks]))
+    monkeypatch.setattr(build_queue, "BATCH", 2)
+    monkeypatch.setattr(
+        queues, "send_slow", lambda work: groups.append([t.args for t in work.tasks])
+    )
     yield groups
     BuildQueue("suite-harbour").discard()
 
@@ -90,9 +91,9 @@ def test_another_worker_builds_what_the_importer_has_not_taken(built, sent):
 
 def test_a_helper_that_gives_way_keeps_its_builds_and_frees_the_rest(built, sent, monkeypatch):
     def give_way(done, total):
-        raise runner.TurnOver
+        raise turns.TurnOver
 
-    monkeypatch.setattr(runner, "one_turn", lambda: give_way)
+    monkeypatch.setattr(turns, "one_turn", lambda: give_way)
     assert len(plan(lambda done, total: done or BuildQueue("suite-harbour").help()).built) == 3
     assert (built, len(sent)) == ([IDS[:2], IDS[1:]], 2)
 
@@ -102,7 +103,7 @@ def test_a_real_worker_helps(built, monkeypatch):
     def wait_for_help(done, total):
         eventually(lambda: TaskBuild.objects.filter(status="done").count() == 3)
 
-    monkeypatch.setattr(build_queue, "SHARE", 1)
+    monkeypatch.setattr(build_queue, "BATCH", 1)
     assert len(plan(wait_for_help).built) == 3
     BuildQueue("suite-harbour").discard()
     assert built == []

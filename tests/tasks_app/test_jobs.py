@@ -8,6 +8,7 @@ import pytest
 from django.utils import timezone
 
 from referee.errors import InputError
+from tasks_app import turns
 from tasks_app.jobs import registry, runner
 from tasks_app.jobs.registry import JobKind
 from tasks_app.models import Job
@@ -99,7 +100,7 @@ def spelled(transactional_db, monkeypatch):
 
     monkeypatch.setitem(registry._kinds, "test-spell", JobKind("test-spell", spell))
     monkeypatch.setattr(runner, "_send", messages.append)
-    monkeypatch.setattr(runner, "time", SimpleNamespace(monotonic=count(0, runner.TURN_S).__next__))
+    monkeypatch.setattr(turns, "time", SimpleNamespace(monotonic=count(0, turns.TURN_S).__next__))
     return spelled
 
 

@@ -7,8 +7,8 @@ from django.core.management import CommandError
 from episodes.dispatch import graders
 from episodes.errors import Unavailable
 from sqlarena.server.workers import supervise
-from tasks_app.jobs import runner
 from tasks_app.management.base import ArenaCommand
+from tasks_app.queues import SLOW
 
 
 class Command(ArenaCommand):
@@ -39,7 +39,7 @@ class Command(ArenaCommand):
         if concurrency < 1:
             raise CommandError("--concurrency must be at least 1.")
         queues = [graders.QUICK_QUEUE] * concurrency + [graders.HEAVY_QUEUE] * (concurrency + 1)
-        queues += [] if grading_only else [runner.QUEUE]
+        queues += [] if grading_only else [SLOW]
         self.stdout.write(f"Starting {len(queues)} workers.")
         return supervise(queues)
 

@@ -5,9 +5,9 @@ from typing import Any
 from django.core.management import CommandError
 
 from tasks_app import files
+from tasks_app.curation.checking import faults
 from tasks_app.management.base import ArenaCommand
 from tasks_app.models import Suite, TaskVersion
-from tasks_app.publishing.checking import faults
 from tasks_app.snapshots import find_version, snapshot_of
 
 

@@ -14,7 +14,7 @@ from referee.store import Store
 from tasks_app import files
 from tasks_app.curation.changes import Change
 from tasks_app.management.base import ArenaCommand
-from tasks_app.publishing import importing
+from tasks_app.publishing import importing, reading
 from tasks_app.publishing.build_queue import BuildQueue
 from tasks_app.publishing.drafts import Drafts
 from tasks_app.publishing.importing import ImportOptions, ImportPlan
@@ -69,7 +69,7 @@ class Command(ArenaCommand):
             **{name: options[name] for name in same},
         )
         before = Drafts.of(to.slug)
-        spec = importing.read(
+        spec = reading.read(
             options["path"],
             staging,
             before,
@@ -104,7 +104,7 @@ class Command(ArenaCommand):
 
     def publish(self, plan: ImportPlan, staging: Store) -> None:
         self.say(_problems(preview_of(plan)))
-        imported = importing.carry_out(plan, staging)
+        imported = importing.publish_plan(plan, staging)
         version = imported.version
         if imported.repaired:
             self.stdout.write(f"Replaced damaged stored files of {imported.repaired} tasks.")
