@@ -80,15 +80,15 @@ def _as_list(value: object) -> object:
 @lru_cache(maxsize=256)
 def _unpacked(text: str) -> dict[str, Any]:
     try:
-        rest = msgspec.to_builtins(msgspec.json.decode(text or "{}", type=PackedOptions))
-    except (msgspec.DecodeError, UnicodeEncodeError) as error:
+        packed = msgspec.json.decode(text or "{}", type=PackedOptions)
+        fields: dict[str, Any] = msgspec.to_builtins(packed)
+        fields |= fields.pop("options", {})
+        if unknown := packed.options.keys() - {*OPTIONS, "dialect"}:
+            raise ValueError(f"there is no option {min(unknown)[:100]!r}")
+        if "dialect" in fields:
+            fields["dialect"] = field_values.dialect(fields["dialect"])
+        if packed.invariants:
+            fields["invariants"] = tuple(map(field_values.text, packed.invariants))
+    except ValueError as error:
         raise ValueError(f"task_options are not valid: {error}") from None
-    options: dict[str, Any] = rest.pop("options", {})
-    for name in options.keys() - {*OPTIONS, "dialect"}:
-        raise ValueError(f"task_options have the unknown option {name[:100]!r}")
-    if "dialect" in options:
-        try:
-            options["dialect"] = field_values.dialect(options["dialect"])
-        except ValueError as error:
-            raise ValueError(f"the dialect in task_options {error}") from None
-    return {**options, **rest}
+    return fields

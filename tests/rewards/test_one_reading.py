@@ -129,6 +129,22 @@ def test_a_written_row_keeps_its_dialect(both):
     assert both(task_options=packed).database.dialect == "postgres"
 
 
+@pytest.mark.parametrize(
+    "packed",
+    [
+        "{",
+        '{"options": {"id": "other"}}',
+        '{"options": {"dialect": "oracle"}}',
+        '{"invariants": ["SELECT \\u0000"]}',
+    ],
+)
+def test_both_refuse_bad_task_options(reward, both, packed):
+    with pytest.raises(InputError, match="task_options are not valid"):
+        both(task_options=packed)
+    with pytest.raises(InputError, match="task_options are not valid"):
+        from_reward(reward, ROW | {"task_options": packed})
+
+
 def test_a_clock_may_have_become_a_timestamp(reward):
     task = from_reward(reward, ROW | {"clock": datetime(2030, 5, 6)})
     assert task.clock == "2030-05-06T00:00:00Z"

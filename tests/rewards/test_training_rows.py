@@ -7,9 +7,11 @@ import pytest
 from msgspec.structs import replace
 
 from referee.errors import InputError
+from referee.formats import read_suite
 from referee.sandbox import Sandbox
 from referee.spec import SuiteSpec, TaskSpec
 from referee.store import Store
+from referee.tasks.hashing import without_wording
 from referee.tasks.intake.databases import add_script
 from sqlarena.rewards import Reward
 from sqlarena.training_rows import write_rows
@@ -68,6 +70,12 @@ def test_trl_and_verl_grade_each_row_by_its_own_task(suite, sandbox, tmp_path, n
                 truth = row["reward_model"]["ground_truth"]
                 scored = reward.verl(row["data_source"], answer, truth, row["extra_info"])
                 assert scored == {"score": expected, "acc": expected, "bad_row": 0}
+
+
+def test_written_rows_are_read_back_as_the_same_tasks(suite, sandbox, tmp_path):
+    write_rows(suite, sandbox.store, path := tmp_path / "rows.jsonl")
+    read = read_suite(path, sandbox).tasks
+    assert list(map(without_wording, read)) == list(map(without_wording, suite.tasks))
 
 
 def test_rows_that_were_moved_find_their_databases_in_rewards_folder(suite, sandbox, tmp_path):

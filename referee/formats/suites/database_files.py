@@ -6,7 +6,6 @@ from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Self
 
 from msgspec.structs import replace
 
@@ -48,6 +47,7 @@ class DatabaseFiles:
         self._sources = sources
         self._is_sheet = is_sheet
         self._dialect = sources.dialect
+        self._by_dialect = {sources.dialect: self}
         self._loaded: dict[tuple[str, ...], DatabaseSpec | InputError] = {}
         self.problems: list[str] = []
         given = sources.given
@@ -61,13 +61,14 @@ class DatabaseFiles:
         self.only = given if isinstance(given, DatabaseSpec) else None
         """The database of every task, if one was given."""
 
-    def in_dialect(self, dialect: Dialect | None) -> Self:
+    def in_dialect(self, dialect: Dialect | None) -> "DatabaseFiles":
         """For a record that gives its own. What is stored is shared with this one."""
-        if dialect is None or dialect == self._dialect:
+        if dialect is None:
             return self
-        other = copy(self)
-        other._dialect = dialect
-        return other
+        if dialect not in self._by_dialect:
+            self._by_dialect[dialect] = other = copy(self)
+            other._dialect = dialect
+        return self._by_dialect[dialect]
 
     def named(self, name: str, *, task_id: str, data_set: str = "") -> DatabaseSpec:
         task = self._existing(task_id)

@@ -186,7 +186,7 @@ class _Reader:
             databases = self._databases.in_dialect(own.get("dialect"))
             database = self._database(task, script, row, databases)
             if "invariants" in own:
-                database = replace(database, invariants=tuple(own["invariants"]))
+                database = replace(database, invariants=own["invariants"])
             hidden = databases.hidden(list(map(str, task.hidden_databases)), task_id=task.id)
             return task.spec(
                 database, hidden, official=self._layout.official, exact_gold=self._is_exact(task.id)

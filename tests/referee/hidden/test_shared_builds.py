@@ -10,6 +10,8 @@ from referee.spec import Skipped
 from referee.tasks import building
 from referee.tasks.building import build_task, build_tasks
 from referee.tasks.hashing import build_hash
+from referee.tasks.intake.databases import add_script
+from tests.postgres import needs_postgres
 from tests.referee.hidden.harness import BIG_CREWS
 
 CREWS = [
@@ -44,6 +46,17 @@ def together(lab, tasks):
 def test_each_wording_has_the_survivors_that_it_would_have_alone(lab, gold, questions):
     tasks = wordings(lab, gold, questions)
     assert len(set(map(build_hash, tasks))) == 1
+    builds = together(lab, tasks)
+    assert builds == [build_task(task, lab.sandbox) for task in tasks]
+    assert len({built.survivors for built in builds}) > 1
+
+
+@needs_postgres
+@pytest.mark.slow
+def test_so_it_is_on_postgres(lab):
+    script = "CREATE TABLE boat(name text, crew int); INSERT INTO boat VALUES ('A', 8), ('B', 2);"
+    database = add_script(lab.sandbox, script, name="db", dialect="postgres")
+    tasks = wordings(lab, BIG_CREWS, CREWS, database=database)
     builds = together(lab, tasks)
     assert builds == [build_task(task, lab.sandbox) for task in tasks]
     assert len({built.survivors for built in builds}) > 1
