@@ -113,7 +113,12 @@ class Cheats:
         holders = [self._tree.args.get("from_"), *(self._tree.args.get("joins") or ())]
         named = [h.this for h in holders if h and isinstance(h.this, exp.Table)]
         ctes = {cte.alias for cte in self._tree.find_all(exp.CTE)}
-        return [(t.alias_or_name, exp.table_name(t)) for t in named if t.name not in ctes]
+        names = ([part.sql("postgres") for part in t.parts] for t in named)
+        return [
+            ((t.args.get("alias") or t.this).sql("postgres"), ".".join(name))
+            for t, name in zip(named, names, strict=True)
+            if t.name not in ctes and not isinstance(t.this, exp.Func)
+        ]
 
     def _rows(self, sql: str) -> Counter[Any]:
         try:

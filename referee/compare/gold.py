@@ -128,25 +128,13 @@ class Gold:
     def _ties(self, run: _Run, result: Result, engine: Engine) -> tuple[Tie, ...]:
         if not self.may_tie or len(result.rows) < (1 if self.limited else 2):
             return ()
-        for body, keys in self._ways_to_sort(len(result.columns), engine):
+        for body, keys in engine.tie_breakers(self._body, len(result.columns)):
             try:
                 return self._find_ties(run, result, body, keys)
             except QueryFailed as failure:
                 if failure.verdict != Verdict.ERROR:
                     break
         return ()
-
-    def _ways_to_sort(self, width: int, engine: Engine) -> Iterator[tuple[str, list[str]]]:
-        """The gold without its LIMIT, and the last keys to give it. Each is tried if one fails."""
-        body, columns = self._body, [str(column + 1) for column in range(width)]
-        if engine.dialect == "sqlite":
-            # A compound select takes no COLLATE if it also sorts by an expression.
-            yield body, [f"{column} COLLATE BINARY" for column in columns]
-        yield body, columns
-        # PostgreSQL cannot sort `json`. A row gets the same random number in both runs.
-        for before, token in pairwise(outermost(body)) if engine.dialect == "postgres" else ():
-            if token.text == "from" and before.text != "distinct":
-                yield f"{body[: token.start]}, random() {body[token.start :]}", [str(width + 1)]
 
     def _find_ties(self, run: _Run, result: Result, body: str, keys: list[str]) -> tuple[Tie, ...]:
         offset = max(0, int(run(self._offset_query).rows[0][0] or 0)) if self._offset_query else 0

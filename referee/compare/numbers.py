@@ -54,10 +54,17 @@ def other_spellings(
     """Both sides with numbers as numbers and dates as dates, then at each side's precision."""
     if len(result.rows) != len(expected.rows) and not expected.ignores_duplicates:
         return
+    caseless = {str(row[place]).lower() for place in result.caseless for row in result.rows}
     if comparison.separators:
         in_order = partial(with_sorted_items, comparison.separators)
         expected = _converted(expected, in_order)
         result = Result(result.columns, _cells(result.rows, in_order))
+        yield expected, result, comparison
+    if caseless:
+        # A group shows whichever of its spellings came first.
+        folded = partial(_in_lower_case, caseless)
+        expected = _converted(expected, folded)
+        result = Result(result.columns, _cells(result.rows, folded))
         yield expected, result, comparison
     kinds = [set(map(type, chain(*rows))) for rows in (expected.rows, result.rows)]
     if any(str in one and {int, float} & other for one, other in (kinds, kinds[::-1])):
@@ -83,6 +90,10 @@ def _as_number(cell: Any) -> Any:
     if type(cell) is not str or not (found := _PLAIN_NUMBER.fullmatch(cell)):
         return cell
     return float(cell) if found[2] else int(cell)
+
+
+def _in_lower_case(texts: set[str], cell: Any) -> Any:
+    return cell.lower() if type(cell) is str and cell.lower() in texts else cell
 
 
 def _is_midnight(cell: Any) -> bool:

@@ -1,15 +1,15 @@
 """The database engines that run SQL. Start at `base`, which says what an engine must do.
 
 `schema` is what a database declares, `result` how running a query ends, and `tokens` reads and
-writes SQL's words. `arrays` and `intervals` read and write those values of PostgreSQL's.
+writes SQL's words. `structure` makes new values of a type that has parts. `arrays` and `intervals`
+read and write those values of PostgreSQL's.
 
 A new engine is a folder here, named as its dialect, whose `engine.py` has an `ENGINE`. Its name
-goes in `referee.spec`. The few pieces of SQL that we write in each dialect are in
-`rules/catalogues`, `synthesis/grammar/dialects`, `facts/profile/moments`, `audit/probes`,
-`facts/templates/derivations`, and the client's `baseline` and `sample_values`.
-`tasks/intake/databases` tells an engine's sources apart, and `hidden/analysis/syntax` how it folds
-names. On a server, `tasks_app.queues` and `jobs.runner` send work to the workers that have it, and
-the models need a migration. A search for "postgres" finds the few other branches on a dialect.
+goes in `referee.spec`. Beside its `spellings`, the few pieces of SQL that we write in each dialect
+are in `rules/catalogues`, `audit/probes`, and the client's `baseline` and `sample_values`.
+`tasks/intake/databases` tells an engine's sources apart. On a server, `tasks_app.queues` and
+`jobs.runner` send work to the workers that have it, and the models need a migration. A search for
+"postgres" finds the few other branches on a dialect.
 """
 
 from functools import cache

@@ -1,21 +1,27 @@
 """What an engine must do. The rest of the referee runs SQL through these four classes alone."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from math import inf
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from referee.engines.result import Result, Row, Value
 from referee.engines.schema import Schema, Table, TableColumn
+from referee.engines.spellings import Spellings
 from referee.engines.tokens import quote
 from referee.engines.write_rule import WriteRule
 from referee.limits import Limits
 from referee.spec import DEFAULT_CLOCK, Dialect
 
+if TYPE_CHECKING:
+    from sqlglot.expressions import Expr
+
 
 class Engine(ABC):
+    """What has a default here is as SQLite has it."""
+
     dialect: Dialect
     sqlglot_dialect: str
     keywords: frozenset[str]
@@ -24,6 +30,18 @@ class Engine(ABC):
     """Whether a name that was made in capitals is found without quotes."""
     header: bytes
     """The first bytes of each of its stored databases."""
+    suffixes: tuple[str, ...] = (".sqlite", ".sqlite3", ".db", ".sql")
+    """Those that a database's file may have. The first is that of a stored one."""
+    checks_types = False
+    """Whether a column holds only values of its type, and a query that mixes types is refused."""
+    allows_bare_columns = True
+    """Whether a query that groups may output a column that is neither a key nor aggregated."""
+    quotes_strings = True
+    """Whether a word in double quotes that names nothing is a string."""
+    runs_writes = True
+    copies_to_render = False
+    """Whether a gold is copied for each mutant, since sqlglot takes parts out as it writes it."""
+    spellings = Spellings()
 
     @abstractmethod
     def run_script(self, source: Path, draft: Path, schema_of: Path | None, limits: Limits) -> str:
@@ -51,6 +69,31 @@ class Engine(ABC):
     def plain(self, sql: str) -> str:
         """The same statement, without any comment or string that `tokens` would misread."""
         return sql
+
+    def for_parser(self, sql: str) -> str:
+        """The same statement, in words that sqlglot reads rightly."""
+        return sql
+
+    def in_common_forms(self, tree: "Expr") -> "Expr":
+        """A query with this engine's own syntax replaced by forms that the analysis knows."""
+        return tree
+
+    def first_item(self, holder: "Expr", name: str = "") -> "Expr | None":
+        """For a function that gives a row for each item of a value: its first, as an expression.
+
+        `holder` is a FROM item with the output `name`, or else an expression of a select list.
+        """
+        return None
+
+    def tie_breakers(self, query: str, width: int) -> Iterator[tuple[str, list[str]]]:
+        """Last sort keys that order any rows of a query, each with the query as they need it.
+
+        Each is tried if the one before is refused.
+        """
+        columns = [str(column + 1) for column in range(width)]
+        yield query, [f"{column} COLLATE BINARY" for column in columns]
+        # A compound select takes no COLLATE if it also sorts by an expression.
+        yield query, columns
 
     def exported(self, column: Sequence[str]) -> Sequence[str]:
         """A column of a CSV file that the engine's own client wrote, as `run` would give it."""

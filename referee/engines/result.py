@@ -32,6 +32,8 @@ class Result(Struct, frozen=True):
     driver_digest: Callable[[], str] = str
     """A digest of the set of rows as a Python driver gives them, with `Decimal` and the like.
     Empty where the driver's values are ours."""
+    caseless: tuple[int, ...] = ()
+    """The places of the columns that show a table's `citext`, which ignores letter case."""
 
 
 class QueryFailed(Exception):

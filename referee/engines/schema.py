@@ -5,6 +5,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
+from referee.engines.structure import Structure
 from referee.engines.tokens import quote
 
 
@@ -41,6 +42,7 @@ class TableColumn:
     generated: bool = False
     choices: tuple[str, ...] = ()
     """The only values that its type has, as an enum's."""
+    structure: Structure | None = None
 
 
 @dataclass(frozen=True)
@@ -130,6 +132,8 @@ class Schema:
     """Those that are declared."""
     statements: tuple[str, ...]
     """What builds it from nothing, each without its semicolon."""
+    functions: frozenset[str] = frozenset()
+    """The names of its own functions that read a table, in lower case."""
 
     @cached_property
     def tables(self) -> dict[str, Table]:

@@ -18,7 +18,7 @@ _TOKEN = re.compile(
       | (?<![aA][rR][rR][aA][yY])\[(?!\s*['(])[^\]]*\]?  # A name, unless it is an array's.
       | (?:\d[\d_]*\.?|\.\d)[\d_]*(?:[eE][-+]?\d+)?\w*
       | [\w$\x80-\U0010ffff]+
-      | <-> | =>  # This line and the next are PostgreSQL's.
+      | <-> | => | <<= | >>= | -\|- | &[<>] | \#-  # This line and the next are PostgreSQL's.
       | :: | !~~?\*? | ~~?\* | ~~ | @> | <@ | && | \#>>? | \?[|&] | @[@?] | \^@
       | ->> | -> | <> | <= | >= | != | == | << | >> | \|\| | .
     )?""",

@@ -7,6 +7,7 @@ from itertools import compress
 from referee.compare.gold import Runner
 from referee.engines import QueryFailed
 from referee.facts.fact import Fact
+from referee.types import Verdict
 
 CHECK_STEPS = 20_000_000
 FACTS_A_QUERY = 200
@@ -26,14 +27,21 @@ def broken(facts: Sequence[Fact], database: Runner, clock: str) -> list[Fact] | 
     try:
         for group in groups.values():
             for start in range(0, len(group), FACTS_A_QUERY):
-                some = group[start : start + FACTS_A_QUERY]
-                sql = f"SELECT EXISTS ({'), EXISTS ('.join(fact.violations for fact in some)})"
-                found.update(
-                    compress(some, database.run(sql, clock=clock, steps=CHECK_STEPS).rows[0])
-                )
+                found.update(_among(group[start : start + FACTS_A_QUERY], database, clock))
     except QueryFailed:
         return None
     return [fact for fact in facts if fact in found]
+
+
+def _among(facts: Sequence[Fact], database: Runner, clock: str) -> list[Fact]:
+    """PostgreSQL holds a copy of the rows for each, so a large table is checked in parts."""
+    sql = f"SELECT EXISTS ({'), EXISTS ('.join(fact.violations for fact in facts)})"
+    try:
+        return list(compress(facts, database.run(sql, clock=clock, steps=CHECK_STEPS).rows[0]))
+    except QueryFailed as failure:
+        if failure.verdict != Verdict.TOO_LARGE or not (half := len(facts) // 2):
+            raise
+    return _among(facts[:half], database, clock) + _among(facts[half:], database, clock)
 
 
 def count_violations(

@@ -66,9 +66,9 @@ def _strongest(proposed: Iterator[Fact]) -> Iterator[Fact]:
 
 
 def _is_well_typed(fact: Fact) -> bool:
-    """PostgreSQL may refuse to compare two columns, and one check that fails admits nothing."""
+    """An engine may refuse to compare two columns, and one check that fails admits nothing."""
     visible = fact.visible
-    return visible.database.engine.dialect == "sqlite" or visible.compiles(fact.violations)
+    return not visible.database.engine.checks_types or visible.compiles(fact.violations)
 
 
 def _has_few_exceptions(fact: Fact, evidence: Evidence) -> bool:

@@ -6,10 +6,11 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from referee.engines import engine_for
 from referee.errors import InputError
 from referee.hidden.writes.checks import check_size
 from referee.sandbox import Sandbox
-from referee.spec import DatabaseSpec, Skipped, SuiteSpec, TaskSpec
+from referee.spec import ENGINE_NAMES, DatabaseSpec, Skipped, SuiteSpec, TaskSpec
 from referee.synthesis.repairs import repair_task
 from referee.synthesis.selection import Report, sound_tasks
 from referee.tasks.building import build_tasks
@@ -28,8 +29,9 @@ def generate_suite(
 ) -> SuiteSpec:
     """It has fewer than `tasks` if the database yields no more, and holds nothing of the seed."""
     if kind == "write":
-        if database.dialect != "sqlite":
-            raise InputError("Write tasks run on SQLite only, not on PostgreSQL.")
+        if not engine_for(database.dialect).runs_writes:
+            name = ENGINE_NAMES[database.dialect]
+            raise InputError(f"Write tasks run on SQLite only, not on {name}.")
         check_size(database, sandbox.store)
     kept = sound_tasks(
         sandbox, database, tasks, seed, report, "write" if kind == "write" else "read"

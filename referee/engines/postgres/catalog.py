@@ -8,6 +8,7 @@ from functools import cached_property
 from msgspec import Struct, json
 
 from referee.engines.postgres import clock
+from referee.engines.postgres.structures import structure_of
 from referee.engines.schema import ForeignKey, Kind, Schema, Table, TableColumn
 
 # An extension's own tables are not the user's. A partition counts as a view of the whole table,
@@ -47,7 +48,13 @@ SELECT coalesce(json_agg(json_build_object(
             'formula', (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef
                         WHERE adrelid = attrelid AND adnum = attnum AND attgenerated <> ''),
             'choices', ARRAY(SELECT enumlabel FROM pg_enum WHERE enumtypid = base.oid
-                             ORDER BY enumsortorder)
+                             ORDER BY enumsortorder),
+            'parts', ARRAY(SELECT enumlabel FROM pg_enum WHERE enumtypid = base.typelem
+                           ORDER BY enumsortorder)
+                || ARRAY(SELECT typname FROM pg_range JOIN pg_type b ON b.oid = rngsubtype
+                         WHERE rngtypid = base.oid)
+                || ARRAY(SELECT f.attname FROM pg_attribute f WHERE f.attrelid = base.typrelid
+                         AND f.attnum > 0 AND NOT f.attisdropped ORDER BY f.attnum)
         ) ORDER BY attnum), '[]')
         FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
         LEFT JOIN base_type d ON d.oid = t.oid
@@ -58,13 +65,25 @@ SELECT coalesce(json_agg(json_build_object(
             'kind', contype, 'sql', pg_get_constraintdef(oid, true),
             'columns', coalesce(conkey, '{}'), 'keys', coalesce(confkey, '{}'),
             'parent', confrelid::int8
-        ) ORDER BY position(contype::text IN 'pufc'), conkey, conname), '[]')
-        FROM pg_constraint WHERE conrelid = r.oid AND contype IN ('p', 'u', 'f', 'c')
+        ) ORDER BY position(contype::text IN 'pufcx'), conkey, conname), '[]')
+        FROM pg_constraint WHERE conrelid = r.oid AND contype IN ('p', 'u', 'f', 'c', 'x')
             AND (conparentid = 0 OR contype <> 'f')),
     'unique', (
         SELECT coalesce(json_agg((indkey::int2[])[0:indnkeyatts - 1] ORDER BY indkey::text), '[]')
         FROM pg_index WHERE indrelid = r.oid AND indisunique AND indpred IS NULL
-            AND indexprs IS NULL)
+            AND indexprs IS NULL),
+    'exclusions', (
+        SELECT coalesce(json_agg(json_build_object(
+            'where', coalesce(pg_get_expr(indpred, indrelid, true), 'true'),
+            'terms', ARRAY(SELECT pg_get_indexdef(indexrelid, n, true)
+                           FROM generate_series(1, indnkeyatts) n),
+            'operators', ARRAY(SELECT coalesce(oprname, '=') FROM generate_series(1, indnkeyatts) n
+                               LEFT JOIN pg_operator o ON o.oid = conexclop[n] ORDER BY n)
+        ) ORDER BY indexrelid), '[]')
+        FROM pg_index LEFT JOIN pg_constraint ON conindid = indexrelid AND contype = 'x'
+        WHERE indrelid = r.oid AND (indisexclusion OR indisunique AND (
+            indpred IS NOT NULL OR indexprs IS NOT NULL OR EXISTS (
+                SELECT FROM pg_opclass c WHERE c.oid = ANY (indclass) AND opcname = 'citext_ops'))))
 ) ORDER BY r.oid), '[]') FROM relation r
 """
 _KINDS = {
@@ -88,6 +107,8 @@ class Attribute(Struct, frozen=True):
     collation: str | None
     formula: str | None
     choices: tuple[str, ...]
+    parts: tuple[str, ...]
+    """The choices of an array's items, the type of a range's bounds, or a record's fields."""
 
     @property
     def collate(self) -> str:
@@ -102,6 +123,17 @@ class Constraint(Struct, frozen=True):
     columns: tuple[int, ...]
     parent: int
     keys: tuple[int, ...]
+
+
+class Exclusion(Struct, frozen=True):
+    """No two rows that meet `where` have each of their terms related by its operator.
+
+    That is an EXCLUDE, or a unique index that is partial, on an expression or on a `citext`.
+    """
+
+    where: str
+    terms: tuple[str, ...]
+    operators: tuple[str, ...]
 
 
 class Relation(Struct, frozen=True):
@@ -120,6 +152,7 @@ class Relation(Struct, frozen=True):
     columns: tuple[Attribute, ...]
     constraints: tuple[Constraint, ...]
     unique: tuple[tuple[int, ...], ...]
+    exclusions: tuple[Exclusion, ...]
 
     @property
     def primary_key(self) -> tuple[int, ...]:
@@ -182,10 +215,24 @@ class Catalog:
     def table(self, relation: Relation) -> Table:
         return self.tables[relation.namespace, relation.name]
 
+    def relation(self, table: str) -> Relation:
+        """By the name that its `Table` has."""
+        return next(each for each in self.relations if self.table(each).name == table)
+
     @cached_property
     def sources(self) -> dict[tuple[str, str], Table]:
         """As `tables`, but a partition gives the whole table, since its rows are that table's."""
         return {(r.namespace, r.name): self._whole(r) for r in self.relations}
+
+    @cached_property
+    def caseless(self) -> frozenset[tuple[str | None, str | None]]:
+        """The table and the name of each `citext` column."""
+        return frozenset(
+            (self.table(relation).name, column.name)
+            for relation in self.relations
+            for column in relation.columns
+            if column.base == "citext"
+        )
 
     def schema(self, statements: tuple[str, ...]) -> Schema:
         foreign_keys = dict.fromkeys(self._foreign_keys())
@@ -227,6 +274,7 @@ def _table(relation: Relation, shares_its_name: bool) -> Table:
             key.index(number) + 1 if number in key else 0,
             column.formula is not None,
             column.choices,
+            structure_of(column.base, column.category, column.parts),
         )
         for number, column in enumerate(relation.columns, 1)
     )

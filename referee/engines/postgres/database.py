@@ -94,13 +94,17 @@ class Database(base.Database):
         def work(reader: Reader) -> Result:
             self._budget = budget = Budget(allowed_s, limits.heap_bytes, is_charged=True)
             query = _admitted(reader, sql, clock, budget)
+            # Asked first, since a query that takes much memory ends its session.
+            relations = reader.relations
             fetched = reader.fetch(query, settings, budget, most, limits.result_bytes)
             if budget.cpu_s < 0:
                 raise timed_out()
             if not fetched.fields:
                 raise QueryFailed(Verdict.ERROR, "the statement has no result columns")
-            columns = [self._column(reader, each, sql) for each in fetched.fields]
-            return Result(columns, fetched.rows(), driver_digest=fetched.driver_digest)
+            columns = [self._column(relations, each, sql) for each in fetched.fields]
+            known = self.stored.catalog.caseless
+            caseless = tuple(n for n, c in enumerate(columns) if (c.table, c.origin) in known)
+            return Result(columns, fetched.rows(), None, fetched.driver_digest, caseless)
 
         self._steps_left = 0
         result = self.stored.use(_explained(work, limits), scratch=self._is_scratch)
@@ -193,10 +197,10 @@ class Database(base.Database):
         compiled = _compiled(self.stored, sql, self._limits)
         return compiled.named if compiled else []
 
-    def _column(self, reader: Reader, field: Field, sql: str) -> Column:
+    def _column(self, relations: dict[int, tuple[str, str]], field: Field, sql: str) -> Column:
         table = origin = None
         if field.relation >= _FIRST_USER_OID and field.number > 0:
-            place = reader.relations.get(field.relation, ("", ""))
+            place = relations.get(field.relation, ("", ""))
             if source := self.stored.catalog.tables.get(place):
                 self._reads_a_column |= not source.is_view
                 table, origin = source.name, source.columns[field.number - 1].name

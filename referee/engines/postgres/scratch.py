@@ -67,6 +67,12 @@ class Scratch(Database, base.Scratch):
                     untried += [some[:half], some[half:]] if half else []
         return list(map(known.get, rows))
 
+    def excluded(self, table: str) -> set[int]:
+        """The places of the rows that one of the table's `Exclusion`s refuses after an earlier."""
+        queries = _exclusion_queries(self.stored, table)
+        results = (self.run(sql, limits=self._limits.ceilings) for sql in queries)
+        return {int(str(place)) for result in results for (place,) in result.rows}
+
     def copy(self) -> Self:
         return type(self)(self.stored, self._limits, self._settings)
 
@@ -137,6 +143,20 @@ def _known_rows(stored: Stored, table: str) -> dict[Row, TypedRow]:
 def _typing_query(stored: Stored, name: str) -> str:
     """The whole row is made too, since a generated column may fail."""
     catalog = stored.catalog
-    [relation] = (each for each in catalog.relations if catalog.table(each).name == name)
+    relation = catalog.relation(name)
     columns = "".join(f", {quote(column)}" for column in catalog.table(relation).stored)
     return f"SELECT {relation.check}, length((t.*)::text){columns} FROM {relation.qualified} t"
+
+
+@lru_cache(maxsize=256)
+def _exclusion_queries(stored: Stored, name: str) -> list[str]:
+    relation, queries = stored.catalog.relation(name), []
+    for rule in relation.exclusions:
+        terms = "".join(f", {term} AS t{n}" for n, term in enumerate(rule.terms))
+        tests = "".join(f" AND a.t{n} {sign} b.t{n}" for n, sign in enumerate(rule.operators))
+        rows = f"SELECT row_number() OVER () - 1 AS place, {rule.where} AS counts{terms}"
+        queries.append(
+            f"WITH r AS ({rows} FROM {relation.qualified}) SELECT place FROM r b WHERE counts AND "
+            f"EXISTS (SELECT FROM r a WHERE a.counts AND a.place < b.place{tests})"
+        )
+    return queries

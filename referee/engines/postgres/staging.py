@@ -26,6 +26,9 @@ class PostgresStaging(Staging):
         typed = self._scratch.typed(table, cells, strict=False)
         if self._constraints:
             kept = unique(found, [row if row and row.keeps_checks else None for row in typed])
+            self._scratch.hold(table, kept.values())
+            refused = self._scratch.excluded(table) if len(kept) > 1 else ()
+            kept = {place: kept[place] for n, place in enumerate(kept) if n not in refused}
         else:
             kept = {place: row for place, row in enumerate(typed) if row}
         self._rows[table] = list(kept.values())

@@ -77,7 +77,9 @@ class Stored:
 
     @cached_property
     def schema(self) -> Schema:
-        return self.catalog.schema(self.definitions(constrained=True))
+        schema = self.catalog.schema(self.definitions(constrained=True))
+        names = self._words_of.keys() - {name.lower() for _, name in self.catalog.tables}
+        return replace(schema, functions=frozenset(n for n in names if self.read_behind([n])))
 
     @cached_property
     def settings(self) -> dict[str, str]:

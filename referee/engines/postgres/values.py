@@ -4,7 +4,7 @@
 |---|---|
 | Any number, and money | An integer or a float: 2.50 is 2.5 |
 | boolean | True or False, which equal 1 and 0 |
-| timestamp | Text in UTC, with no zone |
+| timestamp, and a range of them | Text in UTC, with no zone |
 | interval | Its text, with whole days taken out of the hours |
 | json, jsonb | Text with sorted keys and plain numbers |
 | char(n) | Text without its padding |
@@ -155,10 +155,10 @@ _DECODERS: dict[int, Decoder] = {
     790: lambda text: float(text.translate(None, b"$,")),
     1700: _number,
     1042: lambda text: text.decode().rstrip(" "),
-    **dict.fromkeys((1114, 1184), _timestamp),
+    **dict.fromkeys((1114, 1184, 3910), _timestamp),
     1186: _interval,
     **dict.fromkeys((114, 3802), _json),
-    # Arrays of numeric, and of timestamps.
-    1231: partial(_replacing, _TRAILING_ZEROS),
+    # Arrays and ranges of numeric, and arrays of timestamps.
+    **dict.fromkeys((1231, 3906), partial(_replacing, _TRAILING_ZEROS)),
     **dict.fromkeys((1115, 1185), partial(_replacing, _MIDNIGHT)),
 }

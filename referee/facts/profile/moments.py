@@ -1,4 +1,4 @@
-"""A date with its time of day, as seconds since 1970, in Python and in each engine's SQL."""
+"""A date with its time of day, as seconds since 1970. `Spellings.seconds` is the same in SQL."""
 
 from datetime import datetime, timedelta
 
@@ -6,10 +6,6 @@ from referee.engines import Value
 from referee.facts.profile.values import CLOCK, day_in, with_day
 
 EPOCH = datetime(1970, 1, 1)
-SECONDS = {
-    "sqlite": "CAST(strftime('%s', substr({}, 1, 19)) AS INTEGER)",
-    "postgres": "extract(epoch FROM CAST(substr(CAST({} AS TEXT), 1, 19) AS TIMESTAMP))",
-}
 
 
 def seconds_in(value: Value) -> int | None:

@@ -150,7 +150,9 @@ def _column(table: Table, name: str, rows: list[Record]) -> Column:
     declared = table.column(name)
     assert declared is not None
     return Column(
-        format=format_of(list(sample_rows) or _values_declared(table, name), declared.type),
+        format=format_of(
+            list(sample_rows) or _values_declared(table, name), declared.type, declared.structure
+        ),
         nullable=len(known) < len(rows),
         unique=(name,) in table.keys or len(sample_rows) == len(known) > 1,
         sample_rows=sample_rows,

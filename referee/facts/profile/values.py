@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import Enum, auto
 from functools import cached_property, lru_cache
-from itertools import chain, islice
+from itertools import islice
 from random import Random
 
-from referee.engines import Value, arrays, intervals
+from referee.engines import Value, intervals
+from referee.engines.structure import Structure
 from referee.facts.profile.calendars import Layout, Lengths, layout_of
 from referee.facts.profile.documents import is_document, recombined
 from referee.facts.profile.text_form import TextForm, text_form_of
@@ -29,6 +30,7 @@ LOOK_ALIKES = 3
 CONVINCING_OUTLINES = 3
 MOST_SHAPES = 8
 EXAMPLES_READ = 12
+MOST_AROUND = 8
 RUNS = re.compile("(9)9+|(a)a+")
 OUTLINE = str.maketrans(
     string.digits + string.ascii_uppercase + string.ascii_lowercase, "9" * 10 + "A" * 26 + "a" * 26
@@ -99,7 +101,7 @@ class Format:
     low: float = 0
     high: float = 0
     is_interval: bool = False
-    is_array: bool = False
+    structure: Structure | None = None
     _look_alikes: dict[str, list[Value]] = field(default_factory=dict, compare=False)
 
     @cached_property
@@ -114,7 +116,8 @@ class Format:
     def layout(self) -> Layout | None:
         if self.is_interval:
             return Lengths("", intervals.step_of(self.examples))
-        return None if self.kind in (Kind.DATE, Kind.REAL) else layout_of(self.examples)
+        is_plain = self.structure or self.kind in (Kind.DATE, Kind.REAL)
+        return None if is_plain else layout_of(self.examples)
 
     @cached_property
     def text_form(self) -> TextForm:
@@ -163,7 +166,7 @@ class Format:
 
     @cached_property
     def is_json(self) -> bool:
-        return self.kind is Kind.TEXT and not self.is_array and all(map(is_document, self.examples))
+        return self.kind is Kind.TEXT and all(map(is_document, self.examples))
 
     @cached_property
     def _shared_marks(self) -> dict[str, set[int]]:
@@ -189,8 +192,8 @@ class Format:
             return bool(self.layout.read(value))
         if self.kind is not Kind.TEXT or value in self.spellings.get(normalized(value), ()):
             return True
-        if self.is_array:
-            return value == "{}" or bool(arrays.items_in(value))
+        if self.structure:
+            return self.structure.admits(value)
         if self.is_json:
             return is_document(value)
         if self.is_rigid:
@@ -262,26 +265,17 @@ class Format:
         model = rng.choice(self.examples)
         if isinstance(model, bytes):
             return rng.randbytes(max(len(model), 2))
-        if self.is_array:
-            return self._recombined(model, rng, room)
+        if self.structure and (new := self.structure.invented(self.examples, rng)) is not None:
+            return new
         if self.is_json:
             models = list(map(str, rng.sample(self.examples, min(6, len(self.examples)))))
             return recombined(models, rng, lambda text: respelt(text, rng, room))
         return self.prefix + respelt(str(model)[len(self.prefix) :], rng, room)
 
-    def _recombined(self, model: Value, rng: Random, room: int) -> Value:
-        """Items of several arrays in a new order, at most one more than the longest has."""
-        models = list(map(arrays.items_in, rng.sample(self.examples, min(6, len(self.examples)))))
-        if not (items := list(dict.fromkeys(chain(*models)))):
-            return model
-        items += {respelt(rng.choice(items), rng, room)} - {*items} if rng.random() < 0.3 else ()
-        size = rng.randint(min(map(len, models)), max(map(len, models)) + 1)
-        return arrays.written(rng.sample(items, min(size, len(items))))
-
     def values_for(self, constant: Value, rng: Random) -> list[Value]:
         """The values of this format that a constant stands for: a year gives its two ends."""
-        if self.is_array:
-            return list(arrays.around(constant, self.examples[:EXAMPLES_READ]))
+        if self.structure:
+            return list(islice(self.structure.around([constant], self.examples), MOST_AROUND))
         if self.is_interval and (length := intervals.length_of(constant)) is not None:
             return [intervals.written(length)]
         if self.layout and not self.layout.read(constant):
@@ -318,10 +312,12 @@ class Format:
         return []
 
 
-def format_of(examples: Sequence[Value], declared_type: str) -> Format:
+def format_of(
+    examples: Sequence[Value], declared_type: str, structure: Structure | None = None
+) -> Format:
     examples = tuple(examples) or _examples_of(declared_type.upper())
-    if declared_type.endswith("[]") and all(str(value)[:1] == "{" for value in examples):
-        return Format(Kind.TEXT, examples, is_array=True)
+    if structure and any(map(structure.admits, examples)):
+        return Format(Kind.TEXT, examples, structure=structure)
     if declared_type.startswith("interval") and None not in map(intervals.length_of, examples):
         return Format(Kind.TEXT, examples, is_interval=True)
     numbers = {value: number for value in examples if (number := number_in(value)) is not None}
@@ -350,7 +346,10 @@ def _examples_of(declared_type: str) -> tuple[Value, ...]:
         ("UUID",): tuple(f"{n * 8}-7c1e-4b2a-9d3f-5a6b7c8d9e0f" for n in "1ab"),
         ("INET", "CIDR"): ("192.0.2.14", "192.0.2.27", "192.0.2.53"),
         ("POINT",): ("(1,20)", "(3,45)"),
-        ("RANGE",): ("empty",),
+        ("DATERANGE",): ("[2024-03-09,2024-03-16)", "[2024-11-21,2024-11-23)"),
+        ("TSRANGE", "TSTZRANGE"): ('["2024-03-09 08:15:00","2024-03-09 17:40:00")',),
+        ("MULTIRANGE",): ("{}",),
+        ("RANGE",): ("[1,5)", "[8,13)"),
         ("INTERVAL",): ("00:20:00", "01:45:00", "2 days"),
         ("BOOL",): (0, 1),
         ("INT",): (1, 2, 3, 5, 8, 13),

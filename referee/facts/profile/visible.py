@@ -32,6 +32,8 @@ class Visible:
             for name, table in self.schema.tables.items()
             if table.columns
         }
+        columns = (column for table in self.tables.values() for column in table.columns.values())
+        self.has_structures = any(column.format.structure for column in columns)
         self._shares: dict[tuple[ColumnRef, ColumnRef], float] = {}
         self._sizes: dict[str, int] = {}
         self.guesser = KeyGuesser(self.tables, self.share_found)
@@ -91,9 +93,13 @@ class Visible:
     def typed(self, ref: ColumnRef, value: Value) -> str:
         """A value as SQL, of the type that it would have in a column."""
         column = self.schema.tables[ref.table].column(ref.column)
-        is_strict = self.database.engine.dialect != "sqlite"
-        text = self.literal(value)
-        return f"CAST({text} AS {column.type})" if column and is_strict else text
+        return self.database.engine.typed(self.literal(value), column)
+
+    def is_retyped(self, ref: ColumnRef, constant: Value) -> bool:
+        """Whether the engine reads a text as the column's type, as it does '9:30' as a time."""
+        column = self.schema.tables[ref.table].column(ref.column)
+        is_typed = column and column.kind != "text" and self.database.engine.checks_types
+        return bool(is_typed) and isinstance(constant, str)
 
     def rows(self, sql: str, steps: float = SEARCH_STEPS) -> list[Row] | None:
         """All the rows of a query, or None if it fails or runs out of steps."""

@@ -12,7 +12,6 @@ from referee.facts.draft import Draft
 from referee.facts.evidence import Evidence, nearly_all
 from referee.facts.fact import Fact
 from referee.facts.joins import join_parent, pairs_in, parent_keys, sampled_pairs
-from referee.facts.profile.moments import SECONDS
 from referee.facts.profile.ordering import DAY_LENGTH
 from referee.facts.profile.sampling import Record
 from referee.facts.profile.values import day_in
@@ -29,7 +28,7 @@ class DateGap(Fact):
 
     @cached_property
     def violations(self) -> str:
-        fk, seconds = self.foreign_key, SECONDS[self.visible.database.engine.dialect]
+        fk, seconds = self.foreign_key, self.visible.database.engine.spellings.seconds
         dates = f"c.{quote(self.own.column)}", f"{'p' if fk else 'c'}.{quote(self.other.column)}"
         days = (seconds.format(f"substr(CAST({date} AS TEXT), 1, {DAY_LENGTH})") for date in dates)
         join = join_parent(self.visible, fk, "p") if fk else ""

@@ -6,10 +6,11 @@ from functools import cached_property, partial
 from itertools import permutations
 
 from referee.engines import Value
+from referee.engines.spellings import Spellings
 from referee.engines.tokens import quote
 from referee.facts.draft import Draft
 from referee.facts.fact import Fact, RowFact
-from referee.facts.profile.moments import SECONDS, seconds_in, with_seconds
+from referee.facts.profile.moments import seconds_in, with_seconds
 from referee.facts.profile.sampling import Record
 from referee.facts.profile.values import Kind, number_in
 from referee.facts.profile.visible import Visible
@@ -18,7 +19,6 @@ MOST_COLUMNS = 40
 LONGEST_TEXT = 1_000
 LAST_PLACE = 30
 SEPARATORS = "@ -_/:,"
-POSITION = {"sqlite": "instr", "postgres": "strpos"}
 
 
 @dataclass(frozen=True)
@@ -76,8 +76,10 @@ class Derivation(RowFact):
 
 
 def find(visible: Visible) -> Iterator[Fact]:
-    dialect = visible.database.engine.dialect
-    moment = Function(SECONDS[dialect], seconds_in, lambda t, n: with_seconds(t, number_in(n) or 0))
+    spellings = visible.database.engine.spellings
+    moment = Function(
+        spellings.seconds, seconds_in, lambda t, n: with_seconds(t, number_in(n) or 0)
+    )
     for table, profile in visible.tables.items():
         names = [n for n in profile.table.stored if len(profile.columns[n].sample_rows) > 1]
         for result, text in permutations(names[:MOST_COLUMNS], 2):
@@ -90,7 +92,7 @@ def find(visible: Visible) -> Iterator[Fact]:
             if all(other[result] == row[result] for other in known):
                 continue
             tried = list(_parts(_written(row[result]), str(row[text]), own.kind.is_number))
-            tried += _sides(str(row[text]), dialect) if own.kind is Kind.TEXT else ()
+            tried += _sides(str(row[text]), spellings) if own.kind is Kind.TEXT else ()
             if own.kind is Kind.INTEGER:
                 tried.append(moment if fmt.kind is Kind.DATE else LENGTH)
             facts = (Derivation(visible, table, (result, text), function) for function in tried)
@@ -114,10 +116,10 @@ def _part(start: int, end: int) -> Function:
     )
 
 
-def _sides(text: str, dialect: str) -> Iterator[Function]:
+def _sides(text: str, spellings: Spellings) -> Iterator[Function]:
     """What stands before and after the first of each separator, as in an email address."""
     for mark in filter(text.__contains__, SEPARATORS):
-        yield from _sides_of(mark, f"{POSITION[dialect]}({{0}}, '{mark}')")
+        yield from _sides_of(mark, f"{spellings.position}({{0}}, '{mark}')")
 
 
 def _sides_of(mark: str, place: str) -> Iterator[Function]:

@@ -7,7 +7,7 @@ from itertools import permutations, product
 from referee.engines.tokens import quote
 from referee.facts.draft import Draft
 from referee.facts.fact import Fact, RowFact
-from referee.facts.profile.moments import SECONDS, seconds_in, with_seconds
+from referee.facts.profile.moments import seconds_in, with_seconds
 from referee.facts.profile.sampling import Record
 from referee.facts.profile.values import Kind, number_in
 from referee.facts.profile.visible import Visible
@@ -28,7 +28,7 @@ class Duration(RowFact):
     @property
     def broken(self) -> str:
         own, *dates = map(quote, self.names)
-        seconds = SECONDS[self.visible.database.engine.dialect]
+        seconds = self.visible.database.engine.spellings.seconds
         end, start = (seconds.format(f"substr(CAST({d} AS TEXT), 1, {self.read})") for d in dates)
         return f"abs({own} - ({end} - {start}) / {self.unit}.0) > {self._tolerance}"
 

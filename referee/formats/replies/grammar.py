@@ -10,7 +10,16 @@ from referee.engines.tokens import outermost, words
 _READS = ("select", "with", "values", "pragma")
 _WRITES = {"into", "update", "delete", "create", "drop", "alter"}
 _BEFORE_A_BRACKET = r"(?:in|and|or|not|on|using|over|select|where|having|when|then|else|between)\b"
+_NAME = r'(?:[^\W\d]\w*+|"[^"\n]++")'
+TABLE_NAMED = rf"(?-i:TABLE|table)\s++(?:ONLY\s++)?+{_NAME}(?:\.{_NAME})?+"
+WHOLE_TABLE = (
+    rf"{TABLE_NAMED}\s*+"
+    r"(?=[;)<`]|\Z|(?:ORDER\s++BY|LIMIT|OFFSET|FETCH|UNION|EXCEPT|INTERSECT)\b)"
+)
+"""PostgreSQL's short form of `SELECT * FROM t`. What follows tells it from a sentence."""
 _POSTGRES_ONLY = (
+    (r"(\A|[(]|\b(?:union|all|except|intersect)\b)\s*+table\s++", r"\1 SELECT * FROM "),
+    (r"\b(from|join)\s++only\b", r"\1"),
     (r"\binterval\s*+('[^']*+')\s++(?:year|month|day|hour|minute|second)\b", r"\1"),
     (r"\s(?:with|without) time zone\b|\slateral\b|\swith ordinality\b", " "),
     (r"::\s*+\w++(?: precision| varying)?(?:\([\d, ]++\))?(?:\[\])?|\[[\d:]++\]", ""),
@@ -64,7 +73,7 @@ def _without_postgres(sql: str) -> str:
 
 def begins_a_read(sql: str) -> bool:
     """Whether the first word begins a query, or is a SELECT that is misspelt or cut short."""
-    if sql.startswith(("SELECT", "WITH")):
+    if sql.startswith(("SELECT", "WITH")) or re.match(WHOLE_TABLE, sql, re.IGNORECASE):
         return True
     first = next((word for word in words(sql) if word != "("), "")
     return first in _READS or meant_keyword(first, ("select",)) is not None

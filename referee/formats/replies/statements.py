@@ -13,7 +13,14 @@ from string import ascii_letters
 
 from referee.engines.tokens import is_blank, words
 from referee.formats.replies import lines, steps
-from referee.formats.replies.grammar import Syntax, begins_a_read, serves_a_write_task, syntax
+from referee.formats.replies.grammar import (
+    TABLE_NAMED,
+    WHOLE_TABLE,
+    Syntax,
+    begins_a_read,
+    serves_a_write_task,
+    syntax,
+)
 from referee.formats.replies.sentences import without_sentence
 
 _COMMENTS = r"(?:\s|--[^\n]*+|/\*(?s:.*?)(?:\*/|\Z))*+"
@@ -34,7 +41,8 @@ _OPENING = (
 _FURTHER_WRITE = re.compile(rf"{_WRITE}|(?:COMMIT|ROLLBACK)\b|END\s*+(?:;|TRANSACTION)", re.I)
 # Not \b, since some scripts put no space before a Latin word.
 OPENER = re.compile(rf"(?<![A-Za-z0-9_]){_OPENING}", re.I)
-_LEADING_OPENER = re.compile(rf"{_COMMENTS}[(\s]*+{_OPENING}", re.I)
+_LEADING_OPENER = re.compile(rf"{_COMMENTS}[(\s]*+(?:{_OPENING}|{WHOLE_TABLE})", re.I)
+_TABLE_ALONE = re.compile(rf"(?:^|(?<=`))(?:{WHOLE_TABLE}|(?=TABLE){TABLE_NAMED}$)", re.MULTILINE)
 _BLANKS = re.compile(_COMMENTS)
 # A fence; a closing tag, also a miswritten one; the end of LaTeX; a token that ends a model's turn.
 _CLOSE = (
@@ -44,6 +52,7 @@ _CLOSE = (
 _BOUNDARY = re.compile(
     rf"""(?P<close>{_CLOSE}|\}}|(?:\*\*|^[ \t]*+(?:~{{3,}}+|``?|'{{3}}|"{{3}}))[ \t\r]*+$)
       | (?P<semicolon>;) | (?P<newline>\n) | \{{[^{{}}\n]*+\}}
+      | (?<=[\s(,=|])(?:\$\$[^$\n]*+\$\$|E'(?:[^'\\\n]|\\.|'')*+')
       | '[^']*+'? | "[^"]*+"? | `[^`]*+`? | \[[^\]\n]*+\]? | --[^\n]*+ | /\*(?s:.*?)(?:\*/|\Z)""",
     re.VERBOSE | re.MULTILINE,
 )
@@ -104,6 +113,8 @@ def among_prose(text: str, *, writes: bool) -> str:
         position = end if certainty > _Certainty.DESCRIPTION else opener.end()
     if surest < _Certainty.STANDS_ALONE and _is_misspelt_query(text):
         return leading_statement(text)
+    if not best and (table := _TABLE_ALONE.search(text)):
+        return leading_statement(text[table.start() :].partition("`")[0])
     return steps.joined(text, pieces) if pieces else best
 
 

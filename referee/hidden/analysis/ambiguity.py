@@ -16,6 +16,7 @@ from referee.hidden.analysis.syntax import (
     conditions,
     dialect_of,
     enclosing,
+    engine_of,
     group_keys,
     is_aggregate,
     is_scalar,
@@ -159,8 +160,7 @@ def _of_aggregates(select: exp.Select) -> Iterator[Probe]:
             standalone(select, counted),
             lambda rows: any(0 in row[-len(counts) :] for row in rows),
         )
-    # Only SQLite runs a query that has one.
-    if (calls or keys) and dialect_of(select) == "sqlite":
+    if (calls or keys) and engine_of(dialect_of(select)).allows_bare_columns:
         yield from _of_bare_columns(select, calls, keys)
     yield from _of_divisions(select)
     yield from _of_averages(select)

@@ -1,5 +1,6 @@
 """The values of a column on which a gold's conditions change their result."""
 
+from itertools import islice
 from random import Random
 
 from referee.engines import ColumnRef, Value
@@ -8,11 +9,13 @@ from referee.facts.profile.documents import with_value
 from referee.facts.profile.values import Format, Kind, number_in
 from referee.facts.profile.visible import Visible
 from referee.hidden.analysis.formulas import Formula, far_end, turning_point
+from referee.hidden.analysis.inner_tests import InnerTest
 from referee.hidden.analysis.patterns import WILDCARDS, around
 from referee.hidden.analysis.requirements import QueryRequirements
-from referee.hidden.analysis.spellings import in_own_form, spellings
+from referee.hidden.analysis.spellings import in_own_form, spellings, stored
 
 MATCHES_KEPT = 4
+MOST_INSIDE = 200
 
 
 def exact_values(visible: Visible, requirements: QueryRequirements, ref: ColumnRef) -> list[Value]:
@@ -55,6 +58,8 @@ def boundary_values(
             equal = f"({formula.left}) = ({formula.right}) LIMIT {MATCHES_KEPT}"
             rows = visible.rows(f"SELECT v0 FROM ({column}) AS own WHERE {equal}")
             found += [value for (value,) in rows or ()] * 2
+    for test in requirements.inside.get(ref, ()):
+        found += _inside(visible, ref, test, rng)
     for pattern in requirements.patterns.get(ref, ()):
         like = f"{quote(ref.column)} LIKE {visible.literal(pattern)}"
         found += [row[ref.column] for row in visible.find(ref.table, like, limit=MATCHES_KEPT)]
@@ -72,6 +77,16 @@ def boundary_values(
         found = [in_own_form(visible, ref, v, tests) if isinstance(v, str) else v for v in found]
     # A gold that nothing in the column's format could meet would be left vacuous.
     return list(filter(fmt.admits, found)) or (found if ref in requirements.patterns else [])
+
+
+def _inside(visible: Visible, ref: ColumnRef, test: InnerTest, rng: Random) -> list[Value]:
+    """Visible values that meet the test, and new ones around its constants."""
+    fmt = visible.column(ref).format
+    assert fmt.structure is not None
+    meeting = stored(visible, ref, test.sql) if test.sql else []
+    models = [*meeting[:MATCHES_KEPT], *rng.sample(fmt.examples, len(fmt.examples))]
+    known = [model for model in models if model is not None]
+    return [*meeting, *islice(fmt.structure.around(test.constants, known), MOST_INSIDE)]
 
 
 def _of_pattern(pattern: str, fmt: Format, rng: Random) -> tuple[list[Value], list[Value]]:

@@ -5,7 +5,17 @@ from dataclasses import dataclass
 from sqlglot import exp
 
 from referee.engines import ColumnRef, Schema, Table, TableColumn
-from referee.hidden.analysis.syntax import Node, branches, enclosing, own, parse, selected, sources
+from referee.hidden.analysis.syntax import (
+    Node,
+    branches,
+    enclosing,
+    engine_of,
+    in_dialect,
+    own,
+    parse,
+    selected,
+    sources,
+)
 
 DEEPEST_TRACE = 12
 ROWID_NAMES = ("rowid", "oid", "_rowid_")
@@ -33,7 +43,9 @@ class Names:
             return None
         if self.views:
             self._unfold_views(tree)
-        may_quote = self.dialect == "sqlite" and (self.views or any(mark in sql for mark in '"`['))
+        may_quote = engine_of(self.dialect).quotes_strings and (
+            self.views or any(mark in sql for mark in '"`[')
+        )
         for column in list(tree.find_all(exp.Column)) if may_quote else ():
             quoted = not column.table and column.this.args.get("quoted")
             if quoted and not self.source(column) and not _is_alias(column):
@@ -71,6 +83,7 @@ class Names:
 
     def behind(self, source: Node) -> Table | Node | None:
         """The table or the query that a FROM item stands for."""
+        source = source.this if isinstance(source, exp.Lateral) else source
         if not isinstance(source, exp.Table):
             return source.unnest() if isinstance(source, exp.Subquery) else None
         name = self._key(source)
@@ -102,16 +115,24 @@ class Names:
         if isinstance(behind, Table):
             column = behind.column(name) or _rowid(behind, name)
             return [ColumnRef(behind.name, column.name)] if column else []
-        if behind is None or depth > DEEPEST_TRACE:
+        if depth > DEEPEST_TRACE:
             return []
+        if behind is None:
+            return list(filter(None, [self._first_item(source, name.lower())]))
         renamed = [alias.lower() for alias in _column_list(behind)]
         selects = branches(behind)
         outputs = [output.alias_or_name.lower() for s in selects[:1] for output in s.expressions]
         if name.lower() in (renamed or outputs):
             place = (renamed or outputs).index(name.lower())
-            return [e.unalias() for select in selects for e in select.expressions[place:][:1]]
+            given = (e.unalias() for select in selects for e in select.expressions[place:][:1])
+            return [self._first_item(output) or output for output in given]
         inner = sources(selects[0]) if "*" in outputs else []
         return [found for item in inner for found in self.supplied(item, name, depth + 1)][:1]
+
+    def _first_item(self, holder: Node, name: str = "") -> Node | None:
+        """Where a function lists the items of a value, the first stands for them all."""
+        item = engine_of(self.dialect).first_item(holder, name)
+        return item and in_dialect(item, self.dialect)
 
     def origins(self, node: Node, depth: int = 0) -> list[ColumnRef | Node]:
         """A column followed through aliases, subqueries and views, to tables or expressions."""
@@ -159,7 +180,13 @@ def _column_list(query: Node) -> list[str]:
     holder = query.parent
     if isinstance(holder, exp.Create):
         return [column.name for column in holder.this.expressions]
-    return holder.alias_column_names if isinstance(holder, exp.CTE) else []
+    if holder and isinstance(holder.parent, exp.Lateral):
+        holder = holder.parent
+    return (
+        holder.alias_column_names
+        if isinstance(holder, exp.CTE | exp.Subquery | exp.Lateral)
+        else []
+    )
 
 
 def _is_alias(column: exp.Column) -> bool:

@@ -12,7 +12,8 @@ from sqlglot import exp
 from referee.engines import ColumnRef, Value
 from referee.facts.profile.values import Kind, number_in
 from referee.facts.profile.visible import Visible
-from referee.hidden.analysis.formulas import CONSTANT_STEPS, Formula, formula_of
+from referee.hidden.analysis.formulas import CONSTANT_STEPS, Formula, formula_of, path_in
+from referee.hidden.analysis.inner_tests import InnerTest, condition_around, fixed_parts
 from referee.hidden.analysis.names import Names
 from referee.hidden.analysis.syntax import (
     Node,
@@ -58,6 +59,8 @@ class QueryRequirements:
     formulas: dict[ColumnRef, list[Formula]] = field(default_factory=lambda: defaultdict(list))
     """The comparisons of a computed value, under each column that it is computed from."""
     text_tests: dict[ColumnRef, list[TextTest]] = field(default_factory=lambda: defaultdict(list))
+    inside: dict[ColumnRef, list[InnerTest]] = field(default_factory=lambda: defaultdict(list))
+    """For a column whose values have parts: the conditions that it stands in."""
     outputs: list[ColumnRef] = field(default_factory=list)
     """The columns whose values the result shows."""
     null_tested: list[ColumnRef] = field(default_factory=list)
@@ -89,7 +92,8 @@ class QueryRequirements:
         return ref in self.outputs or ref in self.grouped
 
     def is_constrained(self, ref: ColumnRef) -> bool:
-        return any(ref in kind for kind in (self.equals, self.bounds, self.patterns, self.formulas))
+        kinds = self.equals, self.bounds, self.patterns, self.formulas, self.inside
+        return any(ref in kind for kind in kinds)
 
 
 def read_requirements(
@@ -103,6 +107,7 @@ def read_requirements(
         else:
             reader.read(gold)
             reader.read_outputs(gold)
+            reader.read_functions(gold)
     found = reader.found
     found.tables = list(dict.fromkeys([*found.tables, *(used.table for used in found.used)]))
     found.used = list(dict.fromkeys(found.used))
@@ -140,6 +145,7 @@ class _Reader:
                 self.found.rows += node.expression.to_py()
             elif isinstance(node, exp.Column) and id(node) not in joining:
                 self.found.used += filter(None, [self.names.column_ref(node)])
+                self._inside(node)
             self.found.seeks_absence |= _seeks_absence(node)
             for left, right in _operands(node):
                 if self._join(node, left, right):
@@ -155,6 +161,16 @@ class _Reader:
                 self.found.outputs += self.found.used
             elif not isinstance(output.unalias(), exp.Count):
                 self.found.outputs += self.names.column_refs(output)
+
+    def read_functions(self, tree: Node) -> None:
+        """Only the engine knows what one of the database's own functions reads."""
+        if any(
+            call.name.lower() in self.visible.schema.functions
+            for call in tree.find_all(exp.Anonymous)
+        ):
+            for read in self.visible.columns_read(render(tree)):
+                self.found.tables.append(read.table)
+                self.found.used += [read] * bool(read.column)
 
     def read_unparsed(self, gold: str) -> None:
         """For a gold that cannot be parsed, SQLite names the columns, and any constant may fit."""
@@ -215,6 +231,22 @@ class _Reader:
                 ]
                 self.found.joins += [(sides[0], side) for side in sides[1:]]
 
+    def _inside(self, column: exp.Column) -> None:
+        refs = self.names.column_refs(column) if self.visible.has_structures else ()
+        refs = [ref for ref in refs if self.visible.column(ref).format.structure]
+        if not refs or (test := condition_around(column)) is None:
+            return
+        constants: list[Value] = []
+        for part in fixed_parts(test):
+            constants += path_in(part) if isinstance(part, exp.JSONPath) else [self._evaluate(part)]
+        for ref in refs:
+            others = [other for other in self.names.column_refs(test) if other != ref]
+            self.found.compared += [(ref, other) for other in others]
+            is_alone = self._is_function_of_one_column(test, [ref, *others])
+            if is_alone or constants:
+                sql = _as_tested(test) if is_alone and not test.find(exp.Query) else ""
+                self.found.inside[ref].append(InnerTest(tuple(constants), sql))
+
     def _join(self, node: Node, left: Node, right: Node) -> bool:
         if not isinstance(node, exp.EQ | exp.In | exp.Except | exp.Intersect):
             return False
@@ -240,6 +272,9 @@ class _Reader:
         elif direct:
             exact = isinstance(node, (*EQUALITIES, exp.In, exp.Case))
             (self.found.equals if exact else self.found.bounds)[direct].append(constant)
+            if not exact and self.visible.is_retyped(direct, constant):
+                held = self.visible.rows(f"SELECT {self.visible.typed(direct, constant)}")
+                self.found.bounds[direct] += [value for (value,) in held or () if value != constant]
         else:
             self._derived(operand, refs, constant)
 
@@ -249,7 +284,8 @@ class _Reader:
         origin = next((o for o in self.names.origins(operand) if isinstance(o, Node)), operand)
         if not (isinstance(constant, str) and self._is_function_of_one_column(origin, refs)):
             return False
-        if self.visible.column(refs[0]).format.kind is not Kind.TEXT:
+        fmt = self.visible.column(refs[0]).format
+        if fmt.kind is not Kind.TEXT or fmt.structure:
             return False
         is_equality = isinstance(node, (*EQUALITIES, exp.In, exp.Case))
         signs = ["="] if is_equality else [">=", "<="]

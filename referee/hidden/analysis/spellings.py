@@ -38,7 +38,7 @@ def spellings(
     own = [test for test in tests if test.equals == constant]
     alike = fmt.spellings.get(normalized(constant), [])
     found = [v for v in alike if not own or any(_passes(visible, test, v) for test in own)]
-    found = found or [value for test in own for value in _stored(visible, ref, test)]
+    found = found or [value for test in own for value in stored(visible, ref, test.sql)]
     if not found:
         return [in_own_form(visible, ref, constant, own)]
     # A column that spells one value in two ways may well gain a third.
@@ -51,8 +51,8 @@ def _passes(visible: Visible, test: TextTest, value: Value) -> bool:
     return bool(visible.rows(f"SELECT 1 FROM ({row}) AS one WHERE {test.sql}", CONSTANT_STEPS))
 
 
-def _stored(visible: Visible, ref: ColumnRef, test: TextTest) -> list[Value]:
+def stored(visible: Visible, ref: ColumnRef, test: str) -> list[Value]:
     """The table is asked for what the sample lacks, and it knows the column's collation."""
     values = f"SELECT {quote(ref.column)} AS {TESTED} FROM {visible.source(ref.table)}"
-    sql = f"SELECT {TESTED} FROM ({values}) AS own WHERE {test.sql} LIMIT {ROWS_READ}"
+    sql = f"SELECT {TESTED} FROM ({values}) AS own WHERE {test} LIMIT {ROWS_READ}"
     return [row[0] for row in visible.rows(sql) or ()]

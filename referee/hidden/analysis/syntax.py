@@ -10,70 +10,40 @@ from sqlglot.dialects import Dialect
 from sqlglot.errors import ErrorLevel, SqlglotError
 from sqlglot.generator import Generator
 
-from referee.engines.arrays import items_in
+from referee.engines import Engine, engine_for
+from referee.spec import ENGINE_NAMES
 
 Node = exp.Expr
 POSITIONAL = (exp.RowNumber, exp.Lag, exp.Lead, exp.Ntile, exp.NthValue)
 OTHER_AGGREGATES = ("total", "json_group_array", "json_group_object")
 _DIALECT = "dialect"
+_UNMARKED = "sqlite"
+"""The dialect of a tree that names none."""
 _NODES_ASKED = 6
 """A node that was added to a tree does not know its dialect, but those below it do."""
 
 
 def parse(sql: str, dialect: str = "sqlite") -> Node | None:
     """The tree remembers its dialect, in which `render` writes it or any part of it."""
+    engine = engine_of(dialect)
     try:
-        trees = sqlglot.parse(sql, read=dialect)
+        trees = sqlglot.parse(engine.for_parser(sql), read=dialect)
     except (SqlglotError, RecursionError):
         return None
-    tree = trees[0] if trees else None
-    if tree and dialect != "sqlite":
-        in_dialect(_in_common_forms(tree), dialect)
+    tree = in_dialect(engine.in_common_forms(trees[0]), dialect) if trees and trees[0] else None
     query = tree.expression if isinstance(tree, exp.Create) else tree
     return query if isinstance(query, exp.Query) else None
 
 
-def _in_common_forms(tree: Node) -> Node:
-    """PostgreSQL's names as it folds them, FETCH as a LIMIT, and `SELECT FROM` with an output."""
-    for name in tree.find_all(exp.Identifier):
-        if not name.quoted:
-            name.set("this", name.name.lower())
-    for fetch in list(tree.find_all(exp.Fetch)):
-        options, count = fetch.args.get("limit_options"), fetch.args.get("count")
-        if not (options and options.args.get("with_ties")):
-            fetch.replace(exp.Limit(expression=count or exp.Literal.number(1)))
-    for select in tree.find_all(exp.Select):
-        if not select.expressions:
-            select.set("expressions", [exp.Null()])
-    for test in list(tree.find_all(exp.EQ, exp.NEQ)):
-        if listed := _as_in(test):
-            test.replace(listed if isinstance(test, exp.EQ) else exp.Not(this=listed))
-    return tree
-
-
-def _as_in(test: Node) -> Node | None:
-    """`= ANY` or `<> ALL` of a list as the IN that it means or denies."""
-    right, word = test.expression, "any" if isinstance(test, exp.EQ) else "all"
-    if right.key == word:
-        items = right.this
-    elif isinstance(right, exp.Anonymous) and right.name.lower() == word:
-        items = right.expressions[0]
-    else:
-        return None
-    if isinstance(items, exp.Query):
-        return exp.In(this=test.this, query=exp.Subquery(this=items.unnest()))
-    while isinstance(items, exp.Paren | exp.Cast):
-        items = items.this
-    if items.is_string and (texts := items_in(items.name)):
-        return exp.In(this=test.this, expressions=list(map(exp.Literal.string, texts)))
-    if isinstance(items, exp.Array) and items.expressions and not items.find(exp.Query):
-        return exp.In(this=test.this, expressions=items.expressions)
-    return None
+@cache
+def engine_of(dialect: str) -> Engine:
+    """The engine that sqlglot calls so."""
+    return next(e for e in map(engine_for, ENGINE_NAMES) if e.sqlglot_dialect == dialect)
 
 
 def in_dialect(tree: Node, dialect: str) -> Node:
     """Make a tree that was put together by hand remember its dialect."""
-    for node in tree.dfs() if dialect != "sqlite" else ():
+    for node in tree.dfs() if dialect != _UNMARKED else ():
         node.meta[_DIALECT] = dialect
     return tree
 
@@ -85,7 +55,7 @@ def render(tree: Node, *, spent: bool = False, dialect: str = "") -> str:
 
 def dialect_of(tree: Node) -> str:
     first = islice(tree.dfs(), _NODES_ASKED)
-    return next((node.meta[_DIALECT] for node in first if _DIALECT in node.meta), "sqlite")
+    return next((node.meta[_DIALECT] for node in first if _DIALECT in node.meta), _UNMARKED)
 
 
 @cache

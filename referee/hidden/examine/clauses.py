@@ -14,6 +14,7 @@ from referee.engines.tokens import constant_in, name_in, quote
 SUBQUERY = "(subquery)"
 POSTGRES_MATCHES = frozenset(
     {"ilike", "similar", "~", "~*", "!~", "!~*", "~~", "~~*", "!~~", "!~~*", "^@", "@>", "<@", "&&"}
+    | {"@@", "@?", "?", "?|", "?&", "<<=", ">>=", "-|-", "&<", "&>"}
 )
 COMPARISONS = frozenset(
     {"=", "==", "<>", "!=", "<", "<=", ">", ">=", "is", "in", "between", "like", "glob", "match"}

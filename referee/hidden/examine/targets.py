@@ -19,6 +19,7 @@ from referee.facts.profile.documents import paths_in, with_value
 from referee.facts.profile.values import CLOCK, Format, Kind, normalized, number_in
 from referee.hidden.analysis.names import ROWID_NAMES
 from referee.hidden.analysis.patterns import around
+from referee.hidden.analysis.requirements import TESTED
 from referee.hidden.analysis.task import TaskAnalysis
 from referee.hidden.examine.additions import AnalysedAnswer
 from referee.hidden.examine.clauses import COMPARISONS, SUBQUERY, Clause
@@ -41,6 +42,9 @@ _ENDS_OPERAND = COMPARISONS | {"not", "and", "or", "then", "else", "case", "end"
 _WILDCARD = re.compile(r"[%*]|([_?])|\[\^?(.)[^\]]*\]")
 _VALUES_EACH_SIDE = 3
 _EXAMPLES_TRIED = 12
+_SOUGHT_MODELS = 4
+_MOST_INSIDE = 120
+_INSIDE_KEPT = 6
 
 
 @dataclass
@@ -170,9 +174,11 @@ class TargetReader:
             return []
         column, found = self._plan.visible.column(ref), []
         fmt, tokens = column.format, set(clause.tokens)
+        if fmt.structure:
+            return self._inside(ref, clause, constants)
         # No fair answer excludes a whole value that is in no row, so that may have any form.
         is_whole = _KEEP_VALUE_WHOLE.issuperset(clause.operations)
-        is_plain_text = fmt.kind is Kind.TEXT and not (fmt.layout or fmt.is_json or fmt.is_array)
+        is_plain_text = fmt.kind is Kind.TEXT and not (fmt.layout or fmt.is_json)
         is_excluded = is_plain_text and is_whole and tokens & NEGATIONS
         for constant in self._fair.not_the_golds(ref, constants):
             if isinstance(constant, str) and tokens & _PATTERNS:
@@ -180,22 +186,57 @@ class TargetReader:
             elif alike := fmt.spellings.get(normalized(constant)):
                 values = alike[:1]
             else:
-                values = fmt.values_for(constant, self._rng)
+                values = fmt.values_for(constant, self._rng) or self._retyped(ref, constant)
             if tokens & INEQUALITIES:
                 moves = product((fmt.shifted, fmt.nudged), values, (1, -1))
                 values += dict.fromkeys(move(v, step, self._rng) for move, v, step in moves)
             found += [value for value in values if is_excluded or fmt.admits(value)]
         return [value for value in found if self._fair.may_hold(ref, value)]
 
+    def _retyped(self, ref: ColumnRef, constant: Value) -> list[Value]:
+        visible = self._plan.visible
+        if not visible.is_retyped(ref, constant):
+            return []
+        return [row[0] for row in self._run(f"SELECT {visible.typed(ref, constant)}")]
+
+    def _inside(self, ref: ColumnRef, clause: Clause, constants: list[Value]) -> list[Value]:
+        """For a column whose values have parts. Some models are values that the gold looks for."""
+        fmt = self._plan.visible.column(ref).format
+        assert fmt.structure is not None
+        if not (constants and self._can_evaluate()):
+            return []
+        sought = self._plan.tables[ref.table].boundary_values.get(ref.column, [])
+        models = [*self._rng.sample(sought, min(len(sought), _SOUGHT_MODELS)), *fmt.examples]
+        near = dict.fromkeys(islice(fmt.structure.around(constants, models), _MOST_INSIDE))
+        tried: list[Value] = [value for value in near if self._fair.may_hold(ref, value)]
+        self._evaluations += 1
+        rare = self._with_rarer_result(ref, clause, tried) if _is_formula(clause) else []
+        # A clause may name the parts by an alias, or differ from the gold's on its usual side.
+        kinds = self._meeting_the_gold(ref, rare or tried), rare or tried
+        spread = (value for kind in kinds for value in kind[:: 1 + len(kind) // _INSIDE_KEPT])
+        return [*tried[:_INSIDE_KEPT], *spread]
+
+    def _meeting_the_gold(self, ref: ColumnRef, values: list[Value]) -> list[Value]:
+        tests = [test.sql for test in self._plan.requirements.inside.get(ref, ()) if test.sql]
+        if not (tests and values):
+            return []
+        listed = self._listed(ref, TESTED, values)
+        return [
+            row[0] for row in self._run(f"SELECT * FROM {listed} WHERE ({') AND ('.join(tests)})")
+        ]
+
+    def _listed(self, ref: ColumnRef, name: str, values: list[Value]) -> str:
+        """A FROM item with one column, which has these values."""
+        rows = ", ".join(f"({literal(value)})" for value in values)
+        column = self._plan.visible.schema.tables[ref.table].column(ref.column)
+        value = self._scratch.engine.typed("column1", column)
+        return f"(SELECT {value} AS {quote(name)} FROM (VALUES {rows}) AS listed) AS t"
+
     def _turning(self, ref: ColumnRef, clause: Clause, constants: list[Value]) -> list[Value]:
         """For a condition on a function of one column: values that give it its rarer result."""
-        is_formula = clause.operations and len(set(clause.columns)) == 1
-        if not (is_formula and clause.is_condition) or SUBQUERY in clause.tokens:
-            return []
-        if not self._can_evaluate():
-            return []
         fmt = self._plan.visible.column(ref).format
-        seen = [v for v in fmt.examples[:_EXAMPLES_TRIED] if len(str(v)) <= LONGEST_VALUE]
+        if fmt.structure or not (_is_formula(clause) and self._can_evaluate()):
+            return []
         own = self._fair.not_the_golds(ref, constants[:4])
         if self._parts and constants and not own:
             return []
@@ -208,19 +249,21 @@ class TargetReader:
             if fmt.admits(value) or len(str(value)) > longest
             if self._fair.may_hold(ref, value)
         ]
+        return self._with_rarer_result(ref, clause, tried)[:_VALUES_EACH_SIDE]
+
+    def _with_rarer_result(self, ref: ColumnRef, clause: Clause, tried: list[Value]) -> list[Value]:
         if not tried:
             return []
-        rows = ", ".join(f"({literal(value)})" for value in (*seen, *tried))
-        condition, name = " ".join(_balanced(clause.tokens)), quote(clause.columns[0])
-        column = self._plan.visible.schema.tables[ref.table].column(ref.column)
-        value = self._scratch.engine.typed("column1", column)
-        source = f"SELECT {value} AS {name} FROM (VALUES {rows}) AS listed"
-        results = [row[0] for row in self._run(f"SELECT ({condition}) FROM ({source}) AS t")]
+        examples = self._plan.visible.column(ref).format.examples[:_EXAMPLES_TRIED]
+        seen = [value for value in examples if len(str(value)) <= LONGEST_VALUE]
+        condition = " ".join(_balanced(clause.tokens))
+        listed = self._listed(ref, clause.columns[0], [*seen, *tried])
+        results = [row[0] for row in self._run(f"SELECT ({condition}) FROM {listed}")]
         if len(results) != len(seen) + len(tried):
             return []
         usual = max(results, key=results[: len(seen)].count)
         pairs = zip(tried, results[len(seen) :], strict=True)
-        return [value for value, result in pairs if result != usual][:_VALUES_EACH_SIDE]
+        return [value for value, result in pairs if result != usual]
 
     def _can_evaluate(self) -> bool:
         self._targets.is_complete &= self._evaluations < MOST_EVALUATIONS
@@ -232,6 +275,12 @@ class TargetReader:
             with suppress(QueryFailed):
                 return self._scratch.run(sql, clock=self._clock, steps=EVALUATION_STEPS).rows
         return []
+
+
+def _is_formula(clause: Clause) -> bool:
+    """Whether it is a condition on a function of one column."""
+    is_computed = bool(clause.operations) and len(set(clause.columns)) == 1
+    return is_computed and clause.is_condition and SUBQUERY not in clause.tokens
 
 
 def _holds_a_name(clause: Clause) -> bool:

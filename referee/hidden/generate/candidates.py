@@ -7,6 +7,7 @@ from typing import Self
 
 from referee.compare import Expected
 from referee.compare.gold import Runner
+from referee.compare.lists import open_separators
 from referee.engines import QueryFailed
 from referee.facts.draft import Rows
 from referee.hidden.analysis.ambiguity import Ambiguity
@@ -120,6 +121,6 @@ class CandidateBuilder:
             return any(
                 analysis.golds_missed(gold.sql, self.staging, [answer])
                 for gold, answer in zip(analysis.golds, candidate.answers, strict=True)
-                if not ORDER_DEPENDENT.search(gold.sql)
+                if not (ORDER_DEPENDENT.search(gold.sql) or open_separators(gold.sql))
             )
         return True

@@ -96,7 +96,7 @@ class ValuePool:
     def _count(self) -> int:
         if self.is_unique:
             return self.size
-        if self.recipe.is_broad and not (self.fmt.is_json or self.fmt.is_array):
+        if self.recipe.is_broad and not (self.fmt.is_json or self.fmt.structure):
             return min(len(self.fmt.examples) * 3 // 2 + 2, self.size)
         count, rows = max(2, round(self.size * self.recipe.variety)), self.plan.requirements.rows
         return (
@@ -109,7 +109,7 @@ class ValuePool:
         is_open = len(self.fmt.examples) > 2 and (
             (grouped and self.recipe.is_broad) or self.rng.random() < EVEN_SPACING_CHANCE
         )
-        is_open |= self.fmt.is_json or self.fmt.is_array
+        is_open |= self.fmt.is_json or self.fmt.structure is not None
         is_open |= self.plan.relaxation >= Relaxation.GROUPS
         return is_open and not self.exact
 
@@ -135,9 +135,17 @@ class ValuePool:
         for pair in self.plan.requirements.compared:
             if here in pair and pair[0] != pair[1]:
                 rng = Random(self.recipe.seed)
-                examples = self.plan.visible.column(min(pair)).format.examples
-                for value in rng.sample(examples, min(3, len(examples))):
-                    shared += self.fmt.values_for(value, rng)[:1]
+                first = self.plan.visible.column(min(pair)).format
+                for value in rng.sample(first.examples, min(3, len(first.examples))):
+                    is_split = first.structure and not self.fmt.structure
+                    for part in (
+                        first.structure.parts(value) if first.structure and is_split else [value]
+                    ):
+                        shared += self.fmt.values_for(part, rng)[
+                            : None if self.fmt.structure else 1
+                        ]
+        if self.fmt.structure:
+            return shared
         form = self.fmt.text_form
         return [form.applied(value) if isinstance(value, str) else value for value in shared]
 

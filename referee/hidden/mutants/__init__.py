@@ -8,10 +8,11 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from sqlglot import exp
 
-from referee.hidden.analysis.syntax import Node, render
+from referee.hidden.analysis.syntax import Node, engine_of, render
 from referee.hidden.mutants.clauses import clause_edits
 from referee.hidden.mutants.conditions import condition_edits
 from referee.hidden.mutants.edits import Context, Edit
@@ -34,13 +35,15 @@ def mutants_of(gold: Node, context: Context) -> list[Mutant]:
     # Held, so that an edit can replace the root.
     holder = exp.Paren(this=gold.copy())
     twins = {id(node): twin for node, twin in zip(gold.dfs(), holder.this.dfs(), strict=True)}
+    dialect = context.names.dialect
+    write = partial(render, spent=not engine_of(dialect).copies_to_render, dialect=dialect)
     found: dict[str, Mutant] = {}
     for edit in _capped(edits, context):
         with _standing_in(twins[id(edit.node)]) as copy:
             edit.change(copy)
-            sql = render(holder.this, spent=True, dialect=context.names.dialect)
+            sql = write(holder.this)
         found.setdefault(sql, Mutant(edit.kind, sql))
-    found.pop(render(holder.this, spent=True, dialect=context.names.dialect), None)
+    found.pop(write(holder.this), None)
     return list(found.values())
 
 

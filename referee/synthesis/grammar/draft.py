@@ -7,8 +7,8 @@ from random import Random
 from typing import TypeVar
 
 from referee.engines import Database, Row, Value
+from referee.engines.spellings import Spellings
 from referee.facts.profile.sampling import rows_within
-from referee.synthesis.grammar.dialects import SPELLINGS, Spellings
 from referee.synthesis.roles import TIMES, Role
 
 _T = TypeVar("_T")
@@ -66,7 +66,7 @@ class TaskDraft:
 
     @property
     def spellings(self) -> Spellings:
-        return SPELLINGS[self.database.engine.dialect]
+        return self.database.engine.spellings
 
     def name(self, name: str) -> str:
         """Quoted only where it must be."""

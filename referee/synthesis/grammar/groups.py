@@ -181,8 +181,8 @@ def _by_parent(scope: Scope) -> Grouping:
         scope.needed.append(noun)
     terms = [scope.term(name, path) for name in parent.parent.names]
     keys = [scope.column(parent.key, path)]
-    # PostgreSQL lets a group show only its keys, unless one is a declared primary key.
-    if scope.draft.database.engine.dialect == "postgres":
+    # Some engines let a group show only its keys, unless one is a declared primary key.
+    if not scope.draft.database.engine.allows_bare_columns:
         keys += [term.sql for term in terms]
     return Grouping(scope, noun, ", ".join(keys), terms)
 

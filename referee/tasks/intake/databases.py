@@ -72,7 +72,7 @@ def is_sqlite(path: Path) -> bool:
 
 def suffixes(dialect: str) -> tuple[str, ...]:
     """Those that a database's file may have. The first is that of a stored one."""
-    return (".sqlite", ".sqlite3", ".db", ".sql") if dialect == "sqlite" else (".sql",)
+    return engine_for(dialect).suffixes
 
 
 def _starts_with(path: Path, mark: bytes) -> bool:

@@ -475,3 +475,35 @@ def test_the_built_in_golds_survive_the_wrappings():
 def test_nothing_is_ever_invented(pieces):
     reply = "".join(pieces)
     assert extract_sql(reply) in reply
+
+
+@pytest.mark.parametrize(
+    "wrapping",
+    [
+        "{}",
+        "{};\nThat is all.",
+        "<answer>{}</answer>",
+        "```\n{}\n```",
+        "So:\n{}\n\nIt lists them all.",
+    ],
+)
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "TABLE boat",
+        'TABLE ONLY tax."Due"\nORDER BY 1 LIMIT 2',
+        "TABLE boat EXCEPT TABLE wreck",
+        r"SELECT $$O'Neil$$, E'it\'s' FROM boat",
+    ],
+)
+def test_postgresqls_short_query_and_its_strings_are_read(wrapping, sql):
+    assert extract_sql(wrapping.format(sql)) == sql
+
+
+@pytest.mark.parametrize("heading", ["TABLE boat", "Table boat", "table boat has the names."])
+def test_a_table_that_is_only_named_is_not_taken_for_the_query(heading):
+    assert (
+        extract_sql(f"SELECT name FROM boat;\n\n{heading}\nIt has a name.")
+        == "SELECT name FROM boat"
+    )
+    assert extract_sql(f"The {heading} is all that I know of.") == ""

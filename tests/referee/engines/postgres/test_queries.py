@@ -2,6 +2,7 @@ import pytest
 
 from referee.engines import ForeignKey, Kind, QueryFailed
 from referee.engines.tokens import words
+from referee.limits import Limits
 from testbed.services import Postgres
 from tests.postgres import needs_postgres
 
@@ -190,3 +191,30 @@ def test_comments_and_strings_cannot_hide_words(harbour):
     plain = harbour.engine.plain(sql)
     assert words(plain) == ["select", "'it''s'", ",", "'a'''", ",", "array", "[", "'A'", "]"]
     assert harbour.run(plain).rows == harbour.run(sql).rows
+
+
+def test_a_query_that_takes_much_memory_may_be_the_first_of_its_session(harbour):
+    sql = "SELECT town, (SELECT length(repeat(town, 15000000))) FROM port WHERE id = 1"
+    assert [harbour.run(sql).rows for _ in range(2)] == [[("Oban", 60_000_000)]] * 2
+
+
+def test_generated_rows_keep_exclusions_and_partial_unique_indexes(databases):
+    visible = databases.open(
+        """
+        CREATE EXTENSION citext;
+        CREATE TABLE berth (name citext UNIQUE, boat text, days int4range, is_open boolean,
+            EXCLUDE USING gist (days WITH &&));
+        CREATE UNIQUE INDEX ON berth (lower(boat)) WHERE is_open;
+        """
+    )
+    rows = [
+        ("a", "Tern", "[1,3)", True),
+        ("b", "Skua", "[2,4)", True),
+        ("c", "TERN", "[5,6)", True),
+        ("A", "Auk", "[7,8)", True),
+        ("d", "Tern", "[8,9)", False),
+    ]
+    records = [dict(zip(("name", "boat", "days", "is_open"), row, strict=True)) for row in rows]
+    with visible.staging(Limits()) as staging:
+        assert [row["name"] for row in staging.fill("berth", records)] == ["a", "d"]
+        assert staging.run("SELECT name FROM berth").rows == [("a",), ("d",)]

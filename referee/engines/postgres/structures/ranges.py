@@ -1,0 +1,187 @@
+"""Ranges of numbers, dates and timestamps."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from random import Random
+
+from referee.engines import intervals
+from referee.engines.result import Value
+from referee.engines.structure import MOST_MODELS, MOST_STARTS, Structure
+
+_RANGE = re.compile(r'([\[(])\s*"?([^",]*)"?\s*,\s*"?([^",]*)"?\s*([\])])')
+_NUMBER = re.compile(r"-?\d{1,15}(\.\d{1,15})?")
+_YEARS = range(1900, 2100)
+_LONGEST = 100 * 365 * intervals.DAY
+_FURTHEST_LENGTHS = 6
+"""How far an invented range lies from its model, in lengths of its own."""
+_MICROSECOND = timedelta(microseconds=1)
+
+
+@dataclass(frozen=True)
+class _Range:
+    """Its bounds are places on a line: numbers, or microseconds. None is no bound."""
+
+    low: Decimal | None
+    high: Decimal | None
+    brackets: tuple[str, str]
+
+    @property
+    def bounds(self) -> list[Decimal]:
+        return [bound for bound in (self.low, self.high) if bound is not None]
+
+    @property
+    def length(self) -> Decimal | None:
+        return None if self.low is None or self.high is None else self.high - self.low
+
+    def moved(self, by: Decimal) -> "_Range":
+        low, high = (None if bound is None else bound + by for bound in (self.low, self.high))
+        return replace(self, low=low, high=high)
+
+
+@dataclass(frozen=True)
+class Ranges(Structure):
+    """Of numbers. A subclass has other bounds."""
+
+    is_discrete: bool
+
+    @classmethod
+    def of(cls, bound_type: str) -> "Ranges | None":
+        if bound_type in ("date", "timestamp", "timestamptz"):
+            return _Periods(bound_type == "date")
+        is_number = bound_type in ("int2", "int4", "int8", "numeric", "float8")
+        return cls(bound_type.startswith("int")) if is_number else None
+
+    def admits(self, value: Value) -> bool:
+        return self._read(value) is not None
+
+    def around(self, constants: Sequence[Value], models: Sequence[Value]) -> Iterator[str]:
+        """Ranges that end at a constant, just before it or just after, or are so long."""
+        known = self._known(models)
+        places = [place for constant in constants for place in self._places(constant)]
+        lengths = [length for constant in constants for length in self._lengths(constant)]
+        step = self._step([*places, *(bound for each in known for bound in each.bounds)])
+        usual = next((each.length for each in known if each.length), step)
+        whole = [each for each in map(self._read, constants) if each and each.length]
+        found = [each for each in whole if each.brackets == ("[", ")") or not self.is_discrete]
+        for model in known[:MOST_STARTS]:
+            for place in places:
+                found += _at(place, model, model.length or usual, step)
+            for length in lengths if model.low is not None else ():
+                ends = (model.bounds[0] + length + n * step for n in (0, 1, -1))
+                found += (replace(model, high=end) for end in ends)
+        return self._plausible(found, known)
+
+    def invented(self, models: Sequence[Value], rng: Random) -> str | None:
+        """One model's length, somewhere near another."""
+        model = rng.choice(models)
+        if not (known := self._known([model, rng.choice(models)])):
+            return str(model)
+        first, step = known[0], self._step([bound for each in known for bound in each.bounds])
+        if first.length and (length := known[-1].length):
+            first = replace(first, high=first.bounds[0] + length)
+        reach = _FURTHEST_LENGTHS * int((first.length or 5 * step) / step)
+        moved = first.moved(step * rng.randint(-reach, reach))
+        return next(self._plausible([moved], known), str(model))
+
+    def parts(self, value: Value) -> list[Value]:
+        found = self._read(value)
+        return [self._text(bound).strip('"') for bound in found.bounds] if found else []
+
+    def _known(self, models: Sequence[Value]) -> list[_Range]:
+        return [each for each in map(self._read, models[:MOST_MODELS]) if each and each.bounds]
+
+    def _plausible(self, ranges: Sequence[_Range], known: list[_Range]) -> Iterator[str]:
+        """None is empty, and none has a number that is not positive unless a model has."""
+        least = min([Decimal(1), *(bound for each in known for bound in each.bounds)])
+        for each in ranges:
+            if (each.length is None or each.length > 0) and min(each.bounds) >= least:
+                with suppress(OverflowError):
+                    yield self._written(each)
+
+    def _read(self, value: Value) -> _Range | None:
+        if not (isinstance(value, str) and (found := _RANGE.fullmatch(value))):
+            return None
+        low, high = map(self._place, found.group(2, 3))
+        is_read = (low is not None or not found[2]) and (high is not None or not found[3])
+        return _Range(low, high, (found[1], found[4])) if is_read else None
+
+    def _written(self, found: _Range) -> str:
+        opening, closing = ("[", ")") if self.is_discrete else found.brackets
+        start = "(" if found.low is None else opening + self._text(found.low)
+        end = ")" if found.high is None else self._text(found.high) + closing
+        return f"{start},{end}"
+
+    def _places(self, constant: Value) -> list[Decimal]:
+        found, place = self._read(constant), self._place(str(constant))
+        return found.bounds if found else [] if place is None else [place]
+
+    def _place(self, text: str) -> Decimal | None:
+        if not _NUMBER.fullmatch(text):
+            return None
+        return Decimal(text).to_integral() if self.is_discrete else Decimal(text)
+
+    def _lengths(self, constant: Value) -> list[Decimal]:
+        return [place] if (place := self._place(str(constant))) else []
+
+    def _step(self, places: Sequence[Decimal]) -> Decimal:
+        """The finest part that varies among them."""
+        steps = (Decimal(1).scaleb(-decimals) for decimals in range(16))
+        return next(step for step in steps if not any(place % step for place in places))
+
+    def _text(self, place: Decimal) -> str:
+        return f"{place.normalize():f}"
+
+
+@dataclass(frozen=True)
+class _Periods(Ranges):
+    """Of dates if discrete, and else of timestamps."""
+
+    def _places(self, constant: Value) -> list[Decimal]:
+        if str(constant).isdecimal() and int(str(constant)) in _YEARS:
+            year = int(str(constant))
+            return [p for y in (year, year + 1) for p in self._places(f"{y}-01-01")]
+        return super()._places(constant)
+
+    def _place(self, text: str) -> Decimal | None:
+        try:
+            moment = datetime.fromisoformat(text if text[4:5] == "-" else "")
+            moment = moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+        except (ValueError, OverflowError):
+            return None
+        place = (moment - datetime.min) // _MICROSECOND
+        return Decimal(place - place % intervals.DAY * self.is_discrete)
+
+    def _lengths(self, constant: Value) -> list[Decimal]:
+        """A number counts days between dates, and may count any unit between timestamps."""
+        lengths = [intervals.length_of(constant) or 0]
+        if isinstance(constant, int | float) and abs(constant) < _LONGEST:
+            units = (intervals.DAY, intervals.HOUR, intervals.MINUTE, intervals.SECOND)
+            lengths = [round(constant * unit) for unit in units[: 1 if self.is_discrete else None]]
+        whole = (length - length % intervals.DAY * self.is_discrete for length in lengths)
+        return [Decimal(length) for length in whole if 0 < length < _LONGEST]
+
+    def _step(self, places: Sequence[Decimal]) -> Decimal:
+        steps = (intervals.DAY, intervals.MINUTE)
+        whole = (step for step in steps if not any(place % step for place in places))
+        return Decimal(next(whole, intervals.SECOND))
+
+    def _text(self, place: Decimal) -> str:
+        moment = datetime.min + int(place) * _MICROSECOND
+        if self.is_discrete:
+            return str(moment.date())
+        return f'"{str(moment).rstrip("0") if moment.microsecond else moment}"'
+
+
+def _at(place: Decimal, model: _Range, length: Decimal, step: Decimal) -> Iterator[_Range]:
+    """First the model stretched over a place, which still meets most tests that the model does."""
+    low = None if model.low is None else min(model.low, place - step)
+    high = None if model.high is None else max(model.high, place + 2 * step)
+    yield replace(model, low=low, high=high)
+    for edge in (place, place + step, place - step):
+        if model.low is not None:
+            yield model.moved(edge - model.low)
+        yield replace(model, low=None if model.low is None else edge - length, high=edge)
