@@ -133,7 +133,7 @@ class Schema:
     statements: tuple[str, ...]
     """What builds it from nothing, each without its semicolon."""
     functions: frozenset[str] = frozenset()
-    """The names of its own functions that read a table, in lower case."""
+    """The names of the functions that read its tables, in lower case."""
 
     @cached_property
     def tables(self) -> dict[str, Table]:

@@ -8,7 +8,7 @@ from tests.postgres import needs_postgres
 pytestmark = [needs_postgres, pytest.mark.slow]
 
 SCRIPT = """
-CREATE EXTENSION btree_gist; CREATE EXTENSION citext;
+CREATE EXTENSION btree_gist; CREATE EXTENSION citext; CREATE EXTENSION tablefunc;
 CREATE TABLE guest (
     id int PRIMARY KEY, name text NOT NULL, role citext NOT NULL, tags text[] NOT NULL,
     scores int[] NOT NULL, ip inet NOT NULL, orders jsonb NOT NULL
@@ -19,7 +19,8 @@ CREATE TABLE booking (
     EXCLUDE USING gist (room WITH =, stay WITH &&)
 );
 INSERT INTO guest SELECT n, name, ('{Owner,owner,member,Member,viewer}'::text[])[1 + n % 5],
-    ('{quiet,vegan,late,early,pets}'::text[])[1 + n % 4 : 2 + n % 4], ARRAY[1 + n % 9, 10 - n % 4],
+    ('{quiet,vegan,late,early,pets}'::text[])[1 + n % 4 : 2 + n % 4],
+    (ARRAY[10 - n % 4, 1 + n % 9, 2])[: 1 + n % 3],
     ('10.' || n % 3 || '.0.' || 7 * n)::inet,
     jsonb_build_array(jsonb_build_object('item', ('{tea,soup,cake}'::text[])[1 + n % 3], 'qty', n))
 FROM unnest('{Ada,Bo,Cy,Dee,Eli,Fay,Gus,Hal,Ivy}'::text[]) WITH ORDINALITY AS g (name, n);
@@ -118,6 +119,22 @@ CASES = {
         ["SELECT count(*) FROM booking WHERE date_trunc('month', made) = '2024-03-01'"],
         [],
         ["SELECT count(*) FROM booking WHERE made BETWEEN '2024-03-01' AND '2024-04-01'"],
+    ),
+    "Whose last order was soup?": (
+        "SELECT name FROM guest WHERE orders -> -1 ->> 'item' = 'soup'",
+        [
+            "SELECT name FROM guest "
+            "WHERE orders -> (jsonb_array_length(orders) - 1) ->> 'item' = 'soup'"
+        ],
+        [],
+        [],
+    ),
+    "For each room, the number of its bookings.": (
+        "SELECT * FROM crosstab($$SELECT room, 1, count(*) FROM booking GROUP BY 1 ORDER BY 1$$) "
+        "AS t (room int, n bigint)",
+        ["SELECT room, count(*) FROM booking GROUP BY room"],
+        ["VALUES (101, 6), (102, 6), (103, 6), (104, 6)"],
+        [],
     ),
     "List the guests.": (
         "TABLE guest",

@@ -14,7 +14,7 @@ from referee.engines.postgres import script, trees
 from referee.engines.postgres.failures import failure_of
 from referee.engines.postgres.reader import Field, Reader
 from referee.engines.postgres.session import Budget, Refused
-from referee.engines.postgres.stored import Stored
+from referee.engines.postgres.stored import PIVOT, Stored
 from referee.engines.postgres.values import FRACTIONS, REAL, literal
 from referee.engines.result import (
     Column,
@@ -26,7 +26,7 @@ from referee.engines.result import (
     timed_out,
 )
 from referee.engines.schema import Schema, Table
-from referee.engines.tokens import name_in, quote, words
+from referee.engines.tokens import constant_in, name_in, quote, words
 from referee.engines.write_rule import WriteRule
 from referee.limits import Limits
 from referee.spec import DEFAULT_CLOCK
@@ -41,6 +41,7 @@ _LEAST_S = 0.5
 _S_A_STEP = 5e-8
 _STEPS_A_ROW = 100
 _RUN_ROWS = 25
+_MOST_PIVOTED = 8
 _SETTINGS_FOR = {
     "CREATE FUNCTION": "SET check_function_bodies = off;",
     "CREATE SCHEMA extensions": "SET search_path = public, extensions;",
@@ -194,8 +195,10 @@ class Database(base.Database):
         return PostgresStaging(self, limits, constraints=constraints)
 
     def _named(self, sql: str) -> list[tuple[Table | None, list[str]]]:
-        compiled = _compiled(self.stored, sql, self._limits)
-        return compiled.named if compiled else []
+        if not (compiled := _compiled(self.stored, sql, self._limits)):
+            return []
+        inner = (_compiled(self.stored, query, self._limits) for query in _pivoted(sql))
+        return [*compiled.named, *(each for query in inner if query for each in query.named)]
 
     def _column(self, relations: dict[int, tuple[str, str]], field: Field, sql: str) -> Column:
         table = origin = None
@@ -265,6 +268,14 @@ def _compiled(stored: Stored, sql: str, limits: Limits) -> _Compiled | None:
         return stored.use(_explained(work, limits))
     except QueryFailed:
         return None
+
+
+def _pivoted(sql: str) -> list[str]:
+    """The queries that it gives to `crosstab` as strings."""
+    if PIVOT not in sql.lower():
+        return []
+    texts = (constant_in(word) for word in words(engine_for("postgres").plain(sql)))
+    return [text for text in texts if isinstance(text, str) and " " in text][:_MOST_PIVOTED]
 
 
 def _insert(table: Table, row: Row) -> str:

@@ -28,6 +28,9 @@ from referee.engines.tokens import name_in, words
 from referee.errors import InputError, PlatformError
 from referee.limits import Limits
 
+PIVOT = "crosstab"
+"""The function of `tablefunc` that runs a query which it is given as a string."""
+
 _T = TypeVar("_T")
 _TRIES = 6
 _MOST_KEPT = 1024
@@ -79,7 +82,9 @@ class Stored:
     def schema(self) -> Schema:
         schema = self.catalog.schema(self.definitions(constrained=True))
         names = self._words_of.keys() - {name.lower() for _, name in self.catalog.tables}
-        return replace(schema, functions=frozenset(n for n in names if self.read_behind([n])))
+        return replace(
+            schema, functions=frozenset([PIVOT, *(n for n in names if self.read_behind([n]))])
+        )
 
     @cached_property
     def settings(self) -> dict[str, str]:

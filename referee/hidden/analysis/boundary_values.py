@@ -51,7 +51,7 @@ def boundary_values(
                 # Two rows reach a sum as well as one does.
                 half = fmt.number(number / 2)
                 found += [half, half, fmt.shifted(half, 1, rng), fmt.shifted(half, 1, rng)]
-        if fmt.is_json:
+        if fmt.is_json and not (fmt.structure and visible.column(ref).sample_rows):
             found += _documents(visible, formula, fmt, rng)
         if (fmt.kind is Kind.TEXT or fmt.layout) and len(formula.refs) == 1:
             column = f"SELECT {quote(ref.column)} AS v0 FROM {visible.source(ref.table)}"

@@ -59,6 +59,8 @@ class Changes:
         for path in self._named or list(self._held):
             for new in self._others(path):
                 yield _changed(model, path, new)
+                if (at_end := _changed(model, path, new, -1)) != _changed(model, path, new):
+                    yield at_end
         for path in self._named or [()]:
             yield from (_changed(model, path, new) for new in self._with_new_keys(path))
         for path in self._named:
@@ -153,15 +155,17 @@ def _parts(part: Any, path: Path = (), depth: int = 0) -> Iterator[tuple[Path, A
             yield from _parts(item, path, depth + 1)
 
 
-def _changed(part: Any, path: Path, change: Callable[[Any], Any]) -> Any:
-    """On the way, only the first item of a list is changed."""
+def _changed(part: Any, path: Path, change: Callable[[Any], Any], place: int = 0) -> Any:
+    """On the way, only one item of a list is changed."""
     if not path:
         return change(part)
-    if isinstance(part, list):
-        return [*(_changed(item, path, change) for item in part[:1]), *part[1:]]
+    if isinstance(part, list) and part:
+        items = list(part)
+        items[place] = _changed(part[place], path, change, place)
+        return items
     if not isinstance(part, dict) or (len(path) > 1 and path[0] not in part):
         return part
-    inner = _changed(part.get(path[0]), path[1:], change)
+    inner = _changed(part.get(path[0]), path[1:], change, place)
     others = {key: value for key, value in part.items() if key != path[0]}
     return others if inner is _GONE else part if inner is None else others | {path[0]: inner}
 

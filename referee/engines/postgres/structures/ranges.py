@@ -1,4 +1,4 @@
-"""Ranges of numbers, dates and timestamps."""
+"""Ranges of numbers, dates, timestamps and times."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from functools import lru_cache
 from random import Random
 
 from referee.engines import intervals
@@ -52,20 +53,22 @@ class Ranges(Structure):
     def of(cls, bound_type: str) -> "Ranges | None":
         if bound_type in ("date", "timestamp", "timestamptz"):
             return _Periods(bound_type == "date")
+        if bound_type == "time":
+            return _Hours(is_discrete=False)
         is_number = bound_type in ("int2", "int4", "int8", "numeric", "float8")
         return cls(bound_type.startswith("int")) if is_number else None
 
     def admits(self, value: Value) -> bool:
-        return self._read(value) is not None
+        return self.read(value) is not None
 
     def around(self, constants: Sequence[Value], models: Sequence[Value]) -> Iterator[str]:
         """Ranges that end at a constant, just before it or just after, or are so long."""
-        known = self._known(models)
+        known = _known(self, tuple(models[:MOST_MODELS]))
         places = [place for constant in constants for place in self._places(constant)]
         lengths = [length for constant in constants for length in self._lengths(constant)]
         step = self._step([*places, *(bound for each in known for bound in each.bounds)])
         usual = next((each.length for each in known if each.length), step)
-        whole = [each for each in map(self._read, constants) if each and each.length]
+        whole = [each for each in map(self.read, constants) if each and each.length]
         found = [each for each in whole if each.brackets == ("[", ")") or not self.is_discrete]
         for model in known[:MOST_STARTS]:
             for place in places:
@@ -78,7 +81,8 @@ class Ranges(Structure):
     def invented(self, models: Sequence[Value], rng: Random) -> str | None:
         """One model's length, somewhere near another."""
         model = rng.choice(models)
-        if not (known := self._known([model, rng.choice(models)])):
+        both = map(self.read, (model, rng.choice(models)))
+        if not (known := [each for each in both if each and each.bounds]):
             return str(model)
         first, step = known[0], self._step([bound for each in known for bound in each.bounds])
         if first.length and (length := known[-1].length):
@@ -88,11 +92,8 @@ class Ranges(Structure):
         return next(self._plausible([moved], known), str(model))
 
     def parts(self, value: Value) -> list[Value]:
-        found = self._read(value)
+        found = self.read(value)
         return [self._text(bound).strip('"') for bound in found.bounds] if found else []
-
-    def _known(self, models: Sequence[Value]) -> list[_Range]:
-        return [each for each in map(self._read, models[:MOST_MODELS]) if each and each.bounds]
 
     def _plausible(self, ranges: Sequence[_Range], known: list[_Range]) -> Iterator[str]:
         """None is empty, and none has a number that is not positive unless a model has."""
@@ -102,7 +103,7 @@ class Ranges(Structure):
                 with suppress(OverflowError):
                     yield self._written(each)
 
-    def _read(self, value: Value) -> _Range | None:
+    def read(self, value: Value) -> _Range | None:
         if not (isinstance(value, str) and (found := _RANGE.fullmatch(value))):
             return None
         low, high = map(self._place, found.group(2, 3))
@@ -116,7 +117,7 @@ class Ranges(Structure):
         return f"{start},{end}"
 
     def _places(self, constant: Value) -> list[Decimal]:
-        found, place = self._read(constant), self._place(str(constant))
+        found, place = self.read(constant), self._place(str(constant))
         return found.bounds if found else [] if place is None else [place]
 
     def _place(self, text: str) -> Decimal | None:
@@ -174,6 +175,25 @@ class _Periods(Ranges):
         if self.is_discrete:
             return str(moment.date())
         return f'"{str(moment).rstrip("0") if moment.microsecond else moment}"'
+
+
+@dataclass(frozen=True)
+class _Hours(_Periods):
+    """Of times of day."""
+
+    def _place(self, text: str) -> Decimal | None:
+        length = intervals.length_of(text) if ":" in text else None
+        return None if length is None else Decimal(length)
+
+    def _text(self, place: Decimal) -> str:
+        if place >= intervals.DAY:
+            raise OverflowError
+        return intervals.written(int(place))
+
+
+@lru_cache(maxsize=32)
+def _known(kind: Ranges, models: tuple[Value, ...]) -> list[_Range]:
+    return [each for each in map(kind.read, models) if each and each.bounds]
 
 
 def _at(place: Decimal, model: _Range, length: Decimal, step: Decimal) -> Iterator[_Range]:

@@ -15,21 +15,23 @@ SCRIPT = """
 CREATE EXTENSION hstore; CREATE EXTENSION ltree;
 CREATE TYPE rig AS ENUM ('sloop', 'ketch', 'yawl');
 CREATE TYPE berth AS (quay text, place int);
+CREATE TYPE watch AS RANGE (subtype = time);
 CREATE DOMAIN season AS daterange;
 CREATE TABLE boat (
     flags text[], crews int[], rigs rig[], season season, out tstzrange, tons numrange,
     hands int4range, papers jsonb, gear hstore, berth berth, radio inet, net cidr, log tsvector,
-    home ltree
+    home ltree, watch watch
 );
 INSERT INTO boat VALUES (
     '{red,"sky blue"}', '{2,5}', '{yawl}', '[2024-05-01,2024-09-01)',
     '[2024-05-01 08:00+02,2024-05-01 18:30+02)', '[2.50,9]', '[2,6]',
     '{"owner": {"name": "Zoë", "age": 40}, "stamps": ["a"]}', 'sail=>new, oars=>2',
-    ('North, inner', 4), '10.1.0.7', '10.1.0.0/16', 'calm:1 sea:2', 'uk.oban.north'
+    ('North, inner', 4), '10.1.0.7', '10.1.0.0/16', 'calm:1 sea:2', 'uk.oban.north',
+    '[08:00,12:00)'
 ), (
     '{green}', '{3}', '{sloop,ketch}', '[2024-06-10,)', '[2024-06-01 07:15+00,)', '(1,4.25)',
     '[1,)', '{"owner": {"name": "Bo", "age": 31}, "stamps": [], "sold": true}', 'sail=>old',
-    ('South', NULL), '10.2.0.9', '10.2.0.0/16', 'gale:1', 'uk.wick'
+    ('South', NULL), '10.2.0.9', '10.2.0.0/16', 'gale:1', 'uk.wick', '[12:00,16:30)'
 );
 """
 # For each column: a condition that no row meets, and its constants.
@@ -47,6 +49,7 @@ CONDITIONS = {
         ("upper(out) - lower(out) > '3 days'", ["3 days"]),
     ],
     "tons": [("tons && '[20.5,21)'", ["[20.5,21)"])],
+    "watch": [("watch @> time '23:15'", ["23:15"])],
     "hands": [("lower(hands) > 30", [30])],
     "papers": [
         ("(papers #>> '{owner,age}')::int > 99", ["{owner,age}", 99]),
@@ -93,6 +96,15 @@ def test_a_range_is_stretched_over_a_day_and_then_starts_or_ends_beside_it():
         *("[2024-03-21,2024-03-24)", "[2024-03-18,2024-03-21)"),
         *("[2024-03-19,2024-03-22)", "[2024-03-16,2024-03-19)"),
     ]
+
+
+def test_arrays_that_all_have_one_length_keep_it():
+    sizes, models = structure_of("_int4", "A", ()), [f"{{{n},{n + 20},40}}" for n in range(1, 9)]
+    around = list(sizes.around([77], models))
+    assert {"{77,21,40}", "{1,77,40}", "{1,21,77}"} <= set(around)
+    assert "{0,21,40}" not in set(sizes.around([1], models))
+    invented = [sizes.invented(models, Random(n)) for n in range(20)]
+    assert {value.count(",") for value in (*around, *invented)} == {2}
 
 
 def test_only_a_key_that_some_document_lacks_is_removed():
