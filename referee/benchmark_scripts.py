@@ -78,12 +78,6 @@ def scores_of_tasks(
     return [[scores_of_tasks(sandbox, [one], benchmarks=benchmarks)[0][0] for one in alone]]
 
 
-def script_scores(
-    sandbox: Sandbox, task: TaskSpec, answers: Sequence[str], *, benchmarks: Sequence[str]
-) -> list[ScriptScores]:
-    return scores_of_tasks(sandbox, [Asked(task, answers)], benchmarks=benchmarks)[0]
-
-
 def spider_ex(sandbox: Sandbox, task: TaskSpec, sql: str, *, official: bool | None) -> bool:
     """Spider's figure with the script's default flags. `official` is the one with DISTINCT kept."""
     if not needs_running(task, sql):

@@ -6,7 +6,6 @@ from referee.benchmark_scripts import (
     keep_results,
     needs_running,
     scores_of_tasks,
-    script_scores,
     spider_ex,
 )
 from referee.formats import Question, read_answers, read_suite
@@ -22,6 +21,10 @@ BOATS = """
 CREATE TABLE boat (name TEXT, town TEXT, crew INTEGER);
 INSERT INTO boat VALUES ('Tern', 'Oban', 9), ('Skua', 'Oban', 7), ('distinct', 'Hull', 2);
 """
+
+
+def script_scores(sandbox, task, answers, benchmarks):
+    return scores_of_tasks(sandbox, [Asked(task, answers)], benchmarks=benchmarks)[0]
 
 
 @pytest.fixture(scope="module")
