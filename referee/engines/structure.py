@@ -33,3 +33,19 @@ class Structure(ABC):
     def parts(self, value: Value) -> list[Value]:
         """Those that a column of a plain type may be compared with."""
         return []
+
+
+class TextIndex(Structure):
+    """The search terms of some texts."""
+
+    @abstractmethod
+    def formulas(self, texts: Sequence[str]) -> list[str]:
+        """The usual ways to compute them from these columns, as SQL."""
+
+    @abstractmethod
+    def differs(self, one: str, other: str) -> str:
+        """The condition that two expressions have other terms."""
+
+    @abstractmethod
+    def text_of(self, value: Value) -> str:
+        """A text that is likely to have just these terms."""

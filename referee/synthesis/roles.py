@@ -62,14 +62,16 @@ _NAMES = _words("name title label surname forename")
 
 
 def role_of(name: str, label: str, table: TableProfile, entity: str) -> Role | None:
-    """None for a column that no question should touch, such as a picture or mixed types."""
+    """None for a column that no question should touch: a picture, a range, or mixed types."""
     words, column = words_of(label), table.columns[name]
     values, kind = list(column.sample_rows), column.format.kind
     is_text = all(isinstance(value, str) for value in values)
     is_number = all(isinstance(value, int | float) for value in values)
     if not words or words[0] == "unnamed" or not values or not (is_text or is_number):
         return None
-    if is_text and max(len(str(value)) for value in values) > _LONGEST_TEXT:
+    if column.format.structure or (
+        is_text and max(len(str(value)) for value in values) > _LONGEST_TEXT
+    ):
         return None
     # With both blank text and NULL, "missing" would have two readings.
     has_blanks = column.nullable and not all(str(value).strip(" -") for value in values)

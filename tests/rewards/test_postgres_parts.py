@@ -13,6 +13,13 @@ CREATE TABLE guest (
     id int PRIMARY KEY, name text NOT NULL, role citext NOT NULL, tags text[] NOT NULL,
     scores int[] NOT NULL, ip inet NOT NULL, orders jsonb NOT NULL
 );
+CREATE TABLE note (id int PRIMARY KEY, title text NOT NULL, body text NOT NULL, terms tsvector);
+CREATE TRIGGER terms BEFORE INSERT ON note FOR EACH ROW
+    EXECUTE FUNCTION tsvector_update_trigger(terms, 'pg_catalog.english', title, body);
+INSERT INTO note SELECT n, ('{Noise,Praise,Request}'::text[])[1 + n % 3],
+    ('{The cold,A late,Our lovely,No hot}'::text[])[1 + n % 4]
+    || (ARRAY[' breakfast', ' showers', ' dinner', ' rooms', ' welcome'])[1 + n % 5]
+FROM generate_series(1, 30) n;
 CREATE TABLE booking (
     id int PRIMARY KEY, guest_id int NOT NULL REFERENCES guest, room int NOT NULL,
     stay daterange NOT NULL, made timestamp NOT NULL, arrival time NOT NULL,
@@ -35,6 +42,7 @@ TAGS = "SELECT tag, count(*) FROM guest, unnest(tags) AS tag {} GROUP BY tag"
 SCORES = "SELECT name, count(*) FROM guest, unnest(scores) WITH ORDINALITY s (score, n) WHERE"
 ORDERS = "SELECT o ->> 'item', sum((o ->> 'qty')::int) FROM guest, jsonb_array_elements(orders) o"
 RECORDS = "SELECT item, sum(qty) FROM guest, jsonb_to_recordset(orders) AS o (item text, qty int)"
+NOTES = "SELECT id FROM note WHERE"
 INSIDE = "SELECT name FROM guest WHERE ip <<= '10.1.0.0/16'"
 # For each question: its gold, right answers, and wrong ones that fit the visible rows. Only the
 # exact standard fails the last of those lists.
@@ -135,6 +143,12 @@ CASES = {
         ["SELECT room, count(*) FROM booking GROUP BY room"],
         ["VALUES (101, 6), (102, 6), (103, 6), (104, 6)"],
         [],
+    ),
+    "Which notes speak of a cold breakfast?": (
+        f"{NOTES} terms @@ to_tsquery('english', 'cold & breakfast')",
+        [f"{NOTES} to_tsvector('english', title || ' ' || body) @@ 'cold & breakfast'::tsquery"],
+        [],
+        [f"{NOTES} terms @@ to_tsquery('english', 'cold & breakfast & !mice')"],
     ),
     "List the guests.": (
         "TABLE guest",

@@ -12,6 +12,8 @@ from referee.hidden.examine.additions import AnalysedAnswer
 from referee.hidden.examine.targets import Targets
 from referee.hidden.generate.plan import FixedRow, Plan, TablePlan
 
+FEW_BOUNDS = 6
+
 
 def varying(plan: Plan, targets: Targets, answer: AnalysedAnswer) -> Plan:
     """The plan in which the columns of the added clauses are drawn anew, where that is fair.
@@ -176,6 +178,9 @@ def _plant(table: TablePlan, column: str, values: list[Value], joined: bool) -> 
     if table.lookup and table.lookup.key == column:
         return replace(table, fixed_rows=(*table.fixed_rows, *_lookup_rows(table, values)))
     bounds = table.boundary_values.get(column, [])
+    if (column,) in table.keys and table.profile.columns[column].format.structure:
+        # Each can stand only once, so a few among the gold's hundreds would seldom be drawn.
+        bounds = bounds[:: 1 + len(bounds) // FEW_BOUNDS]
     if bounds or table.exact.get(column) or not joined:
         repeats = max(len(bounds) // max(len(values), 1), 4)
         planted = {**table.boundary_values, column: [*bounds, *values * repeats]}

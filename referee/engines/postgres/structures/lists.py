@@ -68,10 +68,10 @@ class Arrays(Structure):
 
 def _only_size(models: Sequence[Value]) -> int:
     """0 unless enough models show that there is one."""
-    return _shared_size(tuple(models[:MOST_MODELS])) if len(models) >= _CONVINCING_MODELS else 0
+    return _shared_size(tuple(models[:MOST_MODELS]))
 
 
 @lru_cache(maxsize=32)
 def _shared_size(models: tuple[Value, ...]) -> int:
     sizes = {len(arrays.items_in(model)) for model in models}
-    return sizes.pop() if len(sizes) == 1 else 0
+    return sizes.pop() if len(sizes) == 1 and len(set(models)) >= _CONVINCING_MODELS else 0

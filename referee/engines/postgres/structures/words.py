@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from random import Random
 
 from referee.engines.result import Value
-from referee.engines.structure import MOST_STARTS, Structure
+from referee.engines.structure import MOST_STARTS, Structure, TextIndex
 
 _LEXEME = re.compile(r"'((?:[^']|'')++)'(:[\d,A-D]++)?")
 _VECTOR = re.compile(rf"(?:{_LEXEME.pattern} ?)*+")
@@ -15,7 +15,7 @@ _MOST_WORDS = 8
 
 
 @dataclass(frozen=True)
-class Lexemes(Structure):
+class Lexemes(TextIndex):
     def admits(self, value: Value) -> bool:
         return isinstance(value, str) and _VECTOR.fullmatch(value) is not None
 
@@ -34,6 +34,16 @@ class Lexemes(Structure):
         both = _lexemes(rng.choice(models)) | _lexemes(rng.choice(models))
         kept = rng.sample(list(both), (2 * len(both) + 2) // 3)
         return _vector({word: both[word] for word in kept})
+
+    def formulas(self, texts: Sequence[str]) -> list[str]:
+        joined = f"concat_ws(' ', {', '.join(texts)})"
+        return [f"to_tsvector('{language}', {joined})" for language in ("english", "simple")]
+
+    def differs(self, one: str, other: str) -> str:
+        return f"strip({one}) <> strip({other})"
+
+    def text_of(self, value: Value) -> str:
+        return " ".join(_lexemes(value))
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,8 @@ import pytest
 
 from referee.engines.postgres.structures import structure_of
 from referee.engines.tokens import literal
+from referee.facts.profile.visible import Visible
+from referee.synthesis.roles import role_of
 from tests.postgres import needs_postgres
 
 JSON = structure_of("jsonb", "U", ())
@@ -87,6 +89,13 @@ def test_new_values_are_as_the_server_writes_them_and_turn_a_condition(databases
         assert held(around, condition), condition
     invented = [declared.structure.invented(models, Random(n)) or models[0] for n in range(40)]
     assert held(invented) == invented
+
+
+@needs_postgres
+@pytest.mark.slow
+def test_no_generated_question_is_about_a_value_with_parts(databases):
+    boat = Visible(databases.open(SCRIPT)).tables["boat"]
+    assert {role_of(name, name, boat, "boat") for name in CONDITIONS} == {None}
 
 
 def test_a_range_is_stretched_over_a_day_and_then_starts_or_ends_beside_it():
