@@ -174,3 +174,25 @@ def test_right_answers_pass_and_those_that_only_fit_fail(task, question, exact):
     assert [sql for sql in right if not found.grade(sql).correct] == []
     wrong = [*near, *nearer] if exact else near
     assert [sql for sql in wrong if not getattr(found.difference(sql), "index", 0)] == []
+
+
+@pytest.mark.parametrize("exact", [False, True])
+def test_an_empty_table_of_unusual_types_still_gets_rows(tmp_path, exact):
+    (script := tmp_path / "schema.sql").write_text(
+        """
+        CREATE EXTENSION hstore;
+        CREATE DOMAIN year AS int CHECK (VALUE BETWEEN 1901 AND 2155);
+        CREATE DOMAIN email AS text CHECK (VALUE ~ '^[^@]+@[^@]+$');
+        CREATE TYPE place AS (quay text, berth int);
+        CREATE TABLE boat (
+            name text NOT NULL, built year NOT NULL, owner email NOT NULL, home place NOT NULL,
+            gear hstore NOT NULL, flags text[] NOT NULL, season daterange NOT NULL
+        );
+        """
+    )
+    gold = "SELECT name FROM boat WHERE 'red' = ANY (flags) AND built > 1990"
+    question = "Which boats built after 1990 fly a red flag?"
+    with Referee() as referee:
+        found = referee.task(script, gold, dialect="postgres", question=question, exact_gold=exact)
+        assert found.grade("SELECT name FROM boat WHERE flags @> '{red}' AND built >= 1991").correct
+        assert not found.grade("SELECT name FROM boat WHERE built > 1990").correct

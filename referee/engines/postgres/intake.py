@@ -105,7 +105,10 @@ def _obeyed(statements: Iterable[Statement]) -> Iterator[Statement]:
                 if head.startswith(("alter", "create s"))
                 else None
             )
-            if not owner:
+            if head.startswith("alter table") and head.endswith("able trigger all"):
+                # Only a superuser may switch off the triggers of foreign keys.
+                yield Statement(statement.sql.rstrip()[:-3] + b"USER", start=statement.start)
+            elif not owner:
                 yield statement
             elif head.startswith("create schema"):
                 yield Statement(statement.sql.removesuffix(owner[0]), start=statement.start)

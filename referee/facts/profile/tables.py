@@ -75,7 +75,9 @@ class TableProfile:
 
     def assuming(self, name: str, examples: Sequence[Value]) -> Self:
         """The same, with values for an empty column to imitate."""
-        column = replace(self.columns[name], format=format_of(examples, ""))
+        declared = self.table.column(name)
+        found = format_of(examples, "", declared.structure if declared else None)
+        column = replace(self.columns[name], format=found)
         return replace(self, columns=self.columns | {name: column})
 
     def is_key(self, columns: tuple[str, ...]) -> bool:

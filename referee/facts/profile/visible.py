@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Self
 
@@ -10,6 +10,7 @@ from referee.engines import ColumnRef, Database, Row, Value, open_database
 from referee.engines.tokens import quote
 from referee.facts.profile.foreign_keys import KeyGuesser
 from referee.facts.profile.sampling import SEARCH_STEPS, Record, find, rows_within, sample
+from referee.facts.profile.stand_ins import stand_ins
 from referee.facts.profile.tables import NUMBERING, Column, TableProfile
 from referee.facts.profile.values import Kind, normalized
 from referee.limits import Limits
@@ -32,6 +33,8 @@ class Visible:
             for name, table in self.schema.tables.items()
             if table.columns
         }
+        if database.engine.checks_types:
+            self._give_stand_ins()
         columns = (column for table in self.tables.values() for column in table.columns.values())
         self.has_structures = any(column.format.structure for column in columns)
         self._shares: dict[tuple[ColumnRef, ColumnRef], float] = {}
@@ -40,6 +43,26 @@ class Visible:
         self.foreign_keys = tuple(self.guesser.with_guesses(self.schema.foreign_keys))
         """The declared ones, and the joins that always find a parent without being declared."""
         self._joining = {ref for fk in self.foreign_keys for pair in fk.pairs for ref in pair}
+
+    def _give_stand_ins(self) -> None:
+        """To each empty column that has parts, or whose type refuses its usual ones."""
+        found: dict[str, list[Value]] = {}
+        for table, profile in list(self.tables.items()):
+            for declared in profile.table.columns:
+                ref = ColumnRef(table, declared.name)
+                if self.column(ref).sample_rows or declared.choices:
+                    continue
+                accepts = partial(self._accepts, ref)
+                usual = self.column(ref).format
+                is_bare = declared.structure and (not usual.structure or usual.examples == ("{}",))
+                if is_bare or not any(map(accepts, usual.examples)):
+                    if declared.type not in found:
+                        found[declared.type] = stand_ins(declared, self.schema, accepts)
+                    if examples := found[declared.type]:
+                        self.tables[table] = self.tables[table].assuming(ref.column, examples)
+
+    def _accepts(self, ref: ColumnRef, value: Value) -> bool:
+        return self.rows(f"SELECT {self.typed(ref, value)}") is not None
 
     def for_task(self, clock: str, examples: Mapping[ColumnRef, Sequence[Value]]) -> Self:
         """The same with a task's clock, and with values for some empty columns to imitate."""

@@ -124,3 +124,19 @@ def test_a_url_is_shown_without_its_password(url, shown):
     found = Url.of(url)
     assert (str(found), found.name) == (shown, "shop")
     assert "s3" not in repr(found)
+
+
+def test_a_dump_of_rows_may_switch_the_triggers_off(databases):
+    visible = databases.open(
+        """
+        CREATE TABLE port (id int PRIMARY KEY);
+        CREATE TABLE boat (port_id int REFERENCES port);
+        CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+        CREATE TRIGGER refuse BEFORE INSERT ON port FOR EACH ROW EXECUTE FUNCTION refuse();
+        ALTER TABLE public.port DISABLE TRIGGER ALL;
+        INSERT INTO port VALUES (7);
+        ALTER TABLE public.port ENABLE TRIGGER ALL;
+        INSERT INTO port VALUES (8);
+        """
+    )
+    assert visible.run("TABLE port").rows == [(7,)]
