@@ -51,6 +51,11 @@ CASES = {
         "SELECT h.name FROM hand h JOIN skipper s USING (id) WHERE years >= 6",
         "VALUES ('Dee'), ('Eli')",
     ),
+    "ONLY": (
+        "SELECT name FROM ONLY public.hand",
+        "SELECT name FROM hand WHERE id NOT IN (SELECT id FROM skipper)",
+        "SELECT name FROM hand WHERE id < 3",
+    ),
     "a flag in JSON": (
         "SELECT name FROM core.boat WHERE papers ->> 'insured' = 'true'",
         """SELECT name FROM core.boat WHERE papers @> '{"insured": true}'""",

@@ -234,6 +234,16 @@ class Catalog:
             if column.base == "citext"
         )
 
+    @cached_property
+    def heirs(self) -> dict[Table, list[Table]]:
+        """The tables that inherit from each. Partitions are not among them."""
+        found: dict[Table, list[Table]] = {}
+        for child in self.relations:
+            for parent in map(self._by_oid.get, () if child.whole else child.inherits):
+                if parent and {*self.table(parent).stored} <= {*self.table(child).stored}:
+                    found.setdefault(self.table(parent), []).append(self.table(child))
+        return found
+
     def schema(self, statements: tuple[str, ...]) -> Schema:
         foreign_keys = dict.fromkeys(self._foreign_keys())
         return Schema(tuple(self.tables.values()), tuple(foreign_keys), statements)

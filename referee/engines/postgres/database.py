@@ -90,7 +90,7 @@ class Database(base.Database):
         allowed_s = limits.ceiling_cpu_s if deadline == inf else deadline - cpu_time()
         allowed_s = min(allowed_s, _LEAST_S + steps * _S_A_STEP)
         most = limits.result_rows if max_rows is None else max_rows
-        settings = self._settings | {"sqlarena.clock": clocks.setting(clock)}
+        settings = self._settings_for(sql) | {"sqlarena.clock": clocks.setting(clock)}
 
         def work(reader: Reader) -> Result:
             self._budget = budget = Budget(allowed_s, limits.heap_bytes, is_charged=True)
@@ -193,6 +193,9 @@ class Database(base.Database):
         from referee.engines.postgres.staging import PostgresStaging
 
         return PostgresStaging(self, limits, constraints=constraints)
+
+    def _settings_for(self, sql: str) -> dict[str, str]:
+        return self._settings
 
     def _named(self, sql: str) -> list[tuple[Table | None, list[str]]]:
         if not (compiled := _compiled(self.stored, sql, self._limits)):

@@ -17,7 +17,7 @@ from referee.engines.postgres.stored import Stored, opened, stored_at
 from referee.engines.postgres.values import as_text
 from referee.engines.result import QueryFailed, Row
 from referee.engines.schema import Table
-from referee.engines.tokens import quote
+from referee.engines.tokens import name_in, quote, words
 from referee.limits import Limits
 from referee.types import Verdict
 
@@ -80,6 +80,24 @@ class Scratch(Database, base.Scratch):
         filled = {name: rows for name, rows in self._settings.items() if rows != "[]"}
         return b"%b%b\n%b" % (_SAVED, self.stored.path.name.encode(), json.encode(filled))
 
+    def _settings_for(self, sql: str) -> dict[str, str]:
+        """A view knows no ONLY, so a table that is read with it is given just its own rows."""
+        heirs = self.stored.catalog.heirs
+        if not heirs or "only" not in (used := words(sql)):
+            return self._settings
+        settings, names = dict(self._settings), self.stored.settings
+        for table, children in heirs.items():
+            if _follows_only(table, used):
+                theirs = {
+                    tuple(row[child.stored.index(name)] for name in table.stored)
+                    for child in children
+                    for row in json.decode(self._settings[names[child.name]])
+                }
+                rows = json.decode(self._settings[names[table.name]])
+                own = [row for row in rows if tuple(row) not in theirs]
+                settings[names[table.name]] = json.encode(own).decode()
+        return settings
+
     def _ask(self, table: str, rows: Sequence[Row]) -> list[TypedRow]:
         try:
             encoded = [json.encode([as_text(value) for value in row]).decode() for row in rows]
@@ -122,6 +140,12 @@ def load_saved(content: bytes, limits: Limits) -> Scratch:
     """The database that it names must have been opened."""
     digest, rows = _parts(content)
     return Scratch(opened(digest), limits, rows)
+
+
+def _follows_only(table: Table, used: list[str]) -> bool:
+    after = (used[place + 1 : place + 4] for place, word in enumerate(used) if word == "only")
+    named = (some[-1] if some[1:2] == ["."] else some[0] for some in after if some)
+    return table.name.removeprefix(f"{table.namespace}.").lower() in map(name_in, named)
 
 
 def _parts(content: bytes) -> tuple[str, dict[str, str]]:
