@@ -49,6 +49,8 @@ def around(constant: Value, models: Sequence[Value]) -> Iterator[str]:
     if isinstance(constant, int) and 0 < constant < _LONGEST and known:
         longer = [*known, *(another(known[0], n + 1) for n in range(constant))]
         yield from (written(longer[: constant + step]) for step in (0, 1))
+        # The constant may also bound an item's place, so the model's own come after it.
+        yield written([*[item for item in longer if item not in own][:constant], *own])
 
 
 def matching(pattern: str) -> str:

@@ -150,6 +150,12 @@ CASES = {
         [],
         [f"{NOTES} terms @@ to_tsquery('english', 'cold & breakfast & !mice')"],
     ),
+    "Which notes are titled Praise?": (
+        f"{NOTES} title = 'Praise'",
+        [],
+        [f"{NOTES} title = 'Praise' AND body <> 'Quill'"],
+        [],
+    ),
     "List the guests.": (
         "TABLE guest",
         ["SELECT * FROM guest"],

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from referee.engines import ColumnRef, Value
+from referee.engines.structure import TextIndex
 from referee.facts.evidence import Evidence
 from referee.facts.fact import Fact, RowFact
 from referee.facts.profile.likeness import Likeness, punctuation
@@ -34,7 +35,8 @@ def find(visible: Visible) -> Iterator[Fact]:
     for table, profile in visible.tables.items():
         for name in profile.table.stored:
             fmt, values = profile.columns[name].format, profile.columns[name].sample_rows
-            if fmt.kind is not Kind.TEXT or fmt.is_json or not values:
+            is_code = fmt.kind is Kind.TEXT and not isinstance(fmt.structure, TextIndex)
+            if not is_code or fmt.is_json or not values:
                 continue
             if all(isinstance(value, str) and DIGIT.search(value) for value in values):
                 marks = min((punctuation(str(v)[len(fmt.prefix) :]) for v in values), key=len)

@@ -29,6 +29,11 @@ def test_an_arrays_items_are_read_and_written():
     assert [arrays.items_in(text) for text in ("{}", "{{1},{2}}", '{"a": 1}')] == [[], [], []]
 
 
+def test_arrays_around_a_number_are_so_long_or_have_their_own_items_after_that_place():
+    found = arrays.around(2, ["{red}"])
+    assert list(found) == ["{red,red1}", "{red,red1,red2}", "{red1,red2,red}"]
+
+
 def test_arrays_around_an_item_hold_it_in_each_place_or_lack_it():
     found = arrays.around("red", ["{blue}", "{green}"])
     assert list(found) == ["{blue,green,red}", "{red,blue}", "{red}", "{blue}"]
