@@ -7,8 +7,14 @@ from referee.wording.mentions import MONTHS, NUMBER_WORDS, plainly_written
 
 _DIGITS = r"-?[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?"
 _NUMBER = rf"""[$€£'"]?(?P<number>{_DIGITS}|{"|".join(NUMBER_WORDS)})(?![0-9]|(?<=[a-z])\w)"""
-_MORE = "(?:more|greater|higher|larger|bigger|longer|older|later|taller|heavier|faster|wider)"
-_LESS = "(?:less|fewer|lower|smaller|shorter|younger|earlier|lighter|slower|cheaper)"
+_MORE = (
+    "(?:more|greater|higher|larger|bigger|longer|older|later|taller|heavier|faster|wider|deeper"
+    "|stronger|warmer|hotter|farther|further)"
+)
+_LESS = (
+    "(?:less|fewer|lower|smaller|shorter|younger|earlier|lighter|slower|cheaper|narrower|shallower"
+    "|weaker|colder|closer|nearer)"
+)
 _UP, _DOWN = "(?:above|over|after)", "(?:below|under|before)"
 _YEAR = "(?:(?:the )?(?:year|age)(?: of)? )?"
 _UNIT = r"(?:%| \w+)?"

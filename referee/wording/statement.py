@@ -39,6 +39,10 @@ _INCLUSIVE = re.compile(
     r"|(\b(no|not|never)|n't) (\w+ ){0,2}(than|above|below|over|under|exceed|before|after)",
     re.IGNORECASE,
 )
+_TOTAL = re.compile(
+    r"\b(total|sum|overall|combined|amount|money|revenue|spen[dt]|pa(y|id)|earn|cost)",
+    re.IGNORECASE,
+)
 _BY = re.compile(r"\bby((?: \w+){1,3})", re.IGNORECASE)
 _AFTER_DISTINCT = re.compile(r"\b(?:distinct|different|unique)((?: [\w']+){1,2})", re.IGNORECASE)
 _ABSENCE = re.compile(r"\b(null|empty|missing|unknown|without|no|not|never|none)\b|n't", re.I)
@@ -51,6 +55,12 @@ def may_be_one_value(one: Value, other: Value) -> bool:
     if not _FLAGS.isdisjoint(texts):
         return True
     return texts[0][:1] == texts[1][:1] and not all(text.isdecimal() for text in texts)
+
+
+def _at_turn_of_year(cut: tuple[float, bool]) -> tuple[float, bool]:
+    """A cut between years as one between days: `>= 1985` is `>= 1985-01-01`."""
+    year, is_above = cut
+    return year * 10_000 + (1231 if is_above else 101), is_above
 
 
 class Statement:
@@ -86,7 +96,7 @@ class Statement:
             return False
         cuts = {bound.cut for bound in self._bounds}
         if cut in cuts:
-            return (number, not is_above) not in cuts
+            return (number, not is_above) not in cuts | set(map(_at_turn_of_year, cuts))
         is_whole = number.is_integer() and (number, not is_above) not in cuts
         return is_whole and (number + (1 if is_above else -1), not is_above) in cuts
 
@@ -138,6 +148,10 @@ class Statement:
     def asks_for_rank(self) -> bool:
         """For an order, or for the rows at one end of it."""
         return self.asks_for_order() or bool(_EXTREME.search(f"{self._question}\n{self._hint}"))
+
+    @cached_property
+    def asks_for_total(self) -> bool:
+        return bool(_TOTAL.search(f"{self._question}\n{self._hint}"))
 
     @cached_property
     def asks_for_distinct(self) -> bool:

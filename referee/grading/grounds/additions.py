@@ -11,14 +11,15 @@ from sqlglot import exp
 
 from referee.engines import Value
 from referee.engines.tokens import quote
-from referee.grading.question import stand_ins
 from referee.grading.question.case import Case, Rejection
+from referee.grading.question.redundancy import FEWEST_ALIKE, FEWEST_ROWS, is_implied
 from referee.grading.question.task import QuestionTask, Variant
 from referee.hidden.analysis.syntax import render
+from referee.hidden.edits.candidates import MOST_CONSTANTS
 from referee.hidden.edits.conditions import Condition
 from referee.hidden.edits.reading import Reading
 from referee.hidden.edits.rows import Rows
-from referee.hidden.edits.sides import MOST_CONSTANTS, Sides
+from referee.hidden.edits.sides import Sides
 from referee.types import Ground
 from referee.wording.statement import may_be_one_value
 
@@ -69,32 +70,32 @@ def _is_fair(
     stated = task.reading.value_conditions if task.reading else []
     spelt = [value for each in stated if ref in each.columns for value in each.literals]
     spread = [row[task.editor.place(ref)] for row in task.real.spread(ref.table)]
-    is_one_of_several = condition.is_alternative or isinstance(condition.test, exp.In)
-    if condition.is_equality and is_one_of_several and spelt:
+    is_alternative = condition.is_equality and condition.is_alternative
+    if (is_alternative or isinstance(condition.test, exp.In)) and spelt:
         is_absent = not task.real.where(
             ref.table, task.real.among(quote(ref.column), constants), 1, task.rows_of
         )
         if is_absent and any(may_be_one_value(*pair) for pair in product(constants, spelt)):
             return True
     if not is_needed:
-        return _follows_from_the_joins(case, answer, sides)
+        return condition.is_equality and _is_redundant(case, answer, sides)
     alone = answer.with_truths({condition: _neutral_truth(case, answer, condition)})
     if task.are_same(case.on_visible, case.run(task.real.visible, alone)):
         return False
-    is_category = all(spread.count(c) >= stand_ins.FEWEST_ALIKE for c in constants)
-    return case.has_stand_in or (is_category and len(spread) >= stand_ins.FEWEST_ROWS)
+    is_category = all(spread.count(c) >= FEWEST_ALIKE for c in constants)
+    return case.has_stand_in or (is_category and len(spread) >= FEWEST_ROWS)
 
 
-def _follows_from_the_joins(case: Case, answer: Reading, sides: Sides) -> bool:
-    """Many real rows do not meet the condition, and the answer's joins alone leave them all out."""
+def _is_redundant(case: Case, answer: Reading, sides: Sides) -> bool:
+    """Many real rows do not meet the condition. Its joins, or another condition, leave all out."""
     task, condition, ref = case.task, sides.condition, sides.ref
-    if not condition.is_equality or not (test := condition.of_one_row(ref, {})):
+    if not (test := condition.of_one_row(ref, {})):
         return False
-    others = task.real.where(
-        ref.table, f"NOT ({render(test)})", stand_ins.FEWEST_ROWS, case.rows_of
-    )
-    if len(others) < stand_ins.FEWEST_ROWS:
+    others = task.real.where(ref.table, f"NOT ({render(test)})", FEWEST_ROWS, case.rows_of)
+    if len(others) < FEWEST_ROWS:
         return False
+    if is_implied(case, answer, condition, ref, by_a_name=False):
+        return True
     rest = [each for each in answer.value_conditions if each is not condition]
     loosened = (
         answer.with_truths(dict.fromkeys(some, True)) for some in (rest, [*rest, condition])

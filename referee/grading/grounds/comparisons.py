@@ -58,7 +58,7 @@ def _levelled(task: QuestionTask, base: Variant, condition: Condition) -> Varian
     if not (values := editor.values(rows, refs[0])):
         return None
     # The mean of equal fractions may not be quite that fraction.
-    value = float(round(values[0])) if isinstance(values[0], float) else values[0]
+    value = round(values[0], 0) if isinstance(values[0], float) else values[0]
     for ref in refs:
         rows = editor.filled(rows, ref, value)
     return Variant(rows)

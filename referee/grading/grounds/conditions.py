@@ -8,16 +8,19 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 
 from sqlglot import exp
 
-from referee.engines import Value
+from referee.engines import Row, Value
 from referee.grading.question import stand_ins
 from referee.grading.question.case import PERCENT, Case, Reaction, Rejection
+from referee.grading.question.redundancy import are_names
+from referee.grading.question.series import reactions
 from referee.grading.question.task import QuestionTask, Variant
 from referee.hidden.edits.conditions import Condition
 from referee.hidden.edits.reading import Reading
-from referee.hidden.edits.rows import Rows
+from referee.hidden.edits.rows import Rows, replaced
 from referee.hidden.edits.sides import Sides
 from referee.hidden.edits.values import Scale, number_in, shifted
 from referee.types import Ground
@@ -26,6 +29,7 @@ from referee.wording.mentions import Mentions
 MOST_CONDITIONS = 24
 MOST_ALTERNATIVES = 8
 _KEYS_TRIED = 3
+_ROWS_TRIED = 16
 _MONTH = re.compile(r"\d{4}-\d\d")
 _PART_OF_A_TEXT = {
     (True, True): re.compile(r"\b(contain|substring|in (its|their|the) \w+)", re.IGNORECASE),
@@ -48,17 +52,18 @@ def _of_a_value(
     if sides is None:
         return
     test = _Test(case, gold, base, sides)
-    plain = base.remembered(sides, partial(_plain_values, gold, sides))
+    plain = base.remembered(sides, partial(_plain_values, task, gold, sides))
     reaction, edited = next(filter(None, map(test.with_value, plain)), (Reaction.UNTESTED, base))
-    if reaction is Reaction.IGNORES and not _gives_its_default(case, edited):
-        if _is_stated(case, gold, sides) and not stand_ins.for_condition(case, base, sides):
+    if reaction is Reaction.IGNORES:
+        is_unfair = _is_stated(case, gold, sides) and not test.follows_single_rows(edited)
+        if is_unfair and not stand_ins.for_condition(case, base, sides):
             reason = f"It ignores the condition {condition.text}."
             yield Rejection(Ground.CONDITION, reason, edited.rows)
         return
     for value in base.remembered((sides, "ends"), partial(_beyond_stated_ends, task, sides)):
         reaction, edited = test.with_value(value, is_edge=True) or (Reaction.UNTESTED, base)
         is_ignored = reaction is Reaction.IGNORES and sides.ref in case.reads
-        if is_ignored and not _gives_its_default(case, edited) and _is_stated(case, gold, sides):
+        if is_ignored and _is_stated(case, gold, sides):
             reason = f"It ignores part of the condition {condition.text}."
             yield Rejection(Ground.CONDITION, reason, edited.rows)
     for value, control in base.remembered((sides, "edges"), lambda: list(_edges(task, sides))):
@@ -77,7 +82,7 @@ def _beyond_stated_ends(task: QuestionTask, sides: Sides) -> list[Value]:
     if isinstance(condition.test, exp.Between):
         is_stated = not statement.is_read or all(map(statement.mentions, sides.constants))
     else:
-        is_period = condition.is_equality and sides.is_about_time
+        is_period = condition.is_equality and sides.candidates.are_times
         is_stated = is_period and not statement.may_be_open_ended
     is_guard = bool({0, 1, PERCENT} & {*sides.constants})
     has_month = any(_MONTH.match(str(c)) and statement.mentions(c) for c in sides.constants)
@@ -85,15 +90,16 @@ def _beyond_stated_ends(task: QuestionTask, sides: Sides) -> list[Value]:
     return [*ends, *(sides.in_other_years() if has_month else ())]
 
 
-def _gives_its_default(case: Case, edited: Variant) -> bool:
-    """As `iif(count(*) > 0, 'yes', 'no')` does, rightly, where the gold has no row."""
-    if case.task.has_answer(edited) or not case.has_answer(edited) or case.looks_up:
-        return False
-    return case.task.are_same(case.result(edited), case.result(Variant({})))
+def _is_about_a_missing_row(task: QuestionTask, sides: Sides) -> bool:
+    """Only an outer join makes the column NULL, so its rows are deleted and not set to NULL."""
+    place, rows = task.editor.place(sides.ref), task.real.spread(sides.ref.table)
+    return sides.condition.tests_an_outer_join and all(row[place] is not None for row in rows)
 
 
-def _plain_values(gold: Reading, sides: Sides) -> list[Value]:
+def _plain_values(task: QuestionTask, gold: Reading, sides: Sides) -> list[Value]:
     """One for which the condition is false, and that no other looks for; then a true one."""
+    if _is_about_a_missing_row(task, sides):
+        return [None]
     sought = {value for condition in gold.value_conditions for value in condition.literals}
     false = sorted(sides.plainly(False), key=lambda v: sides.condition.is_equality and v in sought)
     return [*false[:1], *sides.plainly(True)[:1]]
@@ -128,6 +134,28 @@ class _Test:
                 return reaction, edited
         return None
 
+    def follows_single_rows(self, emptied: Variant) -> bool:
+        """Whether it keeps up when one row at a time meets the condition again.
+
+        `ORDER BY sum(kind = 'web')` has a first row even where no row is of that kind.
+        """
+        case, editor, ref = self.case, self.case.task.editor, self.sides.ref
+        if case.task.has_answer(emptied) or self.sides.condition.is_alternative:
+            return False
+        value, rows, place = self.sides.plainly(True)[0], emptied.rows, editor.place(ref)
+
+        def meeting(row: Row) -> Rows:
+            if editor.is_key(ref):
+                return editor.exchanged(rows, ref, row[place], value)
+            new = (replaced(r, {place: value}) if r is row else r for r in rows[ref.table])
+            return {**rows, ref.table: list(new)}
+
+        some = rows[ref.table][:: 1 + len(rows[ref.table]) // _ROWS_TRIED]
+        edits = [partial(meeting, row) for row in some]
+        seen = reactions(case, emptied, "single rows", edits, len(edits) + 1)
+        is_missed = seen[Reaction.IGNORES] or seen[Reaction.DIFFERS]
+        return bool(seen[Reaction.FOLLOWS]) and not is_missed
+
     def _edits(self, value: Value, is_edge: bool) -> Iterator[Rows]:
         """In all the rows, and then in only some, as far as the keys allow."""
         editor, sides, rows, ref = self.case.task.editor, self.sides, self.base.rows, self.sides.ref
@@ -136,7 +164,11 @@ class _Test:
         # A row that is named keeps its name, which an answer may take to be unique.
         is_added = bool(holds) and not sides.condition.bounds and not self._is_pattern(is_edge)
         old = [each for each in held if each not in meeting] if is_added or not meeting else meeting
-        if not editor.is_key(ref) or value is None:
+        if value is None and _is_about_a_missing_row(self.case.task, sides):
+            yield {**rows, ref.table: []}
+            return
+        is_key = editor.is_key(ref) or (is_added and is_edge and are_names(self.case.task, [ref]))
+        if not is_key or value is None:
             if not (is_added or self._shares_its_column()):
                 yield editor.filled(sides.aligned(), ref, value)
             yield editor.changed(
@@ -150,6 +182,7 @@ class _Test:
             # Every row that meets the condition gets a key of its own that does not.
             others = [*sides.plainly(False), *(shifted(value, by + 1) for by in range(len(old)))]
             spare = [v for v in dict.fromkeys(others) if v is not None and v not in held]
+            spare.sort(key=sides.candidates.holds_a_constant)
             new = dict(zip(old, (v for v in spare if sides.holds_for(v) is False), strict=False))
             yield editor.renamed(rows, ref, new)
 
@@ -173,7 +206,7 @@ def _is_stated(case: Case, gold: Reading, sides: Sides) -> bool:
     names = [ref.column for ref in condition.columns]
     paths = [str(text) for text in condition.literals if str(text).startswith("$.")]
     constants = sides.constants or ([] if paths else condition.literals)
-    is_guard = not any(constants) and not paths and sides.ref in gold.ranks(True)
+    is_guard = not any(constants) and not paths and _is_used_otherwise(gold, sides)
     if is_guard or stand_ins.follows_the_hint(case, names, constants):
         return False
     is_shown = not any(constants) and sides.ref in gold.outputs
@@ -183,10 +216,17 @@ def _is_stated(case: Case, gold: Reading, sides: Sides) -> bool:
     return stand_ins.is_needed(task, gold.with_truths({condition: not condition.is_alternative}))
 
 
+def _is_used_otherwise(gold: Reading, sides: Sides) -> bool:
+    """Whether the wording has another reason to name the column than this test for NULL or 0."""
+    others = (c for c in gold.value_conditions if c is not sides.condition and any(c.literals))
+    tested = {ref.column.lower() for each in others for ref in each.columns}
+    return sides.ref in gold.ranks(True) or sides.ref.column.lower() in tested
+
+
 def _edges(task: QuestionTask, sides: Sides) -> Iterator[tuple[Value, Value]]:
     """Each value on which the wording settles the condition, with a plain one on the same side."""
     condition, values = sides.condition, list[Value]()
-    if _settles_a_length(task, sides) or (task.settles(condition) and not _loses_the_time(sides)):
+    if _settles_a_length(task, sides) or (task.settles(condition) and not _is_coarser(sides)):
         values += [value for turn in sides.turns for value in turn] or sides.documents_at_bounds()
     elif isinstance(condition.test, exp.Like) and len(sides.constants) == 1:
         values += _around(str(sides.constants[0]), task)
@@ -207,17 +247,24 @@ def _settles_a_length(task: QuestionTask, sides: Sides) -> bool:
     """As "more than 45 minutes" does for `took > interval '45 minutes'`. An age is left open."""
     amounts = [
         (sign, number_in(node.name) if isinstance(node, exp.Interval) else None)
-        for sign, node in (sides.condition.bounds if sides.is_of_intervals else ())
+        for sign, node in (sides.condition.bounds if sides.candidates.are_intervals else ())
     ]
     return bool(amounts) and all(n and task.statement.settles(sign, n) for sign, n in amounts)
 
 
-def _loses_the_time(sides: Sides) -> bool:
-    """Whether a day is compared with a day and a time, which leaves that day itself in doubt."""
-    scale = Scale.of(list(sides.real_values[:1]) or [None])
+def _is_coarser(sides: Sides) -> bool:
+    """Whether the bound is a day for a day and a time, or a year or a month for a bare date.
+
+    `born > '1990'` lets in 1990 itself, so that period is in doubt.
+    """
+    scale, condition = Scale.of(list(sides.real_values[:1]) or [None]), sides.condition
     days = (Scale.of([constant]) for constant in sides.constants)
-    has_day = any(day and day.steps_a_day == 1 for day in days)
-    return bool(scale and scale.has_time and has_day)
+    if scale and scale.has_time and any(day and day.steps_a_day == 1 for day in days):
+        return True
+    is_bare = any(map(condition.names.column_ref, condition.operands))
+    pairs = product(sides.constants, sides.real_values[:1])
+    is_shorter = any(len(str(c)) < len(str(v)) and not isinstance(v, float) for c, v in pairs)
+    return is_bare and is_shorter and sides.candidates.are_times
 
 
 def _around(pattern: str, task: QuestionTask) -> list[Value]:

@@ -73,8 +73,13 @@ def _exclusions(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection]
     task = case.task
     for select in gold.excluded if task.statement.states_absence() else ():
         ref = gold.names.column_ref(select.expressions[0].unalias())
-        if ref and task.editor.is_stored(ref) and not task.editor.is_unique(ref):
-            edited = _ignored_when_pointed(case, base, ref, _subtracted_from(gold, select))
+        if not (ref and task.editor.is_stored(ref)) or task.editor.is_unique(ref):
+            continue
+        # A table's rows that are ruled out by their own names may as well be by their keys.
+        source = _subtracted_from(gold, select)
+        is_by_name = source in (None, ref) and not task.editor.is_key(ref)
+        if not (is_by_name and case.gold_tables <= case.tables and gold.tested <= case.reads):
+            edited = _ignored_when_pointed(case, base, ref, source)
             if edited and not stand_ins.for_rows(case):
                 reason = f"It does not rule out rows by {ref.table}.{ref.column}."
                 yield Rejection(Ground.DATA, reason, edited.rows)

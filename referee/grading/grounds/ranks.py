@@ -10,13 +10,13 @@ from random import Random
 
 from sqlglot import exp
 
-from referee.engines import ColumnRef
+from referee.engines import ColumnRef, Row
 from referee.grading.question import stand_ins
 from referee.grading.question.case import Case, Rejection
-from referee.grading.question.series import mostly_missed, reactions
+from referee.grading.question.series import Edit, mostly_missed, reactions
 from referee.grading.question.task import QuestionTask, Variant
 from referee.hidden.edits.reading import Reading
-from referee.hidden.edits.rows import Rows
+from referee.hidden.edits.rows import Rows, replaced
 from referee.hidden.edits.values import Scale, shifted
 from referee.types import Ground
 
@@ -24,6 +24,7 @@ SHUFFLES = 8
 AGREEMENTS = 2
 """An answer that ranks by something else may pick the gold's row once by chance."""
 _LEAST_RANKED = 3
+_HEAVIEST = 2**60
 
 
 def not_followed(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection]:
@@ -37,10 +38,15 @@ def not_followed(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection
         if not task.editor.is_stored(ref):
             continue
         start = base.remembered(("rivals", ref), partial(_with_rivals, case, gold, base, ref))
-        edits = [partial(_shuffled, task, gold, start.rows, ref, seed) for seed in range(SHUFFLES)]
+        edits: list[Edit] = [
+            partial(_shuffled, task, gold, start.rows, ref, seed) for seed in range(SHUFFLES)
+        ]
+        if task.editor.linked(ref).isdisjoint(case.reads):
+            edits += _outliers(task, start.rows, ref)
         seen = reactions(case, start, ("rank", ref), edits, AGREEMENTS, gold.reversed)
         edited = mostly_missed(case, seen, partial(is_another_ranking, ref))
-        if edited and _is_asked(task, gold, ref) and not stand_ins.for_column(case, start, ref):
+        is_held_to_it = edited and _is_asked(task, gold, ref) and not _may_count(case, gold, ref)
+        if edited and is_held_to_it and not stand_ins.for_column(case, start, ref):
             reason = f"It does not rank by {ref.table}.{ref.column} as the gold does."
             yield Rejection(Ground.DATA, reason, edited.rows)
 
@@ -52,6 +58,16 @@ def _is_asked(task: QuestionTask, gold: Reading, ref: ColumnRef) -> bool:
     if task.statement.names(ref.column):
         return task.statement.asks_for_rank or task.on_visible.ordered
     return task.statement.asks_for_rank and stand_ins.is_needed(task, gold.reversed())
+
+
+def _may_count(case: Case, gold: Reading, ref: ColumnRef) -> bool:
+    """In "the branch with the highest sales", the wording leaves open whether to sum or count."""
+    statement, answer = case.task.statement, case.reading
+    if not statement.is_read or statement.names(ref.column) or statement.asks_for_total:
+        return False
+    is_summed = any(ref in gold.names.column_refs(each) for each in gold.tree.find_all(exp.Sum))
+    counted = (answer.tables_of(select) for select in answer.counted) if answer else ()
+    return is_summed and any(t.name == ref.table for tables in counted for t in tables.values())
 
 
 def _with_rivals(case: Case, gold: Reading, base: Variant, ref: ColumnRef) -> Variant:
@@ -67,6 +83,21 @@ def _with_rivals(case: Case, gold: Reading, base: Variant, ref: ColumnRef) -> Va
                 fresh |= {r for r in gold.outputs if r.table == ref.table} - gold.tested
                 return Variant(task.grown(base.rows, joined[0], fresh, _LEAST_RANKED))
     return base
+
+
+def _outliers(task: QuestionTask, rows: Rows, ref: ColumnRef) -> list[Edit]:
+    """One row at a time outweighs the rest: no shuffle may move a sum that has the most rows."""
+    place, own = task.editor.place(ref), rows[ref.table]
+    numbers = [row[place] for row in own]
+    weight = sum(abs(number) for number in numbers if isinstance(number, int | float))
+    if task.editor.is_key(ref) or not 0 < weight < _HEAVIEST:
+        return []
+
+    def with_outlier(outlier: Row) -> Rows:
+        new = (replaced(row, {place: 2 * weight}) if row is outlier else row for row in own)
+        return {**rows, ref.table: list(new)}
+
+    return [partial(with_outlier, row) for row in own[:: 1 + len(own) // SHUFFLES]]
 
 
 def _shuffled(

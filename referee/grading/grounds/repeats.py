@@ -11,7 +11,7 @@ from sqlglot import exp
 from referee.engines import Result
 from referee.engines.tokens import quote
 from referee.grading.question.case import Case, Rejection
-from referee.grading.question.stand_ins import FEWEST_ROWS, are_names
+from referee.grading.question.redundancy import FEWEST_ROWS, are_names
 from referee.grading.question.task import QuestionTask, Variant
 from referee.hidden.edits.reading import Reading
 from referee.hidden.edits.rows import Rows

@@ -29,8 +29,13 @@ def not_followed(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection
             edits = [partial(_with_fewer, base.rows, table, _ALL) for table in tables]
             edited = mostly_missed(case, reactions(case, base, ("excluded", number), edits, 1))
             reason = f"It does not rule out rows by {tables[0]}."
-        if edited and not stand_ins.for_rows(case):
+        counts_too = select in gold.counted and _counts(case)
+        if edited and not stand_ins.for_rows(case, counts_too=counts_too):
             yield Rejection(Ground.DATA, reason, edited.rows)
+
+
+def _counts(case: Case) -> bool:
+    return not {"count", "sum", "total"}.isdisjoint(case.words)
 
 
 def _not_counted(
@@ -40,7 +45,7 @@ def _not_counted(
     edits: list[Edit] = [partial(_with_more, case, gold, base, number, table) for table in tables]
     for part in (_FIRST_HALF, _SECOND_HALF):
         edits += [partial(_with_fewer, base.rows, table, part) for table in tables]
-    if {"count", "sum", "total"}.isdisjoint(case.words):
+    if not _counts(case):
         # What agrees with a count by chance, as the greatest key does, follows some edits.
         seen = reactions(case, base, ("counted", number), edits, len(edits) + 1)
         return next(iter(seen[Reaction.IGNORES]), None)

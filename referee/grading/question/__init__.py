@@ -5,6 +5,8 @@ case             one answer against it, and how that reacts to an edit of the ro
 bases            the rows that are edited
 series           the reaction to several edits together
 stand_ins        what excuses an answer that reads other columns than the gold
+redundancy       columns that copy others, and conditions that others imply
+neighbours       whether it also agrees with the gold when the question is varied
 spellings        what excuses one that spells a value as the question does
 counterexample   the few rows that show a rejection
 """

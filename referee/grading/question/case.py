@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
+from math import isfinite
 
 from referee.answer_key import Read
 from referee.engines import ColumnRef, Database, Result, Row, Value
@@ -146,6 +147,8 @@ class Case:
             return Reaction.AGREES if is_unmoved else Reaction.FOLLOWS
         if not self.has_answer(base) and self.looks_up:
             return Reaction.IGNORES
+        if self._gives_its_default(edited):
+            return Reaction.AGREES
         result = self.result(edited)
         if is_moved and self.has_answer(base) and task.are_same(self.result(base), result):
             return Reaction.IGNORES
@@ -223,6 +226,12 @@ class Case:
     def _gold_mentions(self) -> Mentions:
         return Mentions(" ".join(str(each) for each in self._gold_constants if each is not None))
 
+    def _gives_its_default(self, edited: Variant) -> bool:
+        """As `iif(count(*) > 0, 'yes', 'no')` does, rightly, where the gold has no row."""
+        if self.task.has_answer(edited) or not self.has_answer(edited) or self.looks_up:
+            return False
+        return self.task.are_same(self.result(edited), self.result(Variant({})))
+
     def _gold_sample(self, tables: frozenset[str]) -> Variant:
         task = self.task
         for scale in (1, LARGER_SAMPLE):
@@ -243,7 +252,7 @@ def _constant(word: str, names: frozenset[str]) -> Value:
 
 def _neighbours(constant: Value) -> Iterator[Value]:
     text = str(constant)
-    if isinstance(constant, int | float):
+    if isinstance(constant, int | float) and isfinite(constant):
         yield from (constant - 1, constant + 1, int(constant))
     elif text[:4].isdecimal():
         yield from (int(text[:4]) - 1, int(text[:4]) + 1)

@@ -5,50 +5,53 @@ only the gold. So the edit is made again with the rest of a real row too, for se
 the answer then keeps up with the gold, the two go together in the data.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
+from collections.abc import Iterable, Sequence
+from functools import partial
 from random import Random
 
-from referee.compare import matches
-from referee.compare.gold import Gold
+from sqlglot import exp
+
 from referee.engines import ColumnRef, Result, Row, Value
 from referee.engines.tokens import constant_in, quote
 from referee.grading.question.case import Case, Reaction
-from referee.grading.question.task import VISIBLE_STEPS, QuestionTask, Variant
+from referee.grading.question.neighbours import agrees_when_varied
+from referee.grading.question.redundancy import (
+    FEWEST_ALIKE,
+    FEWEST_ROWS,
+    are_names,
+    copies_read,
+    follows_from_the_joins,
+    is_implied,
+)
+from referee.grading.question.task import QuestionTask, Variant
 from referee.hidden.analysis.syntax import render
 from referee.hidden.edits.rows import Rows, replaced
 from referee.hidden.edits.sides import Sides
 from referee.hidden.edits.values import shifted
 from referee.wording.mentions import Mentions
 
-FEWEST_ROWS = 20
-"""In a smaller table, two columns may go together by chance."""
-FEWEST_ALIKE = 5
-"""A value that fewer rows hold only names those rows."""
 DONORS = 8
-ROWS_COMPARED = 2_000
 LEAST_AGREEMENT = 0.75
-NAMES_SHARE = 0.8
-"""A column of names has at least this many different values to a row."""
 _SPECIFIC_ROWS = 3
 _SPECIFIC_DIGITS = 3
 
 
 def for_condition(case: Case, base: Variant, sides: Sides) -> bool:
+    gold, condition = case.task.reading, sides.condition
+    assert gold is not None
     found = (
-        _reads_a_copy(case, sides.ref)
+        any(copies_read(case, sides.ref))
         or _takes_another_path(case, base, sides)
-        or _is_implied(case.task, sides)
+        or _tests_a_namesake(case, base, sides)
+        or is_implied(case, gold, condition, sides.ref, by_a_name=True)
         or _names_a_row(case, base, sides)
         or _is_met_with_others(case, base, sides)
+        or follows_from_the_joins(case, gold, condition, sides.ref)
     )
-    gold = case.task.reading
-    picks_by_rank = bool(
-        gold and case.reading and case.reading.ranks(False) and not gold.ranks(False)
-    )
-    if not found and gold and matches_beyond_chance(case, names_count=picks_by_rank):
-        condition = sides.condition
+    picks_by_rank = bool(case.reading and case.reading.ranks(False) and not gold.ranks(False))
+    if not found and matches_beyond_chance(case, names_count=picks_by_rank):
         found = is_needed(case.task, gold.with_truths({condition: not condition.is_alternative}))
+    found = found or (_reads_more(case) and agrees_when_varied(case))
     case.has_stand_in |= found
     return found
 
@@ -56,11 +59,12 @@ def for_condition(case: Case, base: Variant, sides: Sides) -> bool:
 def for_column(case: Case, base: Variant, ref: ColumnRef) -> bool:
     task, gold, answer = case.task, case.task.reading, case.reading
     assert gold is not None
-    found = follows_the_hint(case, [ref.column], []) or _reads_a_copy(case, ref)
+    found = follows_the_hint(case, [ref.column], []) or any(copies_read(case, ref))
     found = found or _shows_what_is_named(case, ref) or goes_with_others(case, base, ref)
     if not found and case.reads - task.gold_reads:
         picks_by_condition = bool(answer and answer.tested - gold.tested)
         found = matches_beyond_chance(case, names_count=ref in gold.outputs or picks_by_condition)
+    found = found or (_reads_more(case) and agrees_when_varied(case))
     case.has_stand_in |= found
     return found
 
@@ -75,10 +79,21 @@ def _shows_what_is_named(case: Case, ref: ColumnRef) -> bool:
     return any(says_more) or any(task.statement.names(name) for name in own)
 
 
-def for_rows(case: Case) -> bool:
-    """For a table that the gold counts or rules out by: the answer reads something else instead."""
-    reads_more = case.tables - case.gold_tables or case.reads - case.task.gold_reads
-    return bool(reads_more) and matches_beyond_chance(case)
+def for_rows(case: Case, *, counts_too: bool = False) -> bool:
+    """For a table that the gold counts or rules out by: the answer reads something else instead.
+
+    One that `counts_too` may only have a join less.
+    """
+    has_another_way = counts_too or _reads_more(case)
+    return has_another_way and (matches_beyond_chance(case) or agrees_when_varied(case))
+
+
+def _reads_more(case: Case) -> bool:
+    """A table or a column that the gold does not, or one that it tests and the gold does not."""
+    gold, answer = case.task.reading, case.reading
+    picking = (each for each in answer.value_conditions if any(each.literals)) if answer else ()
+    tests_more = gold and any(not gold.tested.issuperset(each.columns) for each in picking)
+    return bool(case.tables - case.gold_tables or case.reads - case.task.gold_reads or tests_more)
 
 
 def goes_with_others(case: Case, base: Variant, ref: ColumnRef) -> bool:
@@ -90,7 +105,9 @@ def goes_with_others(case: Case, base: Variant, ref: ColumnRef) -> bool:
     count = len(base.rows[ref.table])
     draws = [rng.sample(donors * -(-count // len(donors)), count) for _ in range(DONORS)]
     variants = [_with_donors(case, base, [ref], base.rows[ref.table], draw) for draw in draws]
-    return _mostly_agrees(case, [v for v in variants if not task.allows(v, task.result(base))])
+    moved = (v for v in variants if not task.allows(v, task.result(base)))
+    # Where the gold comes round to the answer's old result, the answer has shown nothing.
+    return _mostly_agrees(case, [v for v in moved if not task.allows(v, case.result(base))])
 
 
 def follows_the_hint(case: Case, columns: Sequence[str], constants: Sequence[Value]) -> bool:
@@ -117,43 +134,9 @@ def matches_beyond_chance(case: Case, *, names_count: bool = False) -> bool:
 
 def is_needed(task: QuestionTask, without_it: str) -> bool:
     """Whether the gold without one of its parts gives another result on the real rows."""
-    visible, own = task.real.visible, Result(task.gold.columns, task.on_visible.rows)
-    if (other := task.run(visible, without_it)) is None:
-        return True
-    gold = Gold(without_it, task.on_visible.ordered, ignores_duplicates=True)
-    allowed = gold.allowing(other, visible, clock=task.key.clock, steps=VISIBLE_STEPS)
-    return not matches(allowed, own, task.key.comparison)
-
-
-def _reads_a_copy(case: Case, ref: ColumnRef) -> bool:
-    """Whether the answer reads a column that repeats this one: in its row, or in a joined row."""
-    task, linked = case.task, case.task.editor.linked(ref)
-    for own, other in product(sorted(linked), sorted(case.reads - task.gold_reads - linked)):
-        for sql in _side_by_side(task, own, other):
-            rows = task.rows_of(task.real.visible, f"{sql} LIMIT {ROWS_COMPARED}") or []
-            values = {value for value, _ in rows if value is not None}
-            # A few small numbers may be equal by chance, and a few words may not.
-            is_evident = len(rows) >= FEWEST_ROWS or all(isinstance(v, str) for v in values)
-            if len(values) > 1 and is_evident and all(a == b for a, b in rows):
-                return True
-    return False
-
-
-def _side_by_side(task: QuestionTask, one: ColumnRef, other: ColumnRef) -> Iterator[str]:
-    """A query for both columns: of one table, or along each foreign key between theirs."""
-    first, second = (task.real.schema.tables[ref.table].sql_name for ref in (one, other))
-    names = {one.table: "a", other.table: "b"}
-
-    def named(ref: ColumnRef) -> str:
-        return f"{names[ref.table]}.{quote(ref.column)}"
-
-    start = f"SELECT {named(one)}, {named(other)} FROM {second} AS b"
-    if one.table == other.table:
-        yield start
-    for fk in task.real.foreign_keys if one.table != other.table else ():
-        if {fk.child, fk.parent} == {*names}:
-            on = " AND ".join(f"{named(own)} = {named(key)}" for own, key in fk.pairs)
-            yield f"{start} JOIN {first} AS a ON {on}"
+    own = Result(task.gold.columns, task.on_visible.rows)
+    is_same = partial(task.allows_on_real_rows, without_it, own, ordered=task.on_visible.ordered)
+    return not task.whole.remembered(("needless", without_it), is_same)
 
 
 def _takes_another_path(case: Case, base: Variant, sides: Sides) -> bool:
@@ -165,60 +148,62 @@ def _takes_another_path(case: Case, base: Variant, sides: Sides) -> bool:
     keys = [
         v for c in gold.value_conditions if not linked.isdisjoint(c.columns) for v in c.literals
     ]
-    new = {key: next(task.editor.unused(base.rows, ref, shifted(key, 500))) for key in keys}
+    new = {key: next(task.editor.unused(base.rows, ref, shifted(key, 500)), key) for key in keys}
     edited = Variant(task.editor.renamed(base.rows, ref, new))
     return case.reaction(base, edited) is Reaction.FOLLOWS
 
 
-def _is_implied(task: QuestionTask, sides: Sides) -> bool:
-    """Another of the gold's conditions picks the same real rows, or names one that meets this."""
-    ref, real = sides.ref, task.real
-    test = sides.condition.of_one_row(ref, {})
-    if test is None or task.reading is None or len(real.spread(ref.table)) < FEWEST_ROWS:
-        return False
-    for other in task.reading.value_conditions:
-        is_beside = other is not sides.condition and ref not in other.columns
-        if is_beside and not other.is_alternative and (theirs := other.of_one_row(ref, {})):
-            tests = (render(test), render(theirs), f"({render(test)}) AND ({render(theirs)})")
-            counts = ", ".join(f"count(CASE WHEN {each} THEN 1 END)" for each in tests)
-            source = real.schema.tables[ref.table].sql_name
-            for own, others, both in (
-                task.rows_of(real.visible, f"SELECT {counts} FROM {source}") or ()
-            ):
-                assert isinstance(own, int) and isinstance(both, int)
-                is_name = both == 1 and other.is_equality and are_names(task, other.columns)
-                if both == others and (is_name or both >= max(FEWEST_ALIKE, NAMES_SHARE * own)):
-                    return True
+def _tests_a_namesake(case: Case, base: Variant, sides: Sides) -> bool:
+    """The answer looks for the value in another table's column of that name, which holds it too.
+
+    A loan and its book may both have a `genre`. Either may be meant, unless only one is named.
+    """
+    task, answer, ref = case.task, case.reading, sides.ref
+    sought = Mentions(" ".join(value for value in sides.constants if isinstance(value, str)))
+    for own in answer.value_conditions if answer and sides.condition.is_equality else ():
+        other, test = own.columns[0], own.of_one_row(own.columns[0], {})
+        is_namesake = other != ref and other.column.lower() == ref.column.lower()
+        if not (answer and test and is_namesake and any(map(sought.has, own.literals))):
+            continue
+        is_meant = task.statement.names(other.table) or not task.statement.names(ref.table)
+        meeting = task.real.where(other.table, render(test), FEWEST_ALIKE, case.rows_of)
+        either_way = (case.result(base, answer.with_truths({own: t})) for t in (True, False))
+        if is_meant and len(meeting) == FEWEST_ALIKE and not task.are_same(*either_way):
+            return task.statement.is_read
     return False
-
-
-def are_names(task: QuestionTask, columns: Sequence[ColumnRef]) -> bool:
-    """Whether these columns of one table hardly ever repeat together, and are no mere numbers."""
-    if not columns or not all(map(task.editor.is_stored, columns)):
-        return False
-    places, spread = list(map(task.editor.place, columns)), task.real.spread(columns[0].table)
-    different = {tuple(row[place] for place in places) for row in spread}
-    has_text = any(isinstance(cell, str) for name in different for cell in name)
-    is_varied = len(different) >= NAMES_SHARE * len(spread)
-    return is_varied and (has_text or (len(columns) == 1 and task.editor.is_key(columns[0])))
 
 
 def _names_a_row(case: Case, base: Variant, sides: Sides) -> bool:
     """The gold names a row, and the answer knows that row by its key or by another name."""
-    task, gold, table = case.task, case.task.reading, sides.ref.table
+    task, gold, condition = case.task, case.task.reading, sides.condition
     assert gold is not None
-    equalities = (each for each in gold.value_conditions if each.is_equality)
-    names = [ref for each in equalities for ref in each.columns if ref.table == table]
-    if sides.ref not in names or not are_names(task, names):
+    is_denial = isinstance(condition.test, exp.NEQ | exp.In) and not condition.is_equality
+    if not (condition.is_equality or is_denial):
         return False
-    rows, place = base.rows, task.editor.place(sides.ref)
-    named = [row for row in rows[table] if sides.holds_for(row[place])]
+    naming = [condition, *(each for each in gold.value_conditions if each.is_equality)]
+    names = {ref for each in naming for ref in each.columns if ref.table == sides.ref.table}
+    holders = [sides.ref] if are_names(task, sorted(names)) else []
+    # A foreign key names its parent.
+    pairs = (fk.pairs[0] for fk in task.real.foreign_keys if len(fk.pairs) == 1)
+    holders += [key for own, key in pairs if own == sides.ref and key.table in case.tables]
+    values = [
+        v for v in task.editor.values(base.rows, sides.ref) if sides.holds_for(v) != is_denial
+    ]
+    return any(_needs_another_name(case, base, holder, values) for holder in holders)
+
+
+def _needs_another_name(case: Case, base: Variant, holder: ColumnRef, values: list[Value]) -> bool:
+    """Whether the answer alone changes when the rows with these values get other names and keys."""
+    task, gold, table = case.task, case.task.reading, holder.table
+    assert gold is not None
+    rows, place = base.rows, task.editor.place(holder)
+    named = [row for row in rows[table] if row[place] in values]
     fixed = {each for ref in (*gold.tested, *gold.outputs) for each in task.editor.linked(ref)}
     for name in task.real.schema.tables[table].stored:
         ref = ColumnRef(table, name)
         is_read = not task.editor.linked(ref).isdisjoint(case.reads)
-        if is_read and ref not in fixed and are_names(task, [ref]):
-            old = {row[task.editor.place(ref)] for row in named} - {None}
+        old = {row[task.editor.place(ref)] for row in named} - {None}
+        if is_read and ref not in fixed and _are_its_names(task, ref, old, len(named)):
             new = zip(
                 sorted(old, key=str),
                 task.editor.unused(rows, ref, shifted(min(old, key=str, default=0), 500)),
@@ -228,6 +213,19 @@ def _names_a_row(case: Case, base: Variant, sides: Sides) -> bool:
     edited = Variant(rows)
     is_unmoved = task.allows(edited, task.result(base))
     return is_unmoved and not task.are_same(case.result(base), case.result(edited))
+
+
+def _are_its_names(task: QuestionTask, ref: ColumnRef, values: set[Value], rows: int) -> bool:
+    """Of so many rows: the column is one of names, or no other real row has these texts."""
+    if are_names(task, [ref]):
+        return True
+    if (
+        not all(isinstance(v, str) for v in values)
+        or len(task.real.spread(ref.table)) < FEWEST_ROWS
+    ):
+        return False
+    test = task.real.among(quote(ref.column), values)
+    return len(task.real.where(ref.table, test, rows + 1, task.rows_of)) == rows
 
 
 def _is_met_with_others(case: Case, base: Variant, sides: Sides) -> bool:
@@ -263,12 +261,14 @@ def _with_donors(
 
 
 def _companions(case: Case, columns: Sequence[ColumnRef]) -> Iterable[ColumnRef]:
-    """Not keys, the gold's other conditions, or a column in which the answer looks up rows."""
+    """Not keys, what else the gold tests or groups by, or where the answer looks up rows."""
     task, gold = case.task, case.task.reading
     assert gold is not None
     table = task.real.schema.tables[columns[0].table]
-    kept = {*gold.tested, *gold.counted_columns, *(ref for pair in gold.joins for ref in pair)}
+    kept = {*gold.counted_columns, *(ref for pair in gold.joins for ref in pair)}
     kept.update(ColumnRef(table.name, name) for key in table.keys for name in key)
+    for ref in (gold.tested | gold.grouped).difference(columns):
+        kept.update((ref, *copies_read(case, ref)))
     added = {c for c in map(constant_in, case.words) if not case.is_given(c)}
     for place, name in enumerate(table.stored):
         ref, values = ColumnRef(table.name, name), [r[place] for r in task.real.spread(table.name)]

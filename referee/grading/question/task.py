@@ -139,6 +139,14 @@ class QuestionTask:
 
         return variant.remembered(("ties", sql), with_ties)
 
+    def allows_on_real_rows(self, sql: str, result: Result, *, ordered: bool) -> bool:
+        """Whether a query made from the gold could give this result on the visible database."""
+        visible, gold = self.real.visible, Gold(sql, ordered, ignores_duplicates=True)
+        if (own := self.run(visible, sql)) is None:
+            return False
+        allowed = gold.allowing(own, visible, clock=self.key.clock, steps=VISIBLE_STEPS)
+        return matches(allowed, result, self.key.comparison)
+
     def _as_gold(self, sql: str) -> Gold:
         ordered = self.on_visible.ordered
         made = partial(Gold, sql, ordered, ignores_duplicates=True)

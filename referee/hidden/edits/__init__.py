@@ -6,7 +6,8 @@ Start at `reading`, which splits a query into the parts that can be tested.
     sample       the few real rows on which a query has an answer
     rows         changing, copying and deleting rows, so that every key still matches
     values       new values in a column's own format, and `durations` for an interval
-    sides        the values on either side of a condition
+    candidates   the values worth trying for a condition, by the kind of its column
+    sides        which of them lie on either side of it
 
 Nothing here judges an answer. `referee.grading.grounds` does.
 """

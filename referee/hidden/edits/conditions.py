@@ -89,6 +89,13 @@ class Condition:
         return isinstance(holder, exp.Or)
 
     @cached_property
+    def tests_an_outer_join(self) -> bool:
+        """Whether it asks if a LEFT JOIN found a row, as `pot.id IS NULL` does."""
+        column = self.test.this if isinstance(self.test, exp.Is) else None
+        source = self.names.source(column) if isinstance(column, exp.Column) else None
+        return bool(source and isinstance(source.parent, exp.Join) and source.parent.side)
+
+    @cached_property
     def bounds(self) -> list[tuple[str, Node]]:
         """Its inequalities, each as if the constant stood on the right."""
         test = self.test

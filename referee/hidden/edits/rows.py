@@ -76,12 +76,19 @@ class Editor:
         return self.renamed(rows, ref, {one: other, other: one})
 
     def unused(self, rows: Rows, ref: ColumnRef, model: Value) -> Iterator[Value]:
-        """Values like `model` that neither this column nor a linked one holds."""
+        """Values like `model` that neither this column nor a linked one holds.
+
+        They may run out: an enum has few, and there is none like `[]` or infinity.
+        """
         used = {value for each in self.linked(ref) for value in self.values(rows, each)}
         column = self.schema.tables[ref.table].column(ref.column)
         choices = column.choices if column else ()
-        new = iter(choices) if choices else (shifted(model, by) for by in count(1))
-        return (value for value in new if value not in used)
+        repeats = len(used)
+        for value in choices or (shifted(model, by) for by in count(1)):
+            if value not in used:
+                yield value
+            elif (repeats := repeats - 1) < 0:
+                return
 
     def copies(self, rows: Rows, joined: Joined, fresh: Set[ColumnRef], copies: int) -> Joined:
         """Copies of some joined rows, in which the `fresh` columns have values that `rows` lacks.

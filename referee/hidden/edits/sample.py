@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqlglot import exp
 
-from referee.engines import ColumnRef, Database, Row, Table, Value, open_database
+from referee.engines import ColumnRef, Database, ForeignKey, Row, Table, Value, open_database
 from referee.engines.tokens import quote
 from referee.facts.profile.visible import open_visible
 from referee.hidden.analysis.names import Names
@@ -46,11 +46,17 @@ class RealRows:
 
     def __init__(self, path: Path, limits: Limits) -> None:
         self.path, self.visible = path, open_database(path, limits)
-        self.schema, self.foreign_keys = self.visible.schema, open_visible(path).foreign_keys
+        self.schema = self.visible.schema
+        self.foreign_keys = tuple(filter(self._is_stored, open_visible(path).foreign_keys))
+        """Not those on a generated column, which no edit can set."""
         self.names = Names.of(self.schema, self.visible.engine.sqlglot_dialect)
         self.spread = cache(self._spread)
         self.reading = lru_cache(_MOST_READINGS)(partial(Reading.of, names=self.names))
         """A query's. The wordings of one question share their gold, and many of their answers."""
+
+    def _is_stored(self, key: ForeignKey) -> bool:
+        tables = self.schema.tables
+        return all(ref.column in tables[ref.table].stored for ref in chain(*key.pairs))
 
     def _spread(self, table: str) -> list[Row]:
         """All of a small table, or rows from all over a large one."""
@@ -73,7 +79,7 @@ class RealRows:
         """With the new rows, and their parents in the tables of `rows`: if possible, real ones."""
         rows = with_rows(rows, new)
         for fk in self.foreign_keys if new else ():
-            if fk.parent not in rows or not all(map(editor.is_stored, chain(*fk.pairs))):
+            if fk.parent not in rows:
                 continue
             own, keys = (
                 [editor.place(ref) for ref in side] for side in zip(*fk.pairs, strict=True)

@@ -5,34 +5,24 @@ turns between 5 and 6. The engine itself evaluates the condition, on copies of o
 collations and date arithmetic all mean what they mean in the query.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, product
 
-from referee.engines import ColumnRef, Engine, Row, Value, arrays
+from referee.engines import ColumnRef, Engine, Row, Value
 from referee.engines.tokens import quote
 from referee.hidden.analysis.syntax import render
+from referee.hidden.edits.candidates import Candidates
 from referee.hidden.edits.conditions import Condition
-from referee.hidden.edits.durations import Durations
 from referee.hidden.edits.rows import Editor, Rows
-from referee.hidden.edits.values import (
-    PackedDates,
-    Scale,
-    number_in,
-    shifted,
-    suggested_by,
-    with_numbers_near,
-)
+from referee.hidden.edits.values import Scale, number_in, shifted, with_numbers_near
 
-REAL_VALUES = 24
-MOST_CONSTANTS = 12
 _PROBES = 16
 """How many values between two sides are tried at once."""
 _MOST_TURNS = 2
 _MOST_DOCUMENTS = 4
 _FOUR_YEARS = 1_461
-_YEARS = frozenset(range(1800, 2100))
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,13 +40,18 @@ class Sides:
     ask: Callable[[Rows, str], list[Row] | None]
 
     @cached_property
+    def candidates(self) -> Candidates:
+        column = self.editor.schema.tables[self.ref.table].column(self.ref.column)
+        kind = column.type if column and self.engine.dialect == "postgres" else ""
+        held = self.editor.values(self.rows, self.ref)
+        return Candidates(self.condition, self.constants, held, self.real_values, kind, self.year)
+
+    @cached_property
     def truths(self) -> dict[Value, bool]:
         """For the values in `rows`, then other real ones, then invented ones."""
-        held = self.editor.values(self.rows, self.ref)
-        real = self.real_values[:: 1 + len(self.real_values) // REAL_VALUES]
-        known = self._evaluated(dict.fromkeys([*held, *real, *self._suggested]))
+        known = self._evaluated(self.candidates.near)
         if len(set(known.values())) < 2:
-            known |= self._evaluated(self._far) or {}
+            known |= self._evaluated(self.candidates.far) or {}
         if len(set(known.values())) < 2 and not self._column_is_required:
             known |= self._evaluated([None])
         return known
@@ -66,12 +61,14 @@ class Sides:
 
     def plainly(self, truth: bool) -> list[Value]:
         """Values on that side, the farthest from a bound first, so that its wording is no issue."""
-        values, scale = self.holding(truth), self._scale
+        values, scale = self.holding(truth), self.candidates.scale
         if not (self.condition.bounds and scale):
-            real = set(self.real_values)
-            return sorted(values, key=lambda value: value not in real)
+            real, is_alike = set(self.real_values), self.candidates.holds_a_constant
+            return sorted(values, key=lambda value: (is_alike(value), value not in real))
         places = [p for p in map(scale.place, self.holding(not truth)) if p is not None]
-        far = [value for value, holds in self._evaluated(self._far).items() if holds == truth]
+        far = [
+            value for value, holds in self._evaluated(self.candidates.far).items() if holds == truth
+        ]
 
         def distance(value: Value) -> int:
             place = scale.place(value)
@@ -82,16 +79,16 @@ class Sides:
     @cached_property
     def turns(self) -> list[tuple[Value, Value]]:
         """Each pair of neighbouring values between which the condition turns, the lower first."""
-        if not (scale := self._scale):
+        if not (scale := self.candidates.scale):
             return []
-        known = self.truths | self._evaluated(self._far)
+        known = self.truths | self._evaluated(self.candidates.far)
         placed = {p: holds for v, holds in known.items() if (p := scale.place(v)) is not None}
         gaps = [(a, b) for a, b in pairwise(sorted(placed)) if placed[a] != placed[b]]
         return [self._narrowed(scale, *gap, placed[gap[0]]) for gap in gaps[:_MOST_TURNS]]
 
     def beyond_both_ends(self) -> list[Value]:
         """Where it holds only between two turns: a value well below them, and one well above."""
-        scale = self._scale
+        scale = self.candidates.scale
         if not scale or len(self.turns) != _MOST_TURNS or self.holds_for(self.turns[0][0]):
             return []
         step, ends = scale.steps_a_day or 1, (self.turns[0][0], self.turns[1][1])
@@ -101,7 +98,7 @@ class Sides:
 
     def in_other_years(self) -> list[Value]:
         """The days on which it just holds, four years away, where it does not."""
-        scale = self._scale
+        scale = self.candidates.scale
         if not (scale and scale.steps_a_day):
             return []
         days = (day for turn in self.turns for day in turn if self.holds_for(day))
@@ -115,17 +112,6 @@ class Sides:
         path = max(paths, key=len, default="")
         pairs = product(self.holding(True)[:_MOST_DOCUMENTS], numbers)
         return [each for model, n in pairs for each in with_numbers_near(model, path, n)]
-
-    @property
-    def is_about_time(self) -> bool:
-        """Whether the column holds dates, or years."""
-        scale, numbers = self._scale, map(number_in, (self._model, *self.constants))
-        is_year = all(number in _YEARS for number in numbers)
-        return is_year or isinstance(scale, PackedDates) or bool(scale and scale.steps_a_day)
-
-    @property
-    def is_of_intervals(self) -> bool:
-        return self._type.startswith("interval") and not self._type.endswith("[]")
 
     def aligned(self) -> Rows:
         """The rows, with the value that was tried in each of the condition's other columns."""
@@ -148,64 +134,6 @@ class Sides:
             low = max((place for place in places if place < high), default=low)
         return scale.value(low), scale.value(high)
 
-    @cached_property
-    def _model(self) -> Value:
-        values = self.editor.values(self.rows, self.ref) or self.real_values or self.constants
-        return values[0] if values else None
-
-    @cached_property
-    def _scale(self) -> Scale | None:
-        values = [self._model, *self.real_values[:REAL_VALUES]]
-        if self.is_of_intervals:
-            return Durations(values)
-        return PackedDates.of(values) or Scale.of([*values, *self._numbers])
-
-    @property
-    def _numbers(self) -> list[Value]:
-        is_fractional = isinstance(self._model, float)
-        return [*self.constants, 0.5] if is_fractional else []
-
-    @property
-    def _suggested(self) -> Iterator[Value]:
-        constants = [*self.constants[:MOST_CONSTANTS], *self.condition.literals[:MOST_CONSTANTS]]
-        for constant in dict.fromkeys(constants):
-            if isinstance(self._scale, PackedDates):
-                yield from self._scale.starting_with(constant)
-            elif self._type.endswith("[]"):
-                yield from arrays.around(constant, self.editor.values(self.rows, self.ref))
-            elif constant is not None:
-                for value in suggested_by(constant, self._model, constants, self.year):
-                    yield value
-                    is_number = isinstance(value, int | float) or self._scale
-                    yield from (shifted(value, -1), shifted(value, 1)) if is_number else ()
-        yield shifted(self._model, 1)
-
-    @cached_property
-    def _far(self) -> list[Value]:
-        if not (scale := self._scale):
-            return [f"{self._model}".swapcase(), "A", "z"] if isinstance(self._model, str) else []
-        places = [p for p in map(scale.place, [self._model, *self.constants]) if p is not None]
-        return scale.far_from(places)
-
-    def _is_plausible(self, value: Value) -> bool:
-        """No thirteenth month, and no '100' where a number is compared with '30' as text."""
-        if isinstance(self._scale, PackedDates):
-            return self._scale.place(value) is not None
-        if not (self._is_compared_as_text and (number := number_in(value)) is not None):
-            return value is not None
-        bounds = [(n, str(c)) for c in self.constants if (n := number_in(c)) is not None]
-        return all((number < n) == (str(value) < text) for n, text in bounds)
-
-    @cached_property
-    def _is_compared_as_text(self) -> bool:
-        is_bare = any(map(self.condition.names.column_ref, self.condition.operands))
-        return is_bare and bool(self.condition.bounds) and isinstance(self._model, str)
-
-    @property
-    def _type(self) -> str:
-        column = self.editor.schema.tables[self.ref.table].column(self.ref.column)
-        return column.type if column and self.engine.dialect == "postgres" else ""
-
     @property
     def _column_is_required(self) -> bool:
         column = self.editor.schema.tables[self.ref.table].column(self.ref.column)
@@ -214,7 +142,8 @@ class Sides:
     def _evaluated(self, values: Iterable[Value]) -> dict[Value, bool]:
         """The values that the column's type or checks refuse are left out."""
         wanted = list(dict.fromkeys(values))
-        wanted = wanted if wanted == [None] else list(filter(self._is_plausible, wanted))
+        if wanted != [None]:
+            wanted = list(filter(self.candidates.is_plausible, wanted))
         if not (wanted and self._sql and self._template):
             return {}
         table, place = self.ref.table, self.editor.place(self.ref)

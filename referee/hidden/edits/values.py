@@ -43,7 +43,9 @@ class Scale:
     def place(self, value: Value) -> int | None:
         if not self._date:
             number = number_in(value)
-            return None if number is None else round(number * self._per_unit)
+            if number is None or not isfinite(number * self._per_unit):
+                return None
+            return round(number * self._per_unit)
         if not (isinstance(value, str) and (found := _DATE.fullmatch(value))):
             return None
         try:
@@ -134,6 +136,10 @@ def shifted(value: Value, by: int) -> Value:
     """Another value of the same format, and a different one for each `by` above 0."""
     if isinstance(value, bytes):
         return value + str(by).encode()
+    if (packed := _in_later_period(value, by)) is not None:
+        return packed
+    if isinstance(value, int) and abs(value) > _LARGEST:
+        return value - abs(by) if value > 0 else value + abs(by)
     if not isinstance(value, str):
         return by if value is None else round(value + by, 9)
     if scale := Scale.of([value]):
@@ -151,6 +157,16 @@ def shifted(value: Value, by: int) -> Value:
     if value[:1] + value[-1:] == "{}":
         return f"{value[:-1]},x{by + 1}}}"  # An array of PostgreSQL's.
     return f"{value} {by + 1}"
+
+
+def _in_later_period(value: Value, by: int) -> Value:
+    """For what may be a month or a day as one number, so that 201712 is followed by 201801."""
+    if not _PACKED.fullmatch(str(value)):
+        return None
+    scale = PackedDates(value)
+    with suppress(ValueError, OverflowError):
+        return None if (place := scale.place(value)) is None else scale.value(place + by)
+    return None
 
 
 def suggested_by(constant: Value, model: Value, constants: list[Value], year: int) -> list[Value]:

@@ -49,6 +49,30 @@ INSERT INTO member VALUES (1, '2024-09-14', '{"plan": {"tier": "tin", "fee": 20}
     (3, '2024-10-21', '{"plan": {"tier": "gold", "fee": 40}, "town": "Wick"}'),
     (4, '2024-12-02', '{"plan": {"tier": "tin", "fee": 82}, "town": "Oban"}');
 """
+LIBRARY = """
+CREATE TABLE branch(code TEXT PRIMARY KEY, name TEXT UNIQUE, sign TEXT, town TEXT);
+CREATE TABLE book(id INTEGER PRIMARY KEY, title TEXT, branch TEXT REFERENCES branch, form TEXT,
+    narrator TEXT, state TEXT, county TEXT, printed TEXT, times_lent INT);
+CREATE TABLE audit(book_id INTEGER PRIMARY KEY REFERENCES book, county_name TEXT, pages INT,
+    torn INT, torn_share REAL);
+CREATE TABLE loan(id INTEGER PRIMARY KEY, book_id INT REFERENCES book, reader TEXT, month TEXT,
+    fine REAL);
+WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 24)
+INSERT INTO branch SELECT 'B' || char(64 + i), char(64 + i) || 'ham Hall',
+    iif(i = 3, 'owl', 'oak'), iif(i % 3, 'Leeds', 'York') FROM n;
+WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 240)
+INSERT INTO book SELECT i, char(65 + i % 26, 97 + i / 26) || 'ton', 'B' || char(65 + i * i % 23),
+    iif(i % 3, 'print', 'audio'), CASE i % 9 WHEN 0 THEN 'Lee' WHEN 3 THEN 'Roe' END,
+    iif(i % 7 OR i > 232, 'kept', 'lost'),
+    CASE i % 5 WHEN 0 THEN 'Kent' WHEN 1 THEN 'Fife' ELSE 'Down' END,
+    (1951 + i % 20 * 2) || '-03-15', iif(i > 232, i - 224, i % 7) FROM n;
+INSERT INTO audit SELECT id, county, 100 + id, id % 11, 1.0 * (id % 11) / (100 + id) FROM book
+    WHERE id % 13;
+WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 16)
+INSERT INTO loan SELECT NULL, id, char(65 + (id + i) % 6) || 'nn',
+    (2021 + i % 3) || printf('%02d', 1 + id * i % 12), (id + i) % 4
+    FROM book JOIN n ON i <= times_lent;
+"""
 SHOP = """
 CREATE TABLE buyer(code TEXT PRIMARY KEY, name TEXT, joined TEXT, revenue REAL, credit REAL);
 CREATE TABLE sale(no TEXT PRIMARY KEY, month INT, day INT, year TEXT, amount REAL, kind TEXT);
