@@ -82,8 +82,10 @@ def _is_fair(
     alone = answer.with_truths({condition: _neutral_truth(case, answer, condition)})
     if task.are_same(case.on_visible, case.run(task.real.visible, alone)):
         return False
+    is_other_of_two = len(values := set(spread) - {None}) == 2 and values == {*constants, *spelt}
     is_category = all(spread.count(c) >= FEWEST_ALIKE for c in constants)
-    return case.has_stand_in or (is_category and len(spread) >= FEWEST_ROWS)
+    is_common = is_category and len(spread) >= FEWEST_ROWS
+    return case.has_stand_in or is_common or (is_other_of_two and bool(spelt))
 
 
 def _is_redundant(case: Case, answer: Reading, sides: Sides) -> bool:

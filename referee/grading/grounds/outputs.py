@@ -11,6 +11,7 @@ from random import Random
 from referee.engines import ColumnRef, Value
 from referee.grading.question import stand_ins
 from referee.grading.question.case import Case, Reaction, Rejection
+from referee.grading.question.donors import goes_with_others
 from referee.grading.question.task import QuestionTask, Variant
 from referee.hidden.edits.reading import Reading
 from referee.hidden.edits.rows import Rows
@@ -40,7 +41,7 @@ def not_followed(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection
         if reaction is Reaction.DIFFERS:
             # It may be another reading, but not if it has lost its rows with their old values.
             is_lost = not (task.editor.is_key(ref) or case.has_answer(edited)) and case.agrees(base)
-            is_fair = not (is_lost or case.looks_up) or stand_ins.goes_with_others(case, base, ref)
+            is_fair = not (is_lost or case.looks_up) or goes_with_others(case, base, ref)
         else:
             is_fair = reaction is not Reaction.IGNORES or stand_ins.for_column(case, base, ref)
         if not is_fair:

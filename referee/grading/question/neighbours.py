@@ -19,9 +19,11 @@ from referee.hidden.analysis.syntax import raw
 from referee.hidden.edits.conditions import value_of
 from referee.hidden.edits.reading import Reading
 
-MOST_TRIED = 12
+MOST_TRIED = 16
 AGREEMENTS = 3
 """So many different results must be the same for both."""
+MOST_MISSES = 1
+"""Real rows have slips, and a name may repeat."""
 LONGER_BY = 7
 FEWEST_RANKED = 5
 
@@ -52,19 +54,19 @@ def _agrees_further_down(case: Case, gold: Reading, answer: Reading) -> bool:
 
 def _agrees_for_others(case: Case, gold: Reading, answer: Reading, table: str) -> bool:
     """With another of the table's rows in place of the one that both pick by its values."""
-    task, agreed = case.task, set[frozenset[Row]]()
+    task, agreed, misses = case.task, set[frozenset[Row]](), 0
     shared = {_bare(value) for each in answer.value_conditions for value in each.literals}
     for new in islice(_other_values(task, gold, table, shared), MOST_TRIED):
         wanted = _with_values(task, gold, new)
         if (result := case.run(task.real.visible, _with_values(task, answer, new))) is None:
             return False
         if not task.allows_on_real_rows(wanted, result, ordered=False):
-            return False
-        if not shows_nothing(result.rows):
+            misses += 1
+        elif not shows_nothing(result.rows):
             agreed.add(frozenset(result.rows))
-        if len(agreed) >= AGREEMENTS:
-            return True
-    return False
+        if misses > MOST_MISSES or len(agreed) >= AGREEMENTS:
+            break
+    return len(agreed) >= AGREEMENTS
 
 
 def _other_values(

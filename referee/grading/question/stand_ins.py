@@ -1,37 +1,30 @@
 """Whether the real rows show that something else stands in for a part of the gold.
 
-The gold says `time IS NOT NULL` and the answer `status = 'Finished'`. Editing the time alone moves
-only the gold. So the edit is made again with the rest of a real row too, for several real rows: if
-the answer then keeps up with the gold, the two go together in the data.
+An edit of that part alone moves only the gold, so the answer seems to ignore it. Before a ground
+rejects it, one of the `for_` functions here tries each way in which the real rows may excuse it.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from random import Random
 
-from sqlglot import exp
-
-from referee.engines import ColumnRef, Result, Row, Value
-from referee.engines.tokens import constant_in, quote
+from referee.engines import ColumnRef, Result, Value
 from referee.grading.question.case import Case, Reaction
+from referee.grading.question.donors import goes_with_others, is_met_with_others
+from referee.grading.question.named_rows import knows_the_row
 from referee.grading.question.neighbours import agrees_when_varied
 from referee.grading.question.redundancy import (
     FEWEST_ALIKE,
     FEWEST_ROWS,
-    are_names,
     copies_read,
     follows_from_the_joins,
     is_implied,
 )
 from referee.grading.question.task import QuestionTask, Variant
 from referee.hidden.analysis.syntax import render
-from referee.hidden.edits.rows import Rows, replaced
 from referee.hidden.edits.sides import Sides
 from referee.hidden.edits.values import shifted
 from referee.wording.mentions import Mentions
 
-DONORS = 8
-LEAST_AGREEMENT = 0.75
 _SPECIFIC_ROWS = 3
 _SPECIFIC_DIGITS = 3
 
@@ -44,8 +37,8 @@ def for_condition(case: Case, base: Variant, sides: Sides) -> bool:
         or _takes_another_path(case, base, sides)
         or _tests_a_namesake(case, base, sides)
         or is_implied(case, gold, condition, sides.ref, by_a_name=True)
-        or _names_a_row(case, base, sides)
-        or _is_met_with_others(case, base, sides)
+        or knows_the_row(case, base, sides)
+        or is_met_with_others(case, base, sides)
         or follows_from_the_joins(case, gold, condition, sides.ref)
     )
     picks_by_rank = bool(case.reading and case.reading.ranks(False) and not gold.ranks(False))
@@ -94,20 +87,6 @@ def _reads_more(case: Case) -> bool:
     picking = (each for each in answer.value_conditions if any(each.literals)) if answer else ()
     tests_more = gold and any(not gold.tested.issuperset(each.columns) for each in picking)
     return bool(case.tables - case.gold_tables or case.reads - case.task.gold_reads or tests_more)
-
-
-def goes_with_others(case: Case, base: Variant, ref: ColumnRef) -> bool:
-    """Whether the answer keeps up with a column when whole rows take other rows' values."""
-    task, rng, place = case.task, Random(0), case.task.editor.place(ref)
-    donors = [row for row in task.real.spread(ref.table) if row[place] is not None]
-    if len(donors) < FEWEST_ROWS or task.editor.is_unique(ref):
-        return False
-    count = len(base.rows[ref.table])
-    draws = [rng.sample(donors * -(-count // len(donors)), count) for _ in range(DONORS)]
-    variants = [_with_donors(case, base, [ref], base.rows[ref.table], draw) for draw in draws]
-    moved = (v for v in variants if not task.allows(v, task.result(base)))
-    # Where the gold comes round to the answer's old result, the answer has shown nothing.
-    return _mostly_agrees(case, [v for v in moved if not task.allows(v, case.result(base))])
 
 
 def follows_the_hint(case: Case, columns: Sequence[str], constants: Sequence[Value]) -> bool:
@@ -171,112 +150,3 @@ def _tests_a_namesake(case: Case, base: Variant, sides: Sides) -> bool:
         if is_meant and len(meeting) == FEWEST_ALIKE and not task.are_same(*either_way):
             return task.statement.is_read
     return False
-
-
-def _names_a_row(case: Case, base: Variant, sides: Sides) -> bool:
-    """The gold names a row, and the answer knows that row by its key or by another name."""
-    task, gold, condition = case.task, case.task.reading, sides.condition
-    assert gold is not None
-    is_denial = isinstance(condition.test, exp.NEQ | exp.In) and not condition.is_equality
-    if not (condition.is_equality or is_denial):
-        return False
-    naming = [condition, *(each for each in gold.value_conditions if each.is_equality)]
-    names = {ref for each in naming for ref in each.columns if ref.table == sides.ref.table}
-    holders = [sides.ref] if are_names(task, sorted(names)) else []
-    # A foreign key names its parent.
-    pairs = (fk.pairs[0] for fk in task.real.foreign_keys if len(fk.pairs) == 1)
-    holders += [key for own, key in pairs if own == sides.ref and key.table in case.tables]
-    values = [
-        v for v in task.editor.values(base.rows, sides.ref) if sides.holds_for(v) != is_denial
-    ]
-    return any(_needs_another_name(case, base, holder, values) for holder in holders)
-
-
-def _needs_another_name(case: Case, base: Variant, holder: ColumnRef, values: list[Value]) -> bool:
-    """Whether the answer alone changes when the rows with these values get other names and keys."""
-    task, gold, table = case.task, case.task.reading, holder.table
-    assert gold is not None
-    rows, place = base.rows, task.editor.place(holder)
-    named = [row for row in rows[table] if row[place] in values]
-    fixed = {each for ref in (*gold.tested, *gold.outputs) for each in task.editor.linked(ref)}
-    for name in task.real.schema.tables[table].stored:
-        ref = ColumnRef(table, name)
-        is_read = not task.editor.linked(ref).isdisjoint(case.reads)
-        old = {row[task.editor.place(ref)] for row in named} - {None}
-        if is_read and ref not in fixed and _are_its_names(task, ref, old, len(named)):
-            new = zip(
-                sorted(old, key=str),
-                task.editor.unused(rows, ref, shifted(min(old, key=str, default=0), 500)),
-                strict=False,
-            )
-            rows = task.editor.renamed(rows, ref, dict(new))
-    edited = Variant(rows)
-    is_unmoved = task.allows(edited, task.result(base))
-    return is_unmoved and not task.are_same(case.result(base), case.result(edited))
-
-
-def _are_its_names(task: QuestionTask, ref: ColumnRef, values: set[Value], rows: int) -> bool:
-    """Of so many rows: the column is one of names, or no other real row has these texts."""
-    if are_names(task, [ref]):
-        return True
-    if (
-        not all(isinstance(v, str) for v in values)
-        or len(task.real.spread(ref.table)) < FEWEST_ROWS
-    ):
-        return False
-    test = task.real.among(quote(ref.column), values)
-    return len(task.real.where(ref.table, test, rows + 1, task.rows_of)) == rows
-
-
-def _is_met_with_others(case: Case, base: Variant, sides: Sides) -> bool:
-    task, ref = case.task, sides.ref
-    test = sides.condition.of_one_row(ref, {})
-    if test is None or task.editor.is_unique(ref) or len(task.real.spread(ref.table)) < FEWEST_ROWS:
-        return False
-    place, rng = task.editor.place(ref), Random(0)
-    meeting = [row for row in base.rows[ref.table] if sides.holds_for(row[place])]
-    for truth in ("TRUE", "NOT TRUE"):
-        found = task.real.where(ref.table, f"({render(test)}) IS {truth}", 2_000, task.rows_of)
-        donors = rng.sample(found, min(DONORS, len(found)))
-        columns = sides.condition.columns
-        variants = [_with_donors(case, base, columns, meeting, [d] * len(meeting)) for d in donors]
-        if not _mostly_agrees(case, variants):
-            return False
-    return True
-
-
-def _with_donors(
-    case: Case, base: Variant, columns: Sequence[ColumnRef], old: Sequence[Row], donors: list[Row]
-) -> Variant:
-    """Each `old` row takes a donor's values: in `columns`, and in all that may go with them."""
-    task, table = case.task, columns[0].table
-    places = [task.editor.place(ref) for ref in _companions(case, columns)]
-    new = [
-        (table, replaced(row, {place: donor[place] for place in places}))
-        for row, donor in zip(old, donors, strict=True)
-    ]
-    gone = set(old)
-    rest: Rows = {**base.rows, table: [row for row in base.rows[table] if row not in gone]}
-    return Variant(task.real.with_parents(rest, new, task.editor, task.rows_of))
-
-
-def _companions(case: Case, columns: Sequence[ColumnRef]) -> Iterable[ColumnRef]:
-    """Not keys, what else the gold tests or groups by, or where the answer looks up rows."""
-    task, gold = case.task, case.task.reading
-    assert gold is not None
-    table = task.real.schema.tables[columns[0].table]
-    kept = {*gold.counted_columns, *(ref for pair in gold.joins for ref in pair)}
-    kept.update(ColumnRef(table.name, name) for key in table.keys for name in key)
-    for ref in (gold.tested | gold.grouped).difference(columns):
-        kept.update((ref, *copies_read(case, ref)))
-    added = {c for c in map(constant_in, case.words) if not case.is_given(c)}
-    for place, name in enumerate(table.stored):
-        ref, values = ColumnRef(table.name, name), [r[place] for r in task.real.spread(table.name)]
-        held = [*values, *(row[place] for row in case.sample.rows[table.name])]
-        is_looked_up = any(values.count(c) < FEWEST_ALIKE for c in added.intersection(held))
-        if ref in columns or not (ref in kept or is_looked_up):
-            yield ref
-
-
-def _mostly_agrees(case: Case, variants: Sequence[Variant]) -> bool:
-    return bool(variants) and sum(map(case.agrees, variants)) >= LEAST_AGREEMENT * len(variants)

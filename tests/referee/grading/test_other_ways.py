@@ -199,6 +199,23 @@ CASES = [
         [f"SELECT count(*) FROM {AUDITS} WHERE (book.state = 'lost' OR 1) AND id IN (7, 14)"],
     ),
     (
+        "the other of two values",
+        POTTERY,
+        "How many pots were made by women?",
+        "SELECT count(*) FROM pot JOIN potter p ON p.id = potter_id WHERE sex = 'F'",
+        ["SELECT count(*) FROM pot WHERE potter_id NOT IN (SELECT id FROM potter WHERE sex = 'M')"],
+        ["SELECT count(*) FROM pot WHERE potter_id <> 2"],
+    ),
+    (
+        "two stand-ins in one table",
+        f"{LIBRARY} ALTER TABLE book ADD lost_on; ALTER TABLE book ADD region;"
+        " UPDATE book SET lost_on = iif(state = 'lost', printed, NULL), region = 'SE ' || county;",
+        "How many books in Kent are lost?",
+        "SELECT count(*) FROM book WHERE state = 'lost' AND county = 'Kent'",
+        ["SELECT count(lost_on) FROM book WHERE region LIKE '%Kent'"],
+        [],
+    ),
+    (
         "a join less under a count",
         "CREATE TABLE bond(id INTEGER PRIMARY KEY, kind TEXT); CREATE TABLE tip(bond_id REFERENCES"
         " bond); WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 97) INSERT"
