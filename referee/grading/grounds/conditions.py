@@ -101,7 +101,15 @@ def _plain_values(task: QuestionTask, gold: Reading, sides: Sides) -> list[Value
     if _is_about_a_missing_row(task, sides):
         return [None]
     sought = {value for condition in gold.value_conditions for value in condition.literals}
-    false = sorted(sides.plainly(False), key=lambda v: sides.condition.is_equality and v in sought)
+    texts = [text.strip("%").casefold() for text in sought if isinstance(text, str)]
+
+    def nearness(value: Value) -> tuple[bool, bool]:
+        holds_one = isinstance(value, str) and any(text in value.casefold() for text in texts)
+        return value in sought, holds_one and not sides.candidates.scale
+
+    false = sides.plainly(False)
+    if sides.condition.is_equality:
+        false.sort(key=nearness)
     return [*false[:1], *sides.plainly(True)[:1]]
 
 
@@ -180,9 +188,9 @@ class _Test:
             yield from (editor.exchanged(rows, ref, each, value) for each in old[:_KEYS_TRIED])
         else:
             # Every row that meets the condition gets a key of its own that does not.
-            others = [*sides.plainly(False), *(shifted(value, by + 1) for by in range(len(old)))]
+            others = [value, *(shifted(value, by + 1) for by in range(len(old)))]
+            others += sides.plainly(False)
             spare = [v for v in dict.fromkeys(others) if v is not None and v not in held]
-            spare.sort(key=sides.candidates.holds_a_constant)
             new = dict(zip(old, (v for v in spare if sides.holds_for(v) is False), strict=False))
             yield editor.renamed(rows, ref, new)
 
@@ -261,10 +269,9 @@ def _is_coarser(sides: Sides) -> bool:
     days = (Scale.of([constant]) for constant in sides.constants)
     if scale and scale.has_time and any(day and day.steps_a_day == 1 for day in days):
         return True
-    is_bare = any(map(condition.names.column_ref, condition.operands))
     pairs = product(sides.constants, sides.real_values[:1])
     is_shorter = any(len(str(c)) < len(str(v)) and not isinstance(v, float) for c, v in pairs)
-    return is_bare and is_shorter and sides.candidates.are_times
+    return condition.is_bare and is_shorter and sides.candidates.are_times
 
 
 def _around(pattern: str, task: QuestionTask) -> list[Value]:

@@ -81,8 +81,8 @@ class Candidates:
 
     @cached_property
     def _are_compared_as_text(self) -> bool:
-        is_bare = any(map(self.condition.names.column_ref, self.condition.operands))
-        return is_bare and bool(self.condition.bounds) and isinstance(self._model, str)
+        condition = self.condition
+        return condition.is_bare and bool(condition.bounds) and isinstance(self._model, str)
 
     @cached_property
     def _model(self) -> Value:
@@ -107,5 +107,5 @@ class Candidates:
                     is_number = isinstance(value, int | float) or self.scale
                     yield from (shifted(value, -1), shifted(value, 1)) if is_number else ()
         yield shifted(self._model, 1)
-        if self._texts and all(map(self.holds_a_constant, self.real)):
+        if self._texts and (self.condition.is_bare or all(map(self.holds_a_constant, self.real))):
             yield _UNLIKE

@@ -81,6 +81,11 @@ class Condition:
         return isinstance(self.test, exp.EQ | exp.In | exp.Like | exp.ILike) and not is_denied
 
     @cached_property
+    def is_bare(self) -> bool:
+        """Whether it tests a column as it is, and not something computed from one."""
+        return any(map(self.names.column_ref, self.operands))
+
+    @cached_property
     def is_alternative(self) -> bool:
         """Whether another condition can be met in its place."""
         holder = self.node.parent

@@ -27,6 +27,14 @@ CASES = [
         ["SELECT name FROM ship"],
     ),
     (
+        "patterns for all the values",
+        POTTERY,
+        "Which kilns are in Oban, Hull or Cork?",
+        "SELECT id FROM kiln WHERE town = 'Oban' OR town = 'Hull' OR town = 'Cork'",
+        ["SELECT id FROM kiln WHERE town LIKE '%Oban%' OR town LIKE '%Hull%' OR town LIKE 'Cork%'"],
+        ["SELECT id FROM kiln"],
+    ),
+    (
         "a condition inside the sum that ranks",
         LIBRARY,
         "Which county has the most lost books?",
