@@ -13,6 +13,7 @@ from msgspec import DecodeError, Struct, msgpack
 from msgspec.structs import replace
 
 from referee.compare import Comparison, Expected, csv_results
+from referee.compare.distinct_order import sorted_first
 from referee.compare.gold import Gold
 from referee.compare.inner_ties import other_results
 from referee.engines import Column, Database, QueryFailed, Result, cpu_time, open_database
@@ -203,10 +204,10 @@ def _solve(
                 tables = tuple(sorted(database.tables_read(sql)))
             deadline = cpu_time() + 4 * max(task.timeout_s or limits.cpu_s, cost.cpu_s)
             allowed = gold.allowing(result, database, clock=task.clock, deadline=deadline)
-            others = (
-                ()
-                if write
-                else other_results(gold, allowed, database, clock=task.clock, deadline=deadline)
+            others = tuple(
+                other
+                for find in (() if write else (other_results, sorted_first))
+                for other in find(gold, allowed, database, clock=task.clock, deadline=deadline)
             )
             expected.append(replace(allowed, alternatives=others))
     published = tuple(csv_results.read(each, gold.ordered)[1] for each in task.expected_results)

@@ -2,6 +2,7 @@
 
 expected                   what a gold allows an answer to be
 gold, inner_ties           working that out by running the gold, ties included
+distinct_order             the order that a gold with DISTINCT may mean
 csv_results                reading it from a published result instead
 cells, numbers, lists      when two values are the same
 multisets                  how many rows two results share

@@ -53,7 +53,7 @@ class Expected(Struct, frozen=True, array_like=True):
     ignores_duplicates: bool = False
     """Whether an answer may repeat a row more or less often than the gold does."""
     alternatives: tuple["Expected", ...] = ()
-    """What the gold gives when a subquery's LIMIT takes other rows of a tie."""
+    """What the gold could as well have given. See `inner_ties` and `distinct_order`."""
     from_csv: bool = False
     """Whether the rows are a file's cells, in place of a gold's result. See `csv_results`."""
 

@@ -126,3 +126,16 @@ def test_ties_in_two_subqueries_are_broken_apart_from_each_other(bench):
     second = "SELECT name FROM kiln ORDER BY pots <> 20 LIMIT 1"
     gold = f"SELECT name FROM kiln WHERE name IN (({TOP} 1), ({second}))"
     assert accepted(bench, gold, "ac ad bc bd ab cd") == ["ac", "ad", "bc", "bd"]
+
+
+FIRINGS = """
+CREATE TABLE firing(kiln TEXT, heat INTEGER);
+INSERT INTO firing VALUES ('a', 900), ('b', 700), ('c', 800), ('a', 600), ('c', 1000);
+"""
+
+
+def test_distinct_rows_may_stand_where_a_key_that_is_not_output_first_puts_them(bench):
+    gold = "SELECT DISTINCT kiln FROM firing ORDER BY heat"
+    orders = ["abc", "acb", "bac", "bca", "cab", "cba", "abca"]
+    verdicts = {names: bench.verdict(listing(names), gold, script=FIRINGS) for names in orders}
+    assert [names for names in orders if verdicts[names] == "correct"] == ["abc", "bca"]
