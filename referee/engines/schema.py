@@ -43,6 +43,8 @@ class TableColumn:
     choices: tuple[str, ...] = ()
     """The only values that its type has, as an enum's."""
     structure: Structure | None = None
+    longest: int = 0
+    """The length to which the engine cuts its texts, or 0 if it does not."""
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,8 @@ INSERT INTO note SELECT n, ('{Noise,Praise,Request}'::text[])[1 + n % 3],
     ('{The cold,A late,Our lovely,No hot}'::text[])[1 + n % 4]
     || (ARRAY[' breakfast', ' showers', ' dinner', ' rooms', ' welcome'])[1 + n % 5]
 FROM generate_series(1, 30) n;
+CREATE TABLE wing (code char(2) PRIMARY KEY);
+INSERT INTO wing VALUES ('NE'), ('NW'), ('SE');
 CREATE TABLE booking (
     id int PRIMARY KEY, guest_id int NOT NULL REFERENCES guest, room int NOT NULL,
     stay daterange NOT NULL, made timestamp NOT NULL, arrival time NOT NULL,
@@ -50,13 +52,13 @@ CASES = {
     "Which bookings cover the night of 2024-06-20?": (
         STAYING,
         ["SELECT id FROM booking WHERE lower(stay) <= '2024-06-20' AND '2024-06-20' < upper(stay)"],
-        [f"{STAYING} AND room < 900"],
         [
+            f"{STAYING} AND room < 900",
             f"{STAYING} AND upper(stay) - lower(stay) < 30",
-            f"{STAYING} AND stay <@ '[2024-01-01,2025-01-01)'",
-            f"{STAYING} AND NOT stay @> date '2024-12-25'",
+            f"{STAYING} AND NOT stay @> date '2026-12-25'",
             f"{STAYING} AND arrival < '22:00'",
         ],
+        [f"{STAYING} AND stay <@ '[2024-01-01,2025-01-01)'"],
     ),
     "How many guests have each tag?": (
         TAGS.format(""),
@@ -81,11 +83,12 @@ CASES = {
     "What quantity of each item was ordered?": (
         f"{ORDERS} GROUP BY 1",
         [f"{RECORDS} GROUP BY item"],
-        ["VALUES ('tea', 18), ('soup', 12), ('cake', 15)"],
         [
+            "VALUES ('tea', 18), ('soup', 12), ('cake', 15)",
             f"{ORDERS} WHERE (o ->> 'qty')::int < 70 GROUP BY 1",
             f"{RECORDS} WHERE item <> 'refund' GROUP BY item",
         ],
+        [],
     ),
     "Which guests have an address in 10.1.0.0/16?": (
         INSIDE,
@@ -156,6 +159,7 @@ CASES = {
         [f"{NOTES} title = 'Praise' AND body <> 'Quill'"],
         [],
     ),
+    "List the wings' codes.": ("SELECT code FROM wing", [], ["SELECT code FROM wing LIMIT 20"], []),
     "List the guests.": (
         "TABLE guest",
         ["SELECT * FROM guest"],

@@ -1,5 +1,6 @@
 """Reading a loaded database's schema, and writing its tables out again."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -92,6 +93,7 @@ _KINDS = {
     **dict.fromkeys(("date", "timestamp", "timestamptz"), Kind.DATE),
     "bool": Kind.BOOLEAN,
 }
+_SIZED_TEXT = re.compile(r"(?:varchar|character)\((\d+)\)")
 _TEXT_CATEGORIES = ("S", "E")
 
 
@@ -285,6 +287,7 @@ def _table(relation: Relation, shares_its_name: bool) -> Table:
             column.formula is not None,
             column.choices,
             structure_of(column.base, column.category, column.parts),
+            int(size[1]) if (size := _SIZED_TEXT.fullmatch(column.type)) else 0,
         )
         for number, column in enumerate(relation.columns, 1)
     )

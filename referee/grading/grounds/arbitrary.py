@@ -38,7 +38,7 @@ _ENDS_KEYS = frozenset({"having", "window", "order", "limit"})
 
 def on_real_rows(case: Case, gold: Reading, _: Variant) -> Iterator[Rejection]:
     # PostgreSQL refuses such a query.
-    if not _may_be_arbitrary(case) or case.task.real.visible.engine.dialect != "sqlite":
+    if not _may_be_arbitrary(case) or not case.task.real.visible.engine.allows_bare_columns:
         return
     for select in case.reading.selects if case.reading else ():
         reason = _arbitrary(case, select)

@@ -1,13 +1,15 @@
 """The values worth trying in a column for one condition, in the column's own format.
 
-This is where the kinds of value differ: numbers, texts, dates, intervals and arrays.
+This is where the kinds of value differ: numbers, texts, dates, intervals, and values with parts.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
-from referee.engines import Value, arrays
+from referee.engines import Value
+from referee.engines.structure import Structure
 from referee.hidden.edits.conditions import Condition
 from referee.hidden.edits.durations import Durations
 from referee.hidden.edits.values import PackedDates, Scale, number_in, shifted, suggested_by
@@ -16,6 +18,7 @@ REAL_VALUES = 24
 MOST_CONSTANTS = 12
 _YEARS = frozenset(range(1800, 2100))
 _UNLIKE = "Qq"
+_MOST_INSIDE = 80
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +33,7 @@ class Candidates:
     """Its type, where the engine enforces one."""
     year: int
     """The clock's."""
+    structure: Structure | None
 
     @cached_property
     def scale(self) -> Scale | None:
@@ -73,11 +77,7 @@ class Candidates:
 
     @property
     def are_intervals(self) -> bool:
-        return self.strict_type.startswith("interval") and not self._are_arrays
-
-    @property
-    def _are_arrays(self) -> bool:
-        return self.strict_type.endswith("[]")
+        return self.strict_type.startswith("interval") and not self.structure
 
     @cached_property
     def _are_compared_as_text(self) -> bool:
@@ -96,11 +96,15 @@ class Candidates:
 
     def _suggested(self) -> Iterator[Value]:
         constants = [*self.constants[:MOST_CONSTANTS], *self.condition.literals[:MOST_CONSTANTS]]
+        if self.structure:
+            models = [*self.held, *self.real] or [self._model]
+            near = self.structure.around(list(dict.fromkeys(constants)), models)
+            yield from islice(near, _MOST_INSIDE)
+            if not self.strict_type.startswith("json"):
+                return
         for constant in dict.fromkeys(constants):
             if isinstance(self.scale, PackedDates):
                 yield from self.scale.starting_with(constant)
-            elif self._are_arrays:
-                yield from arrays.around(constant, list(self.held))
             elif constant is not None:
                 for value in suggested_by(constant, self._model, constants, self.year):
                     yield value

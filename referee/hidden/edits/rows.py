@@ -1,7 +1,8 @@
 """Changing, copying and deleting a few rows, so that every key still matches."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
-from itertools import count
+from itertools import chain, count, product, takewhile
+from string import ascii_uppercase
 
 from referee.engines import ColumnRef, Row, Schema, Value
 from referee.engines.tokens import name_in
@@ -84,7 +85,8 @@ class Editor:
         column = self.schema.tables[ref.table].column(ref.column)
         choices = column.choices if column else ()
         repeats = len(used)
-        for value in choices or (shifted(model, by) for by in count(1)):
+        new = (shifted(model, by) for by in count(1))
+        for value in choices or _no_longer_than(column.longest if column else 0, new):
             if value not in used:
                 yield value
             elif (repeats := repeats - 1) < 0:
@@ -130,6 +132,14 @@ class Editor:
             if fresh.isdisjoint(refs):
                 found.add(min(reversed(refs), key=self._linked.__contains__))
         return found
+
+
+def _no_longer_than(size: int, values: Iterator[Value]) -> Iterator[Value]:
+    """Once they no longer fit, codes of capitals take their place. A size of 0 is no limit."""
+    if not size:
+        return values
+    fitting = takewhile(lambda value: len(str(value)) <= size, values)
+    return chain(fitting, map("".join, product(ascii_uppercase, repeat=min(size, 8))))
 
 
 def with_rows(rows: Rows, new: Joined) -> Rows:

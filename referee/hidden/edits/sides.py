@@ -42,9 +42,12 @@ class Sides:
     @cached_property
     def candidates(self) -> Candidates:
         column = self.editor.schema.tables[self.ref.table].column(self.ref.column)
-        kind = column.type if column and self.engine.dialect == "postgres" else ""
+        kind = column.type if column and self.engine.checks_types else ""
         held = self.editor.values(self.rows, self.ref)
-        return Candidates(self.condition, self.constants, held, self.real_values, kind, self.year)
+        structure = column.structure if column else None
+        return Candidates(
+            self.condition, self.constants, held, self.real_values, kind, self.year, structure
+        )
 
     @cached_property
     def truths(self) -> dict[Value, bool]:
