@@ -39,8 +39,6 @@ class Engine(ABC):
     quotes_strings = True
     """Whether a word in double quotes that names nothing is a string."""
     runs_writes = True
-    copies_to_render = False
-    """Whether a gold is copied for each mutant, since sqlglot takes parts out as it writes it."""
     spellings = Spellings()
 
     @abstractmethod

@@ -32,7 +32,6 @@ class Postgres(Engine):
     allows_bare_columns = False
     quotes_strings = False
     runs_writes = False
-    copies_to_render = True
     spellings = Spellings(
         year="to_char({}::date, 'YYYY')",
         year_and_month="to_char({}::date, 'YYYY-MM')",

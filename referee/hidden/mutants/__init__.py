@@ -12,7 +12,7 @@ from functools import partial
 
 from sqlglot import exp
 
-from referee.hidden.analysis.syntax import Node, engine_of, render
+from referee.hidden.analysis.syntax import Node, render
 from referee.hidden.mutants.clauses import clause_edits
 from referee.hidden.mutants.conditions import condition_edits
 from referee.hidden.mutants.edits import Context, Edit
@@ -36,7 +36,7 @@ def mutants_of(gold: Node, context: Context) -> list[Mutant]:
     holder = exp.Paren(this=gold.copy())
     twins = {id(node): twin for node, twin in zip(gold.dfs(), holder.this.dfs(), strict=True)}
     dialect = context.names.dialect
-    write = partial(render, spent=not engine_of(dialect).copies_to_render, dialect=dialect)
+    write = partial(render, spent=_outlasts_rendering(gold, dialect), dialect=dialect)
     found: dict[str, Mutant] = {}
     for edit in _capped(edits, context):
         with _standing_in(twins[id(edit.node)]) as copy:
@@ -45,6 +45,13 @@ def mutants_of(gold: Node, context: Context) -> list[Mutant]:
         found.setdefault(sql, Mutant(edit.kind, sql))
     found.pop(write(holder.this), None)
     return list(found.values())
+
+
+def _outlasts_rendering(gold: Node, dialect: str) -> bool:
+    """sqlglot takes some functions apart as it writes them. Any other gold needs no copies."""
+    render(used := gold.copy(), spent=True, dialect=dialect)
+    parts = ((node, part) for node in used.dfs() for part in node.iter_expressions())
+    return used == gold and all(part.parent is node for node, part in parts)
 
 
 @contextmanager
