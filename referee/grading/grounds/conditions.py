@@ -228,7 +228,8 @@ def _is_used_otherwise(gold: Reading, sides: Sides) -> bool:
     """Whether the wording has another reason to name the column than this test for NULL or 0."""
     others = (c for c in gold.value_conditions if c is not sides.condition and any(c.literals))
     tested = {ref.column.lower() for each in others for ref in each.columns}
-    return sides.ref in gold.ranks(True) or sides.ref.column.lower() in tested
+    is_tested = not sides.condition.bounds and sides.ref.column.lower() in tested
+    return sides.ref in gold.ranks(True) or is_tested
 
 
 def _edges(task: QuestionTask, sides: Sides) -> Iterator[tuple[Value, Value]]:
@@ -271,7 +272,9 @@ def _is_coarser(sides: Sides) -> bool:
         return True
     pairs = product(sides.constants, sides.real_values[:1])
     is_shorter = any(len(str(c)) < len(str(v)) and not isinstance(v, float) for c, v in pairs)
-    return condition.is_bare and is_shorter and sides.candidates.are_times
+    # `< '1990'` and `>= '1990'` part the dates at the year's start, as they seem to.
+    is_at_its_end = any(sign in (">", "<=") for sign, _ in condition.bounds)
+    return condition.is_bare and is_at_its_end and is_shorter and sides.candidates.are_times
 
 
 def _around(pattern: str, task: QuestionTask) -> list[Value]:

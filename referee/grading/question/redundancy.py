@@ -95,6 +95,8 @@ def is_implied(
         return False
     source = task.real.schema.tables[ref.table].sql_name
     for other, premise in _premises(query, ref):
+        if other.node.parent_select is not condition.node.parent_select:
+            continue
         tests = ("1 = 1", render(test), premise, f"({render(test)}) AND ({premise})")
         counts = ", ".join(f"count(CASE WHEN {each} THEN 1 END)" for each in tests)
         for row in case.rows_of(task.real.visible, f"SELECT {counts} FROM {source}") or ():

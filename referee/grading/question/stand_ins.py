@@ -42,9 +42,12 @@ def for_condition(case: Case, base: Variant, sides: Sides) -> bool:
         or follows_from_the_joins(case, gold, condition, sides.ref)
     )
     picks_by_rank = bool(case.reading and case.reading.ranks(False) and not gold.ranks(False))
-    if not found and matches_beyond_chance(case, names_count=picks_by_rank):
+    if not found and (
+        matches_beyond_chance(case, names_count=picks_by_rank)
+        or (_reads_more(case) and agrees_when_varied(case))
+    ):
+        # If the real rows give that result without the condition, agreeing on them shows nothing.
         found = is_needed(case.task, gold.with_truths({condition: not condition.is_alternative}))
-    found = found or (_reads_more(case) and agrees_when_varied(case))
     case.has_stand_in |= found
     return found
 

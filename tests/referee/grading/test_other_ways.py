@@ -7,9 +7,54 @@ from tests.referee.grading.databases import LIBRARY, POTTERY
 LOANS = "book b JOIN loan l ON b.id = book_id"
 AUDITS = "book JOIN audit ON id = book_id"
 HOLDINGS = "book JOIN branch ON code = branch"
+PRODUCTS = """
+CREATE TABLE product(id INTEGER PRIMARY KEY, name TEXT, status TEXT, price INT, stock INT, made);
+WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 26)
+INSERT INTO product SELECT i, char(64 + i) || 'ton', iif(i < 20 AND i % 2, 'retired', 'active'),
+    10 + 3 * i, 1 + i * 7 % 40, (1961 + 2 * i) || '-03-15' FROM n;
+"""
+NARRATED = """
+CREATE TABLE book(id INTEGER PRIMARY KEY, form TEXT, narrator TEXT, year INT);
+WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n LIMIT 60)
+INSERT INTO book SELECT i + 1, iif(i < 22, 'audio', 'print'),
+    CASE WHEN i < 8 THEN 'Lee' WHEN i < 22 THEN 'Kim' END, iif(i < 22, 2000, 1900) + i FROM n;
+"""
+NEWER = "year > (SELECT max(year) FROM book WHERE narrator = 'Lee')"
 
 # A name, a database, a question, its gold, right answers and wrong ones.
 CASES = [
+    (
+        "another column in place of a condition that the real rows do not need",
+        PRODUCTS,
+        "Which active product has the highest price?",
+        "SELECT name FROM product WHERE status = 'active' ORDER BY price DESC LIMIT 1",
+        ["SELECT name FROM product WHERE status = 'active' ORDER BY price DESC, id LIMIT 1"],
+        ["SELECT name FROM product ORDER BY price DESC, id LIMIT 1"],
+    ),
+    (
+        "a bound at the start of a year",
+        PRODUCTS,
+        "Which products were made before 1990?",
+        "SELECT name FROM product WHERE made < '1990'",
+        ["SELECT name FROM product WHERE made <= '1989-12-31'"],
+        ["SELECT name FROM product WHERE made <= '1990-12-31'"],
+    ),
+    (
+        "a stated bound of 0",
+        PRODUCTS,
+        "How many products have a stock above 0 and below 20?",
+        "SELECT count(*) FROM product WHERE stock > 0 AND stock < 20",
+        ["SELECT count(*) FROM product WHERE stock BETWEEN 1 AND 19"],
+        ["SELECT count(*) FROM product WHERE stock < 20"],
+    ),
+    (
+        "a condition that only another SELECT implies",
+        NARRATED,
+        "How many audio books are newer than every book that Lee narrates?",
+        f"SELECT count(*) FROM book WHERE form = 'audio' AND {NEWER}",
+        [],
+        [f"SELECT count(*) FROM book WHERE {NEWER}"],
+    ),
     (
         "a pattern for a unique name",
         LIBRARY,
