@@ -133,7 +133,9 @@ class Database(base.Database):
         return Result(columns, rows)
 
     def _repeats_a_subquery(self, sql: str) -> bool:
-        may_repeat = self._is_large and sql.lower().count("select") > 1
+        """A recursive one may be endless and read only in part, so it is never materialized."""
+        text = sql.lower() if self._is_large else ""
+        may_repeat = text.count("select") > 1 and "recursive" not in text
         return may_repeat and subqueries.repeated(self._program(sql)) > 0
 
     @cached_property

@@ -52,8 +52,14 @@ def test_its_columns_and_what_it_reads_are_those_of_the_query_as_written(fleet):
 
 
 def test_it_is_still_stopped_at_its_deadline(fleet):
-    endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT max(i) AS most"
-    sql = f"SELECT crew FROM {PORTS} JOIN ({endless} FROM n) ON {OF_OBAN}"
+    slow = "SELECT max(a.crew + b.crew + c.crew) AS most FROM boat a, boat b, boat c"
+    sql = f"SELECT crew FROM {PORTS} JOIN ({slow}) ON {OF_OBAN}"
     with pytest.raises(QueryFailed) as caught:
         fleet.run(sql, deadline=cpu_time() + 0.2)
     assert caught.value.verdict == "timeout"
+
+
+def test_an_endless_subquery_is_still_read_only_as_far_as_needed(fleet):
+    sql = """WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)
+        SELECT sum((SELECT i FROM (SELECT i FROM n) WHERE i > crew % 10 LIMIT 1)) FROM boat"""
+    assert fleet.run(sql, deadline=cpu_time() + 5).rows == [(BOATS // 10 * 55,)]
