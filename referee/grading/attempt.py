@@ -11,7 +11,7 @@ from referee.compare.display.shown import show, show_failure
 from referee.compare.lists import open_separators
 from referee.compare.numbers import loses_a_value, uses_single_precision, with_rounding
 from referee.engines import Database, QueryFailed, Result, engine_for
-from referee.engines.tokens import selects_star
+from referee.engines.tokens import selects_star, words
 from referee.grading import query_features
 from referee.grading.official import OFFICIAL_RULES
 from referee.limits import Limits
@@ -20,6 +20,8 @@ from referee.types import Fit, Graded, Intent, Query, QueryFeatures, Verdict
 
 Golds = Sequence[int]
 """Places in a key's golds."""
+
+_SETS_CASE = frozenset({"upper", "lower", "initcap"})
 
 
 class Attempt:
@@ -67,6 +69,8 @@ class Attempt:
     def matching(self, index: int, golds: Golds, result: Result) -> Golds:
         """Those of `golds` that allow this result on the key's database `index`."""
         keys = self.key.golds
+        if result.caseless and any(not _SETS_CASE.isdisjoint(words(gold.sql)) for gold in keys):
+            result = replace(result, caseless=())
         if index == 0:
             if self.key.dialect == "postgres":
                 columns = chain(result.columns, *(gold.columns for gold in keys))

@@ -206,3 +206,9 @@ def test_an_empty_table_of_unusual_types_still_gets_rows(tmp_path, exact):
         found = referee.task(script, gold, dialect="postgres", question=question, exact_gold=exact)
         assert found.grade("SELECT name FROM boat WHERE flags @> '{red}' AND built >= 1991").correct
         assert not found.grade("SELECT name FROM boat WHERE built > 1990").correct
+
+
+def test_citext_keeps_the_letter_case_that_a_gold_sets(task):
+    found = task("SELECT upper(role) FROM guest")
+    assert found.grade("SELECT upper(g.role::text) FROM guest g").correct
+    assert not found.grade("SELECT role FROM guest").correct
