@@ -38,7 +38,7 @@ def truth(value: object) -> bool:
 
 def number(value: object) -> object:
     """It is left as text, for whoever checks its range to convert."""
-    if isinstance(value, bool):
+    if isinstance(value, bool | list | tuple | set | dict):
         raise ValueError("must be a number")
     # A decimal comma, as half the world's spreadsheets write it. `1,000` stays an error.
     return re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", value.strip()) if isinstance(value, str) else value

@@ -58,7 +58,7 @@ def task_fields(written: Mapping[str, Any]) -> dict[str, Any]:
     # Curators have a column of their own under this name.
     if (kind := fields.get("kind")) and str(kind).strip().lower() not in _KINDS:
         del fields["kind"]
-    return packed | fields
+    return fields | {name: kept for name, kept in packed.items() if fields.get(name) in (None, "")}
 
 
 def data_set_of(row: Mapping[str, Any]) -> str:

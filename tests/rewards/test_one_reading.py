@@ -93,6 +93,7 @@ def both(reward, folder, sandbox, tmp_path):
         ({"gold_query": json.dumps([BIG, f"{BIG}0"])}, {"golds": (BIG, f"{BIG}0")}),
         ({"external_knowledge": ["Big: over 5.", 7, "Ask."]}, {"hint": "Big: over 5.\nAsk."}),
         ({"task_options": PACKED, "decimals": 4}, {"decimals": 4, "duplicates": "ignore"}),
+        ({"task_options": PACKED, "decimals": None}, {"decimals": 2}),
         ({"extra_info": {"task_options": PACKED}}, {"decimals": 2}),
     ],
 )
@@ -148,6 +149,11 @@ def test_both_refuse_bad_task_options(reward, both, packed):
 def test_a_clock_may_have_become_a_timestamp(reward):
     task = from_reward(reward, ROW | {"clock": datetime(2030, 5, 6)})
     assert task.clock == "2030-05-06T00:00:00Z"
+
+
+def test_a_list_is_no_number(reward):
+    with pytest.raises(InputError, match="decimals must be a number"):
+        from_reward(reward, ROW | {"decimals": [2]})
 
 
 def test_a_column_of_ones_own_can_be_left_out(folder, tmp_path):
