@@ -1,7 +1,7 @@
 """What a visible database holds, whatever the task. Start at `visible.open_visible`.
 
 `sampling` reads a bounded part of each table, and `tables` describes its columns. `values` makes
-new values in a column's format, with `calendars`, `documents` and `text_form`. `stand_ins` has
+new values in a column's format, with `calendars`, `documents` and `text_form`. `typed_examples` has
 values for an empty column of an unusual type. `foreign_keys` guesses the joins that the schema does
 not declare.
 """

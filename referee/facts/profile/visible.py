@@ -10,8 +10,8 @@ from referee.engines import ColumnRef, Database, Row, Value, open_database
 from referee.engines.tokens import quote
 from referee.facts.profile.foreign_keys import KeyGuesser
 from referee.facts.profile.sampling import SEARCH_STEPS, Record, find, rows_within, sample
-from referee.facts.profile.stand_ins import stand_ins
 from referee.facts.profile.tables import NUMBERING, Column, TableProfile
+from referee.facts.profile.typed_examples import typed_examples
 from referee.facts.profile.values import Kind, normalized
 from referee.limits import Limits
 from referee.spec import DEFAULT_CLOCK
@@ -34,7 +34,7 @@ class Visible:
             if table.columns
         }
         if database.engine.checks_types:
-            self._give_stand_ins()
+            self._give_examples()
         columns = (column for table in self.tables.values() for column in table.columns.values())
         self.has_structures = any(column.format.structure for column in columns)
         self._shares: dict[tuple[ColumnRef, ColumnRef], float] = {}
@@ -44,7 +44,7 @@ class Visible:
         """The declared ones, and the joins that always find a parent without being declared."""
         self._joining = {ref for fk in self.foreign_keys for pair in fk.pairs for ref in pair}
 
-    def _give_stand_ins(self) -> None:
+    def _give_examples(self) -> None:
         """To each empty column that has parts, or whose type refuses its usual ones."""
         found: dict[str, list[Value]] = {}
         for table, profile in list(self.tables.items()):
@@ -57,7 +57,7 @@ class Visible:
                 is_bare = declared.structure and (not usual.structure or usual.examples == ("{}",))
                 if is_bare or not any(map(accepts, usual.examples)):
                     if declared.type not in found:
-                        found[declared.type] = stand_ins(declared, self.schema, accepts)
+                        found[declared.type] = typed_examples(declared, self.schema, accepts)
                     if examples := found[declared.type]:
                         self.tables[table] = self.tables[table].assuming(ref.column, examples)
 

@@ -47,7 +47,9 @@ _BY_KIND: dict[Kind, list[_Group]] = {
 }
 
 
-def stand_ins(column: TableColumn, schema: Schema, accepts: Callable[[Value], bool]) -> list[Value]:
+def typed_examples(
+    column: TableColumn, schema: Schema, accepts: Callable[[Value], bool]
+) -> list[Value]:
     """The first group of which the type takes some. None if there is no such group."""
     structure = column.structure
     for group in (list(_checked(column, schema)), *_BY_KIND[column.kind]):
