@@ -60,12 +60,14 @@ class Cluster:
             try:
                 return self.connect("postgres", "admin")
             except SessionLost as error:
-                status = self._keeper.poll() if self._keeper else 0
-                failed_starts += bool(status)
+                if self._keeper and self._keeper.poll() is not None:
+                    # Counted once: its server may take a while to end, and no other starts before.
+                    failed_starts += bool(self._keeper.returncode)
+                    self._keeper = None
                 if failed_starts >= _MOST_FAILED_STARTS or time.monotonic() > give_up:
                     log = (self.folder / "log").read_text(errors="replace")[-2000:]
                     raise PlatformError(f"PostgreSQL does not start: {log or error}") from None
-            if status is not None and _is_free(self.folder / "running"):
+            if not self._keeper and _is_free(self.folder / "running"):
                 self._start()
             _pause()
 

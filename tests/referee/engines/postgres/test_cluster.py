@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+import threading
 
 import psutil
 import pytest
@@ -50,6 +51,39 @@ def test_processes_share_a_private_cluster_that_survives_kills_and_ends_with_the
         server = server_of(store)
         started = [server.parent(), server, *server.children()]
     assert all_gone(started)
+
+
+@needs_postgres
+@pytest.mark.slow
+def test_a_query_waits_for_an_old_server_that_is_slow_to_end(tmp_path):
+    store = Store(tmp_path)
+    with Sandbox(store) as sandbox:
+        digest = databases.add_script(sandbox, SCRIPT, name="t", dialect="postgres").sha256
+        assert sandbox.preview(digest, "TABLE t").rows == ((7,),)
+        old = server_of(store)
+        keeper, readers = old.parent(), readers_of(old)
+        [slow] = [child for child in old.children() if "checkpointer" in command_of(child)]
+        slow.suspend()
+        keeper.kill()
+        assert all_gone([keeper, *readers])
+        threading.Timer(1, slow.kill).start()
+        assert sandbox.preview(digest, "TABLE t").rows == ((7,),)
+        assert server_of(store) != old
+
+
+@needs_postgres
+@pytest.mark.slow
+def test_a_server_that_never_starts_is_a_fault_of_the_machine(tmp_path, monkeypatch):
+    broken = tmp_path / "bin"
+    broken.mkdir()
+    for program in programs.folder().iterdir():
+        (broken / program.name).symlink_to(program)
+    (broken / "initdb").unlink()
+    (broken / "initdb").symlink_to(shutil.which("false"))
+    monkeypatch.setenv(programs.SETTING, str(broken))
+    with Sandbox(Store(tmp_path / "store")) as sandbox, pytest.raises(PlatformError) as caught:
+        databases.add_script(sandbox, SCRIPT, name="t", dialect="postgres")
+    assert "PostgreSQL does not start" in str(caught.value)
 
 
 @needs_postgres
