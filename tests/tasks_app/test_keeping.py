@@ -78,6 +78,16 @@ def test_a_public_copy_of_a_private_task_is_warned_of(publish):
     assert "private suite" not in run(*arguments, "--private")
 
 
+def test_a_public_copy_of_a_private_task_is_published_only_when_asked_for(publish):
+    publish(HARBOUR, "secret", private=True)
+    arguments = ["import_suite", HARBOUR, "--slug=copy"]
+    with pytest.raises(CommandError, match=r"in the private suite secret.*--disclose"):
+        run(*arguments)
+    assert not Suite.objects.filter(slug="copy").exists()
+    assert "Published copy@1" in run(*arguments, "--disclose")
+    assert "Unchanged" in run(*arguments)
+
+
 def test_a_built_in_suite_that_a_curator_edited_is_not_loaded_over(imported):
     Suite.objects.update(slug="sql-env")
     assert "sql-env" in builtin_suites.outdated()

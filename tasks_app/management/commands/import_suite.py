@@ -44,6 +44,7 @@ class Command(ArenaCommand):
         add("--held-out", action="store_true", help="take only entrants' ranked runs")
         add("--private", action="store_true", help="show the suite to its entrants alone")
         add("--public-golds", action="store_true", help="show its golds to all who can see it")
+        add("--disclose", action="store_true", help="make public the tasks of a private suite")
         add("--entrant", metavar="USER", help="admit this user; may be repeated", **repeated)
         add("--typo", metavar="TASK", help="this task's rewording only corrects a typo", **repeated)
         add("--strict", action="store_true", help="fail instead of skipping a question")
@@ -56,7 +57,7 @@ class Command(ArenaCommand):
             return
         queue = BuildQueue.of_import(options["slug"])
         with files.staging() as staging, queue.discarded_when_over():
-            self.publish(self.plan(options, staging, queue), staging)
+            self.publish(self.plan(options, staging, queue), staging, options["disclose"])
 
     def plan(
         self, options: dict[str, Any], staging: Store, queue: BuildQueue | None = None
@@ -102,8 +103,14 @@ class Command(ArenaCommand):
             f"{preview.task_count} tasks, {len(preview.skipped)} skipped. Nothing was written."
         )
 
-    def publish(self, plan: ImportPlan, staging: Store) -> None:
-        self.say(_problems(preview_of(plan)))
+    def publish(self, plan: ImportPlan, staging: Store, disclose: bool) -> None:
+        preview = preview_of(plan)
+        if preview.disclosed and not disclose:
+            raise CommandError(
+                "Task {} is in the private suite {}, and this suite is public. Nothing was "
+                "imported: add --private, or --disclose to show it.".format(*preview.disclosed[0])
+            )
+        self.say(_problems(preview))
         imported = importing.publish_plan(plan, staging)
         version = imported.version
         if imported.repaired:
