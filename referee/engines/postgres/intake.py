@@ -8,20 +8,20 @@ import os
 import re
 import subprocess
 from collections.abc import Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from itertools import chain, pairwise
 from pathlib import Path
 from tempfile import TemporaryFile
 
 from referee.engines import POSTGRES_HEADER
 from referee.engines.cpu import note_wait
-from referee.engines.postgres import catalog, clock, loading, programs, script
+from referee.engines.postgres import clock, loading, programs, script
 from referee.engines.postgres.catalog import Catalog
 from referee.engines.postgres.cluster import Cluster, cluster_beside
 from referee.engines.postgres.script import Statement
-from referee.engines.postgres.session import Refused, Session
+from referee.engines.postgres.session import Refused, Session, SessionLost, retried
 from referee.engines.postgres.values import literal
-from referee.errors import InputError, PlatformError
+from referee.errors import InputError
 from referee.limits import Limits
 
 _DRAFT = "draft"
@@ -69,30 +69,35 @@ def run_script(source: Path, draft: Path, schema_of: Path | None, limits: Limits
     for mark, message in _OTHER_FILES.items():
         if start.startswith(mark):
             raise InputError(message)
-    cluster, dump = cluster_beside(draft), draft.with_name("dump")
-    with cluster.exclusive():
-        try:
-            with loading.new_database(cluster, _DRAFT, limits) as loader:
-                if schema_of and not any(map(_creates_table, script.statements(source))):
-                    empty = (
-                        s for s in script.statements(schema_of) if not _HOLDS_ROWS.match(s.head)
-                    )
-                    loader.run(empty, schema_of)
-                loader.run(
-                    chain(_obeyed(script.statements(source)), [Statement(b"COMMIT")]), source
-                )
-                _keep_remarks(loader.admin, script.statements(source))
-            _dump(cluster, dump)
-            shown = _write(script.statements(dump), draft)
-            with closing(cluster.connect(_DRAFT, "loader")) as session:
-                found = Catalog.of(session.execute(catalog.QUERY)[0][0])
-        finally:
-            with closing(cluster.admin()) as server:
-                server.execute(f"DROP DATABASE IF EXISTS {_DRAFT} WITH (FORCE)")
+    cluster = cluster_beside(draft)
+
+    def load_and_dump() -> tuple[list[str], Catalog]:
+        with cluster.exclusive(), _new_draft(cluster, limits) as loader:
+            if schema_of and not any(map(_creates_table, script.statements(source))):
+                empty = (s for s in script.statements(schema_of) if not _HOLDS_ROWS.match(s.head))
+                loader.run(empty, schema_of)
+            loader.run(chain(_obeyed(script.statements(source)), [Statement(b"COMMIT")]), source)
+            _keep_remarks(loader.admin, script.statements(source))
+            made = loader.catalog()
+            _dump(cluster, dump := draft.with_name("dump"))
+            return _write(script.statements(dump), draft), made
+
+    shown, found = retried(load_and_dump)
     if all(relation.query is not None for relation in found.relations):
         raise InputError("it has no table. Give a script with CREATE TABLE, or a plain pg_dump.")
     shown += [r.definition() for r in found.relations if not r.whole]
     return "\n".join(f"{sql};" for sql in shown)
+
+
+@contextmanager
+def _new_draft(cluster: Cluster, limits: Limits) -> Iterator[loading.Loader]:
+    try:
+        with loading.new_database(cluster, _DRAFT, limits) as loader:
+            yield loader
+    finally:
+        # The next load drops a draft that is left.
+        with suppress(SessionLost), closing(cluster.admin()) as server:
+            server.execute(f"DROP DATABASE IF EXISTS {_DRAFT} WITH (FORCE)")
 
 
 def _obeyed(statements: Iterable[Statement]) -> Iterator[Statement]:
@@ -147,7 +152,7 @@ def _dump(cluster: Cluster, path: Path) -> None:
                 process.wait(0.1)
             note_wait(0.1)
         if process.returncode:
-            raise PlatformError(f"pg_dump failed: {os.pread(errors.fileno(), 2000, 0).decode()}")
+            raise SessionLost(f"pg_dump failed: {os.pread(errors.fileno(), 2000, 0).decode()}")
 
 
 def _write(statements: Iterable[Statement], draft: Path) -> list[str]:

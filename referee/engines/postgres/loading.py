@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from referee.engines.postgres import clock
+from referee.engines.postgres.catalog import QUERY, Catalog
 from referee.engines.postgres.cluster import Cluster
 from referee.engines.postgres.failures import failure_of
 from referee.engines.postgres.script import Statement, line_at
@@ -31,10 +32,12 @@ _HOLDS_NO_ROWS = re.compile(
     r"|comment on "
 )
 _NEEDS_A_SUPERUSER = ("permission denied to set parameter", "only superuser can define a leakproof")
+# CREATE DATABASE commits by itself, and everyone may connect to a new one.
 _CREATE = (
-    "CREATE DATABASE {name}",
+    "CREATE DATABASE {name} ALLOW_CONNECTIONS false",
     """
     REVOKE ALL ON DATABASE {name} FROM PUBLIC;
+    ALTER DATABASE {name} ALLOW_CONNECTIONS true;
     CREATE ROLE loader LOGIN;
     GRANT CONNECT, CREATE, TEMPORARY ON DATABASE {name} TO loader;
     ALTER ROLE loader SET temp_file_limit = '8GB';
@@ -57,8 +60,8 @@ _SEAL = """
     END $$
 """
 _DATABASES = """
-    SELECT datname, has_database_privilege('reader', oid, 'CONNECT') FROM pg_database
-    WHERE NOT datistemplate AND datname <> 'postgres'
+    SELECT datname, datallowconn AND has_database_privilege('reader', oid, 'CONNECT')
+    FROM pg_database WHERE NOT datistemplate AND datname <> 'postgres'
 """
 
 
@@ -85,6 +88,11 @@ class Loader:
                 if failure.verdict == Verdict.TIMEOUT:
                     cause = f"the script ran past its time limit of {allowed_s:.0f} s"
                 raise InputError(f"line {line_at(script, statement.start)}: {cause}") from None
+
+    def catalog(self) -> Catalog:
+        """What the script has made. Its settings and temporary tables end here."""
+        self._session.execute("DISCARD ALL")
+        return Catalog.of(self._session.execute(QUERY)[0][0])
 
     def _run(self, statement: Statement) -> None:
         head = "" if statement.sql[:6].lower() == b"insert" else statement.head
@@ -118,7 +126,11 @@ class Loader:
 
 @contextmanager
 def new_database(cluster: Cluster, name: str, limits: Limits) -> Iterator[Loader]:
-    """No one else can connect to it until `seal`. Call both inside `cluster.exclusive()`."""
+    """No one else can connect to it until `seal`. Call it inside `cluster.exclusive()`.
+
+    A crash loses the latest commits, and ends every session. So seal or dump the database inside
+    this block, which raises `SessionLost` unless its first session has lasted to its end.
+    """
     with closing(cluster.admin()) as server:
         _drop_unused(cluster, server)
         for sql in _CREATE:
@@ -130,15 +142,15 @@ def new_database(cluster: Cluster, name: str, limits: Limits) -> Iterator[Loader
         admin.execute("ALTER SCHEMA public OWNER TO loader")
         session.execute("SET check_function_bodies = off; SET seed = 0")
         yield Loader(admin, session, limits)
+        admin.execute("SELECT")
 
 
-def seal(cluster: Cluster, name: str) -> None:
-    """Leave a loaded database to `reader`, who can only read it."""
-    with closing(cluster.connect(name, "admin")) as admin:
-        admin.execute(_SEAL)
-        # In this order, a crash never leaves a database that is open but not whole.
-        admin.execute("CHECKPOINT")
-        admin.execute(f"SET synchronous_commit = on; GRANT CONNECT ON DATABASE {name} TO reader")
+def seal(admin: Session, name: str) -> None:
+    """Leave a loaded database to `reader`, who can only read it. `admin` is its loader's."""
+    admin.execute(_SEAL)
+    # In this order, a crash never leaves a database that is open but not whole.
+    admin.execute("CHECKPOINT")
+    admin.execute(f"SET synchronous_commit = on; GRANT CONNECT ON DATABASE {name} TO reader")
 
 
 def is_sealed(cluster: Cluster, name: str) -> bool:

@@ -10,12 +10,13 @@ import select
 import signal
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from math import inf
 from mmap import PAGESIZE
 from pathlib import Path
+from typing import TypeVar
 
 import psycopg
 from psycopg import pq
@@ -26,6 +27,8 @@ from referee.engines.result import QueryFailed, timed_out
 from referee.errors import PlatformError
 from referee.types import Verdict
 
+_T = TypeVar("_T")
+_TRIES = 6
 _LOOK_S = 0.005
 _GRACE_S = 0.5
 """The CPU that a process gets to end by itself. Killing one restarts all the others."""
@@ -37,6 +40,17 @@ _FIELD = pq.DiagnosticField
 
 class SessionLost(PlatformError):
     """The server went away, through no known fault of the statement's. It can be tried again."""
+
+
+def retried(work: Callable[[], _T], again: Callable[[], _T] | None = None) -> _T:
+    """If the server goes away, the work is tried a few more times, or `again` is."""
+    for tries in range(_TRIES - 1):
+        with suppress(SessionLost):
+            return work()
+        work = again or work
+        time.sleep(pause_s := 0.02 * tries**2)
+        note_wait(pause_s)
+    return work()
 
 
 class Refused(Exception):

@@ -6,7 +6,6 @@ query that was planned once serves for every fill.
 """
 
 import re
-import time
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -14,14 +13,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from referee.engines.cpu import note_wait
 from referee.engines.postgres import catalog, loading, script
 from referee.engines.postgres.catalog import Catalog, Relation
 from referee.engines.postgres.cluster import cluster_beside
 from referee.engines.postgres.loading import Loader
 from referee.engines.postgres.reader import Reader, close_reader, reader_of
 from referee.engines.postgres.script import Statement
-from referee.engines.postgres.session import Refused, SessionLost
+from referee.engines.postgres.session import Refused, retried
 from referee.engines.postgres.values import literal
 from referee.engines.schema import Schema, Table
 from referee.engines.tokens import name_in, words
@@ -32,7 +30,6 @@ PIVOT = "crosstab"
 """The function of `tablefunc` that runs a query which it is given as a string."""
 
 _T = TypeVar("_T")
-_TRIES = 6
 _MOST_KEPT = 1024
 _SLOWNESS = 20
 """It loaded within its limit once, but perhaps on a quicker machine."""
@@ -61,18 +58,16 @@ class Stored:
     def use(self, work: Callable[[Reader], _T], *, scratch: bool = False) -> _T:
         """Do some work in a session, and again in another if the server goes away."""
         name = ("s" if scratch else "d") + self.path.name[: loading.NAME_DIGITS]
-        tries = 0
-        while True:
-            try:
-                if tries:
-                    close_reader(self.cluster, name)
-                    self._load(name, scratch)
-                return work(reader_of(self.cluster, name))
-            except SessionLost:
-                if (tries := tries + 1) == _TRIES:
-                    raise
-                time.sleep(pause_s := 0.02 * (tries - 1) ** 2)
-                note_wait(pause_s)
+
+        def first() -> _T:
+            return work(reader_of(self.cluster, name))
+
+        def again() -> _T:
+            close_reader(self.cluster, name)
+            self._load(name, scratch)
+            return first()
+
+        return retried(first, again)
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -171,7 +166,7 @@ class Stored:
                 with loading.new_database(self.cluster, name, Limits()) as loader:
                     rows = [*script.statements(self.path), Statement(b"VACUUM (FREEZE, ANALYZE)")]
                     loader.run(as_views(loader) if scratch else rows, self.path, _SLOWNESS)
-                loading.seal(self.cluster, name)
+                    loading.seal(loader.admin, name)
         except (InputError, Refused, OSError) as error:
             raise PlatformError(f"database {self.path.name} cannot be loaded: {error}") from error
 
