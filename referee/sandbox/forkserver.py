@@ -52,7 +52,12 @@ class ForkServer:
         return self._process.poll()
 
     def fork(self, control: int, files: Sequence[int]) -> None:
-        socket.send_fds(self._socket, [b"+"], [control, *files])
+        try:
+            socket.send_fds(self._socket, [b"+"], [control, *files])
+        except ConnectionError:
+            # It is ending, but may have no status yet, and `running` would then give it again.
+            self.close()
+            raise
 
     def close(self) -> None:
         """End it with all its children."""

@@ -1,7 +1,6 @@
 """Tasks whose only hidden databases are the ones that a test writes."""
 
-import os
-from pathlib import Path
+import psutil
 
 from referee.answer_key import AnswerKey
 from referee.spec import TaskSpec
@@ -32,11 +31,14 @@ def save_key(task, folder, limits):
 
 def is_running(pid):
     try:
-        os.kill(pid, 0)
-    except ProcessLookupError:
+        return psutil.Process(pid).status() not in (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD)
+    except psutil.NoSuchProcess:
         return False
-    stat = Path(f"/proc/{pid}/stat")
-    return not (stat.exists() and ") Z " in stat.read_text())
+
+
+def lose_patience(sandbox):
+    """Its present child is given up after a short silence. A new one gets the usual time."""
+    sandbox._child._signals.settimeout(0.5)
 
 
 class Bench:

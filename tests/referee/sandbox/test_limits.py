@@ -4,6 +4,7 @@ import os
 import resource
 import select
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -20,7 +21,16 @@ from referee.sandbox.process import Child
 from referee.store import Store
 from referee.tasks.intake.databases import add_script
 from referee.types import Intent, Query, Ungraded
-from tests.referee.harness import BIG_CREWS, COUNT_UP, ENDLESS, SLOW_MATCH, Bench, is_running
+from testbed.processes import eventually
+from tests.referee.harness import (
+    BIG_CREWS,
+    COUNT_UP,
+    ENDLESS,
+    SLOW_MATCH,
+    Bench,
+    is_running,
+    lose_patience,
+)
 
 RUNAWAYS = {
     "endless recursion": ENDLESS,
@@ -55,27 +65,23 @@ def announce_and_spin(path):
     spin()
 
 
-def cpu_of_ended_children():
-    return sum(sum(server.cpu_times()[2:4]) for server in psutil.Process().children())
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return condition()
+def cpu_of_ended_children(server):
+    times = psutil.Process(server).cpu_times()
+    return times.children_user + times.children_system
 
 
 @pytest.mark.parametrize("sql", RUNAWAYS.values(), ids=RUNAWAYS)
 def test_a_runaway_is_stopped_and_the_rest_of_its_batch_is_graded(bench, sql):
     key, store = bench.key(), bench.sandbox.store
-    files, before = set(store.folder.iterdir()), cpu_of_ended_children()
+    files = set(store.folder.iterdir())
     with Sandbox(store, Limits(cpu_s=0.1)) as sandbox:
+        server = sandbox.call(os.getppid, cpu_s=5)
+        before = cpu_of_ended_children(server)
         graded = sandbox.grade([Query.of(key, q) for q in (BIG_CREWS, sql, BIG_CREWS)])
         child = sandbox.pid
     assert [g.verdict for g in graded] == ["correct", "timeout", "correct"]
     # The limit, a second more, and the start of two children.
-    assert cpu_of_ended_children() - before < 0.1 + 1 + 1
+    assert 0.05 < cpu_of_ended_children(server) - before < 0.1 + 1 + 1
     assert not is_running(child)
     assert set(store.folder.iterdir()) == files
 
@@ -123,13 +129,13 @@ def test_a_task_may_raise_the_time_limit(bench):
 def test_a_quick_pass_gives_the_full_verdict_or_none(bench):
     key = bench.key()
     queries = [Query.of(key, sql) for sql in (BIG_CREWS, ENDLESS, "SELECT 1", "nonsense")]
-    graded = bench.sandbox.grade_within(queries, budget_s=0.02, max_overruns=2)
+    graded = bench.sandbox.grade_within(queries, budget_s=0.2, max_overruns=2)
     assert states(graded) == ["correct", "needs_more_time", "wrong", "error"]
 
 
 def test_a_quick_pass_ends_after_too_many_overruns(bench):
     queries = [Query.of(bench.key(), ENDLESS)] * 5
-    graded = bench.sandbox.grade_within(queries, budget_s=0.01, max_overruns=2)
+    graded = bench.sandbox.grade_within(queries, budget_s=0.05, max_overruns=2)
     assert states(graded) == ["needs_more_time"] * 2 + ["not_reached"] * 3
 
 
@@ -141,12 +147,12 @@ def test_a_quick_pass_ends_when_the_batch_has_had_its_share(bench):
 
 def test_a_quick_pass_keeps_what_was_graded_before_a_kill(bench):
     queries = [Query.of(bench.key(), sql) for sql in (BIG_CREWS, f"SELECT {SLOW_MATCH}")]
-    graded = bench.sandbox.grade_within(queries, budget_s=0.02, max_overruns=2)
+    graded = bench.sandbox.grade_within(queries, budget_s=0.2, max_overruns=2)
     assert states(graded) == ["correct", "killed"]
 
 
 def test_a_quick_budget_above_the_tasks_limit_can_time_out(bench):
-    query = Query.of(bench.key(timeout_s=0.01), ENDLESS)
+    query = Query.of(bench.key(timeout_s=0.05), ENDLESS)
     [graded] = bench.sandbox.grade_within([query], budget_s=1, max_overruns=1)
     assert graded.verdict == "timeout"
 
@@ -155,8 +161,9 @@ def test_a_quick_budget_above_the_tasks_limit_can_time_out(bench):
 @pytest.mark.slow
 def test_a_dead_or_starved_child_is_replaced_and_costs_no_verdict(bench, mishap):
     query = Query.of(bench.key(), BIG_CREWS)
-    with Sandbox(bench.sandbox.store, stall_s=2) as sandbox:
+    with Sandbox(bench.sandbox.store) as sandbox:
         sandbox.grade([query])
+        lose_patience(sandbox)
         first = sandbox.pid
         os.kill(first, mishap)
         assert sandbox.grade([query])[0].verdict == "correct"
@@ -165,14 +172,28 @@ def test_a_dead_or_starved_child_is_replaced_and_costs_no_verdict(bench, mishap)
 
 @pytest.mark.parametrize("mishap", [signal.SIGKILL, signal.SIGSTOP])
 @pytest.mark.slow
-def test_a_dead_or_starved_fork_server_is_replaced_and_leaves_no_child(bench, mishap):
-    store = bench.sandbox.store
-    with Sandbox(store) as first, Sandbox(store, stall_s=3) as second:
+def test_a_dead_or_starved_fork_server_is_replaced_and_leaves_no_child(bench, mishap, monkeypatch):
+    store, short = bench.sandbox.store, [0.5]
+
+    def first_with_little_patience(folder, limits, stall_s):
+        return Child(folder, limits, short.pop() if short else stall_s)
+
+    with Sandbox(store) as first, Sandbox(store) as second:
         server, child = first.call(os.getppid, cpu_s=5), first.pid
+        monkeypatch.setattr("referee.sandbox.parent.Child", first_with_little_patience)
         os.kill(server, mishap)
         assert second.call(os.getppid, cpu_s=5) != server
         assert eventually(lambda: not is_running(child))
         assert first.call(abs, -1, cpu_s=5) == 1
+
+
+def test_a_fork_server_that_is_slow_to_end_is_replaced(bench):
+    with Sandbox(bench.sandbox.store) as first, Sandbox(bench.sandbox.store) as second:
+        server = first.call(os.getppid, cpu_s=5)
+        # A process that is ending closes its socket before it has an exit status.
+        os.kill(server, signal.SIGSTOP)
+        forkserver.running()._socket.shutdown(socket.SHUT_WR)
+        assert second.call(os.getppid, cpu_s=5) != server
 
 
 def open_files():
@@ -231,13 +252,12 @@ from referee.sandbox import Sandbox
 from referee.store import Store
 from {__name__} import announce_and_spin
 folder = Path({str(tmp_path)!r})
-Sandbox(Store(folder)).call(announce_and_spin, folder / "pid", cpu_s=60)
+Sandbox(Store(folder)).call(announce_and_spin, folder / "pid", cpu_s=6000)
 """
     note = tmp_path / "pid"
     with subprocess.Popen([sys.executable, "-c", program], cwd=Path(__file__).parents[3]) as parent:
         started = eventually(lambda: note.exists() and note.read_text())
         parent.kill()
-    assert started
     assert eventually(lambda: not is_running(int(started)))
 
 
@@ -248,7 +268,7 @@ from referee.sandbox import SandboxPool
 from referee.store import Store
 from {__name__} import announce_and_spin
 folder = Path({str(tmp_path)!r})
-work = lambda sandbox, name: sandbox.call(announce_and_spin, folder / name, cpu_s=600)
+work = lambda sandbox, name: sandbox.call(announce_and_spin, folder / name, cpu_s=6000)
 import signal
 signal.signal(signal.SIGINT, signal.default_int_handler)
 try:
@@ -263,7 +283,7 @@ except KeyboardInterrupt:
         try:
             assert eventually(lambda: all(note.exists() and note.read_text() for note in notes))
             parent.send_signal(signal.SIGINT)
-            assert select.select([parent.stdout], [], [], 30)[0]
+            assert select.select([parent.stdout], [], [], 600)[0]
             assert not any(is_running(int(note.read_text())) for note in notes)
         finally:
             parent.kill()

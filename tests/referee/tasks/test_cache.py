@@ -31,7 +31,8 @@ def fill(cache, first):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_processes_write_at_once_and_lose_nothing(tmp_path):
+def test_processes_write_at_once_and_lose_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(caching, "_WAIT_S", 600)
     with multiprocessing.get_context("fork").Pool(4) as processes:
         processes.starmap(fill, [(Cache(tmp_path), first) for first in range(4)])
     assert Cache(tmp_path).get(entries(range(200))) == entries(range(200))

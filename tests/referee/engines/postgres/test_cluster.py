@@ -2,6 +2,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
@@ -13,6 +14,7 @@ from referee.store import Store
 from referee.tasks.intake import databases
 from tests.postgres import needs_postgres
 from tests.processes import all_gone, command_of
+from tests.referee.harness import lose_patience
 
 SCRIPT = "CREATE TABLE t (a serial); INSERT INTO t VALUES (7::int)"
 
@@ -25,6 +27,16 @@ def server_of(store):
 def readers_of(server):
     """The server's processes that run answers."""
     return [child for child in server.children() if "reader" in command_of(child)]
+
+
+@contextmanager
+def suspended(process):
+    process.suspend()
+    try:
+        yield
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            process.resume()
 
 
 @needs_postgres
@@ -90,20 +102,24 @@ def test_a_server_that_never_starts_is_a_fault_of_the_machine(tmp_path, monkeypa
 @pytest.mark.slow
 def test_a_deleted_folder_and_a_stopped_server_are_never_a_verdict(tmp_path):
     store = Store(tmp_path)
-    with Sandbox(store, stall_s=3) as sandbox:
+    with Sandbox(store) as sandbox, Sandbox(store, stall_s=0.5) as impatient:
         script = f"{SCRIPT}; CREATE TABLE u AS TABLE t"
         digest = databases.add_script(sandbox, script, name="t", dialect="postgres").sha256
         assert sandbox.preview(digest, "TABLE t").rows == ((7,),)
         shutil.rmtree(tmp_path / ".postgres")
         assert sandbox.preview(digest, "TABLE u").rows == ((7,),)
-        [session] = readers_of(server_of(store))
-        session.suspend()
-        try:
-            with pytest.raises(PlatformError):
-                sandbox.preview(digest, "TABLE t")
-        finally:
-            session.resume()
+        with suspended(server_of(store)), pytest.raises(PlatformError):
+            impatient.preview(digest, "TABLE t")
         assert sandbox.preview(digest, "TABLE t").rows == ((7,),)
+
+        # While another uses the server, only the stopped session is replaced.
+        with Sandbox(store) as other:
+            before = readers_of(server_of(store))
+            assert other.preview(digest, "TABLE t").rows == ((7,),)
+            [session] = set(readers_of(server_of(store))) - set(before)
+            lose_patience(other)
+            with suspended(session):
+                assert other.preview(digest, "TABLE t").rows == ((7,),)
 
 
 @needs_postgres
