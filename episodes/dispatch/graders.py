@@ -5,6 +5,7 @@ Call it from long-lived threads only: Celery keeps a Redis connection for each t
 
 from collections.abc import Sequence
 from typing import Any
+from uuid import uuid4
 
 import msgspec
 from django.conf import settings
@@ -82,16 +83,19 @@ def _grade(
 def _send(
     queries: Sequence[Query], queue: str, quickly: bool, timeouts_s: Sequence[float]
 ) -> list[WorkerOutcome]:
-    """Grading is pure, so a message that a dead worker took with it is simply sent again."""
+    """Grading is pure, so a message that a dead worker took with it is simply sent again.
+
+    It keeps its id, so the reply of a worker that was only slow still counts.
+    """
     if settings.EMBEDDED:
         return grade_here(queries, quickly)
-    message = msgspec.msgpack.encode(queries)
+    message, task_id = msgspec.msgpack.encode(queries), str(uuid4())
     for timeout in timeouts_s:
         try:
             # Celery's `expires` would compare this machine's clock with the worker's.
             arguments = (message, quickly, replies.now() + timeout)
-            sent = grade.apply_async(arguments, queue=queue, **_OPTIONS)
-            reply = replies.wait(sent.id, timeout)
+            grade.apply_async(arguments, queue=queue, task_id=task_id, **_OPTIONS)
+            reply = replies.wait(task_id, timeout)
         except (OperationalError, RedisError) as error:
             raise Unavailable("The graders cannot be reached.") from error
         if reply == replies.FAILED:

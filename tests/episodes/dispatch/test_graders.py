@@ -14,8 +14,8 @@ from tasks_app import files
 from tests import processes
 from tests.episodes.conftest import GOLD, SLOW, reset, step
 
-# A few tenths of a second in one call of LIKE, during which SQLite cannot be interrupted.
-LONG_LIKE = "SELECT printf('%.*c', 60000, 'a') LIKE '%' || printf('%.*c', 4000, 'a') || 'b'"
+# About half a second in one call of LIKE, during which SQLite cannot be interrupted.
+LONG_LIKE = "SELECT printf('%.*c', 120000, 'a') LIKE '%' || printf('%.*c', 4000, 'a') || 'b'"
 
 
 @pytest.mark.slow
@@ -27,10 +27,8 @@ def test_a_caller_whose_query_killed_a_sandbox_is_graded_apart(api_as, harbour, 
     assert step(ada, reset(ada), LONG_LIKE).json()["observation"]["verdict"] == "wrong"
     sent.clear()
     assert [step(c, reset(c), GOLD).json()["reward"] for c in (ada, bo)] == [1, 1]
-    assert [route for _, route, result in sent if result == "graded"] == [
-        ("heavy", True),
-        ("quick", True),
-    ]
+    # Either may also overrun its quick try, in a sandbox that is new.
+    assert [queue for _, (queue, quickly), _ in sent if quickly] == ["heavy", "quick"]
 
 
 def test_a_check_with_no_query_still_needs_a_worker(monkeypatch):

@@ -1,5 +1,7 @@
 """Queries that would hang, swamp or change a careless grader."""
 
+import time
+from contextlib import suppress
 from uuid import uuid4
 
 import psutil
@@ -27,6 +29,17 @@ def verdicts(api, queries):
     return [result["verdict"] for result in eventually(graded)]
 
 
+def sandboxes_are_idle():
+    family = psutil.Process().children(recursive=True)
+    sandboxes = [each for each in family if "referee.sandbox" in command_of(each)]
+    assert sandboxes
+    with suppress(psutil.NoSuchProcess):
+        before = [each.cpu_times() for each in sandboxes]
+        time.sleep(0.1)
+        return before == [each.cpu_times() for each in sandboxes]
+    return False
+
+
 @pytest.mark.slow
 def test_each_gets_its_verdict_and_its_batch_mates_are_served(api, publish, tmp_path):
     folder = tmp_path / "harbour"
@@ -51,7 +64,6 @@ def test_each_gets_its_verdict_and_its_batch_mates_are_served(api, publish, tmp_
     assert verdicts(api, [GOLD]) == ["correct"]
     assert list(tmp_path.iterdir()) == [folder]
 
-    family = psutil.Process().children(recursive=True)
-    children = [child for child in family if "referee.sandbox" in command_of(child)]
-    assert children
-    assert all(child.cpu_percent(0.05) == pytest.approx(0, abs=50) for child in children)
+    # A fork server imports once a child has ended, and a query may have been sent twice. A
+    # runaway would go on for minutes.
+    eventually(sandboxes_are_idle, 60)

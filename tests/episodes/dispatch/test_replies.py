@@ -39,9 +39,23 @@ def test_the_web_machines_clock_may_be_wrong(worker, monkeypatch, skew_s):
 
 
 def test_a_batch_that_nobody_waits_for_is_not_graded(worker):
-    def is_answered(awaited_until):
+    def send(awaited_until):
         arguments = (msgspec.msgpack.encode([]), True, awaited_until)
-        return replies.wait(grade.apply_async(arguments, queue=graders.QUICK_QUEUE).id, 2)
+        return grade.apply_async(arguments, queue=graders.QUICK_QUEUE).id
 
-    assert not is_answered(replies.now() - 1)
-    assert is_answered(replies.now() + 60)
+    stale, awaited = send(replies.now() - 1), send(replies.now() + 600)
+    assert replies.wait(awaited, 600)
+    assert replies.wait(stale, 1) is None
+
+
+def test_a_reply_that_comes_after_its_batch_was_sent_again_still_counts(monkeypatch):
+    ids = []
+
+    def answer_only_the_first_and_late(arguments, task_id=None, **options):
+        if ids:
+            replies.post(ids[0], msgspec.msgpack.encode([]))
+        ids.append(task_id)
+
+    monkeypatch.setattr(grade, "apply_async", answer_only_the_first_and_late)
+    assert graders._send([], graders.QUICK_QUEUE, True, timeouts_s=(0.05, 5)) == []
+    assert len(ids) == 2

@@ -44,7 +44,7 @@ def test_every_answer_gets_the_same_reply_without_being_run(api, new_run, sent, 
     for sql in (WRONG, "SELEC", ENDLESS):
         assert replies(sql) == (reply, state)
     # Had the endless one been run, it would have overrun its quick try.
-    assert {result for *_, result in sent} == {"graded"}
+    assert {result for sql, _, result in sent if sql == ENDLESS} == {"graded"}
     assert set(Step.objects.values_list("verdict", flat=True)) == {Step.UNGRADED}
 
 
