@@ -20,8 +20,6 @@ def program(name: str) -> str | None:
 
 class _Listening(Service):
     def answers(self) -> bool:
-        if self.process.poll() is not None:
-            raise RuntimeError(f"{self.command()[0]} ended with {self.process.returncode}")
         with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
             return True
         return False

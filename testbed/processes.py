@@ -14,9 +14,20 @@ CHECKOUT = Path(__file__).parents[1]
 T = TypeVar("T")
 
 
+_reserved: list[socket.socket] = []
+
+
 def free_port() -> int:
+    """A port that refuses connections until a server listens on it.
+
+    On Linux it stays bound, so no one else is given it while that server starts or is down. A
+    server can bind it too, since all set SO_REUSEADDR.
+    """
     with socket.socket() as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         probe.bind(("127.0.0.1", 0))
+        if sys.platform == "linux":
+            _reserved.append(probe.dup())
         return int(probe.getsockname()[1])
 
 

@@ -50,11 +50,16 @@ class Service:
 
     def start(self) -> None:
         self.process = self._run(*self.command())
-        eventually(self.answers)
+        eventually(lambda: self.process.poll() is not None or self.answers())
+        if self.process.returncode is not None:
+            raise RuntimeError(f"{self.command()[0]} ended with {self.process.returncode}")
 
     def kill(self) -> None:
         """SIGKILL, to the server and all its children."""
-        family = psutil.Process(self.process.pid).children(recursive=True)
+        # Stopped first, or it could start a child that is not listed.
+        (server := psutil.Process(self.process.pid)).suspend()
+        eventually(lambda: server.status() == psutil.STATUS_STOPPED)
+        family = server.children(recursive=True)
         self.process.kill()
         self.process.wait()
         for child in family:

@@ -19,7 +19,9 @@ def players(stack):
     with stack.postgres.connect() as database:
         database.execute("DELETE FROM episodes_step WHERE request_id > ''")
     with Players(stack.url) as players:
+        # A worker that has only just started may be too slow for its first steps.
         players.plays_on()
+        players.statuses.clear()
         yield players
         players.plays_on()
     assert not players.surprises
