@@ -137,4 +137,6 @@ def page(site, browser, account):
 
 
 def sees(page, text):
+    """Text shows before the rest of its page is read, and before the page's scripts have run."""
     page.get_by_text(text).locator("visible=true").first.wait_for()
+    page.wait_for_load_state()

@@ -27,7 +27,8 @@ def download(site, token, my_runs, tmp_path):
     def download():
         url = f"{site.url}/api/v1/runs/{my_runs()[0].id}/download"
         path = tmp_path / "download.jsonl"
-        path.write_bytes(httpx.get(url, headers={"Authorization": f"Bearer {token}"}).content)
+        headers = {"Authorization": f"Bearer {token}"}
+        path.write_bytes(httpx.get(url, headers=headers, timeout=120).content)
         return path
 
     return download

@@ -64,7 +64,8 @@ def test_a_visitor_signs_up_and_logs_in_behind_the_proxy(https):
 
 
 def test_plain_http_is_redirected_and_metrics_are_kept_from_the_public(production, https):
-    plain = httpx.get(f"{production.url}/playground", headers={"Host": "arena.example"})
+    with production.client() as http:
+        plain = http.get("/playground", headers={"Host": "arena.example"})
     assert plain.headers["Location"] == f"{ORIGIN}/playground"
     assert https.get("/metrics").status_code == 403
 

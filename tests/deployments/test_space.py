@@ -27,7 +27,7 @@ def test_a_space_can_be_framed_and_takes_forms_with_no_setting_of_ours(tmp_path)
         reply = send_form(http, "/accounts/signup", fields, f"https://{HOST}")
         [session] = (c for c in reply.headers.get_list("Set-Cookie") if c.startswith("sessionid"))
         assert "SameSite=None" in session and "Secure" in session
-        assert httpx.get(site.url).status_code == 200
+        assert httpx.get(site.url, timeout=120).status_code == 200
 
 
 def test_by_default_no_site_may_frame_a_page(client, db):

@@ -13,6 +13,7 @@ expect.set_options(timeout=60_000)
 
 def click(tab, name, role="link"):
     tab.get_by_role(role, name=name).click()
+    tab.wait_for_load_state()
 
 
 def choose_file(tab, answers):

@@ -52,6 +52,7 @@ def log_in(tab, user):
 
 
 def fits_a_phone(page):
+    page.wait_for_load_state()
     page.set_viewport_size(PHONE)
     return page.evaluate("() => document.documentElement.scrollWidth") <= PHONE["width"]
 

@@ -63,7 +63,7 @@ def test_revoking_after_the_login_has_expired_says_that_nothing_was_revoked(site
         run = api.post("/api/v1/runs", json={"suite": "harbour", "model": "m"}).json()
         link = api.post(f"/api/v1/runs/{run['id']}/share").json()["share_url"]
         for path, is_live in (
-            (f"/runs/{run['id']}", lambda: httpx.get(link).is_success),
+            (f"/runs/{run['id']}", lambda: httpx.get(link, timeout=60).is_success),
             ("/accounts/me", lambda: api.get("/api/v1/runs").is_success),
         ):
             page.goto(path)

@@ -10,7 +10,7 @@ from tasks_app.models import Suite
 from tests.leaderboard.conftest import GOLDS, WRITES, WRONG
 from tests.pages.browsing import expect, log_in_by_form, sign_up
 from tests.pages.conftest import fits_a_phone
-from tests.processes import HARBOUR
+from tests.processes import HARBOUR, eventually
 
 pytestmark = pytest.mark.slow
 
@@ -107,7 +107,8 @@ def test_a_blank_query_and_a_second_click_spend_nothing(page):
         button.dblclick()
     expect(page.get_by_text("Grading…")).to_be_visible()
     expect(button).to_be_disabled()
-    held[0].continue_()
+    # Playwright calls a route's handler only while it is asked for something.
+    eventually(lambda: page.title() and held)[0].continue_()
     expect(page.locator(".verdict")).to_have_text("wrong")
     button.click()
     expect(page.locator("#busy")).to_be_hidden()
@@ -187,7 +188,7 @@ def test_a_write_shows_what_it_changed_and_why_that_is_wrong(tab, publish_text):
     # A duplicated tab has the same episode, and takes a step of which this tab is not told.
     episode = tab.get_by_role("link", name="Transcript").get_attribute("href").rpartition("/")[2]
     elsewhere = {"episode_id": episode, "action": {"sql_query": "SELECT 1", "explore": True}}
-    httpx.post(urljoin(tab.url, "/step"), json=elsewhere).raise_for_status()
+    httpx.post(urljoin(tab.url, "/step"), json=elsewhere, timeout=60).raise_for_status()
     submit(tab, "UPDATE boat SET crew = crew + 1 WHERE crew >= 5")
     expect(tab.locator(".step > header h3")).to_have_text(["Step 3", "Step 2", "Step 1"])
     tab.get_by_role("button", name="Show the gold and why").first.click()

@@ -43,9 +43,9 @@ def test_a_wrong_file_is_warned_of_in_the_forms_own_words_and_can_be_withdrawn(
     expect(tab.get_by_role("main")).not_to_contain_text("--")
     assert fits_a_phone(tab)
     click(tab, "Submit and rank it", "button")
+    expect(tab.get_by_role("term").filter(has_text="Finished")).to_be_visible()
     finish_jobs()
 
-    tab.goto(f"/runs/{Run.objects.get().pk}")
     click(tab, "Withdraw")
     assert fits_a_phone(tab)
     click(tab, "Withdraw it", "button")

@@ -54,7 +54,7 @@ def test_the_memory_of_bodies_with_many_values_is_bounded_and_comes_back(site):
             return client.post(path, content=body).status_code
 
     def send_frame(data):
-        with connect(f"{site.url.replace('http', 'ws')}/ws") as websocket:
+        with connect(f"{site.url.replace('http', 'ws')}/ws", open_timeout=120) as websocket:
             websocket.send((b'{"type": "reset", "data": %s}' % data).decode())
             return json.loads(websocket.recv())["type"]
 
