@@ -1,8 +1,8 @@
 """A flag has no third value, and ratings from 1 to 5 have no 6."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from referee.engines import ColumnRef, Value
 from referee.facts.draft import Draft
@@ -11,7 +11,7 @@ from referee.facts.fact import Fact, RowFact
 from referee.facts.profile.calendars import YEAR
 from referee.facts.profile.sampling import Record
 from referee.facts.profile.tables import TableProfile
-from referee.facts.profile.values import number_in
+from referee.facts.profile.values import normalized, number_in
 from referee.facts.profile.visible import Visible
 
 LONGEST_SCALE = 12
@@ -35,6 +35,18 @@ class Choices(RowFact):
 
     def repair(self, row: Record, draft: Draft) -> None:
         draft.set(self.table, row, self.names[0], draft.rng.choice(self.values))
+
+    def is_foreign(self, constant: Value) -> bool:
+        """Whether it says nothing of these values: it is no part of one, and far above a scale."""
+        numbers = [number for number in map(number_in, self.values) if number is not None]
+        if numbers:
+            return (number_in(constant) or 0) > max(LONGEST_SCALE, 2 * max(numbers))
+        text = str(normalized(constant)).strip("%*")
+        own = (str(normalized(value)) for value in self.values)
+        return not any(text in value or text.startswith(value) for value in own)
+
+    def widened(self, values: Sequence[Value]) -> "Choices":
+        return replace(self, values=tuple(dict.fromkeys([*self.values, *values])))
 
 
 def find(visible: Visible) -> Iterator[Fact]:

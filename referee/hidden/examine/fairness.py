@@ -40,7 +40,15 @@ class Fairness:
         known |= {normalized(text.strip("%*")) for text in requirements.patterns.get(ref, ())}
         return [constant for constant in constants if self._as_meant(constant) not in known]
 
-    def may_hold(self, ref: ColumnRef, value: Value) -> bool:
+    def opens(self, ref: ColumnRef, constants: list[Value]) -> bool:
+        """Whether a test for these may give a flag or a scale a new value, to show what it drops.
+
+        `stars < 6` relies on a scale of five. `stars < 60` and `sex <> 'Okafor'` rely on nothing.
+        """
+        is_foreign = (f.is_foreign(c) for f in self.plan.open_choices(ref) for c in constants)
+        return all(is_foreign) and not self.plan.requirements.is_constrained(ref)
+
+    def may_hold(self, ref: ColumnRef, value: Value, *, opens: bool = False) -> bool:
         """Not another spelling of a known value, and nothing that a fact rules out."""
         column = self.plan.visible.column(ref)
         if value in column.sample_rows:
@@ -48,7 +56,8 @@ class Fairness:
         is_respelt = normalized(value) in column.format.spellings or not str(value).strip()
         if is_respelt or len(str(value)) > LONGEST_VALUE or not self.not_the_golds(ref, [value]):
             return False
-        return bool(self.plan.tables[ref.table].allowed(ref.column, [value]))
+        plan = self.plan.widened(ref, [value]) if opens else self.plan
+        return bool(plan.tables[ref.table].allowed(ref.column, [value]))
 
     def _as_meant(self, constant: Value) -> Value:
         is_open = self.means_parts and isinstance(constant, str)

@@ -22,6 +22,8 @@ def varying(plan: Plan, targets: Targets, answer: AnalysedAnswer) -> Plan:
     `code = 'TX'` does for `state = 'Texas'`. So a column that the gold leaves alone varies only
     for a value that is in no visible row, and never in a row that the gold names.
     """
+    for ref in sorted(targets.narrowed):
+        plan = plan.widened(ref, targets.values[ref])
     tables, used = dict(plan.tables), []
     for ref in {**targets.values, **targets.guessed}:
         is_new = has_new(plan, ref, targets.of(ref))

@@ -191,7 +191,10 @@ class TargetReader:
                 moves = product((fmt.shifted, fmt.nudged), values, (1, -1))
                 values += dict.fromkeys(move(v, step, self._rng) for move, v, step in moves)
             found += [value for value in values if is_excluded or fmt.admits(value)]
-        return [value for value in found if self._fair.may_hold(ref, value)]
+        narrows = tokens & NEGATIONS or (tokens & INEQUALITIES and fmt.kind.is_number)
+        is_added = is_whole and narrows and clause.columns and self._answer.keeps_constants
+        opens = bool(is_added) and self._fair.opens(ref, constants)
+        return [value for value in found if self._fair.may_hold(ref, value, opens=opens)]
 
     def _retyped(self, ref: ColumnRef, constant: Value) -> list[Value]:
         visible = self._plan.visible

@@ -1,9 +1,10 @@
 """How one task's candidates are drawn, and the facts that they must keep."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from referee.engines import ColumnRef, ForeignKey, Value
+from referee.facts.evidence import Given
 from referee.facts.fact import Fact
 from referee.facts.profile.sampling import Record
 from referee.facts.profile.tables import TableProfile
@@ -88,3 +89,18 @@ class Plan:
     needed: tuple[str, ...]
     """The tables that the gold's result depends on, and their ancestors. They come first."""
     facts: list[Fact]
+
+    def open_choices(self, ref: ColumnRef) -> list[Choices]:
+        """The facts that make a column a flag or a scale, and that nothing declares."""
+        own = self.tables[ref.table].limits.get(ref.column, ())
+        return [f for f in own if isinstance(f, Choices) and f.basis is not Given.DECLARED]
+
+    def widened(self, ref: ColumnRef, values: list[Value]) -> "Plan":
+        """The plan in which a flag or a scale may have these values too."""
+        new: dict[Fact, Fact] = {fact: fact.widened(values) for fact in self.open_choices(ref)}
+        if not new:
+            return self
+        table = self.tables[ref.table]
+        limits = table.limits | {ref.column: [new.get(f, f) for f in table.limits[ref.column]]}
+        tables = self.tables | {ref.table: replace(table, limits=limits)}
+        return replace(self, tables=tables, facts=[new.get(f, f) for f in self.facts])

@@ -206,6 +206,15 @@ def test_a_scale_gets_no_new_step_for_an_answer(lab):
     assert trial.accepts("SELECT id FROM buyer WHERE stars BETWEEN 4 AND 5")
 
 
+def test_a_flag_or_a_scale_gets_a_value_that_an_answer_excludes_for_no_reason(lab):
+    gold = "SELECT id FROM buyer WHERE city = 'City 5'"
+    trial = lab(gold, SHOP)
+    assert trial.catches(f"{gold} AND stars < 60")
+    assert trial.catches(f"{gold} AND sex <> 'Okafor'")
+    for fair in ("stars <= 10", "stars BETWEEN 1 AND 60", "sex IN ('F', 'M')", "sex <> 'Male'"):
+        assert trial.accepts(f"{gold} AND {fair}"), fair
+
+
 def test_a_curators_invariant_binds_the_search(lab):
     answer = f"{BIG_CREWS} AND crew < 500"
     assert lab().catches(answer)
