@@ -1,8 +1,8 @@
 """A column of search terms is made from its row's texts, as a trigger keeps a `tsvector`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from itertools import combinations
 
 from referee.engines import ColumnRef, Value
@@ -25,6 +25,8 @@ class IndexedText(Fact):
     texts: tuple[str, ...]
     index: TextIndex
     formula: str
+    has_places: bool
+    """Whether the terms also have the formula's places, by which a phrase is found."""
 
     @cached_property
     def violations(self) -> str:
@@ -36,7 +38,8 @@ class IndexedText(Fact):
 
     @property
     def differs(self) -> str:
-        return self.index.differs(quote(self.column), self.formula)
+        sides = quote(self.column), self.formula
+        return " <> ".join(sides) if self.has_places else self.index.differs(*sides)
 
     def mend(self, draft: Draft) -> None:
         """Terms that were drawn for the gold get a text that has them. Then all follow theirs."""
@@ -75,21 +78,18 @@ def find(visible: Visible) -> Iterator[Fact]:
         for column in stored:
             if isinstance(index := column.structure, TextIndex):
                 known = sum(row[column.name] is not None for row in profile.rows)
+                fact = partial(
+                    IndexedText, visible, table, column.name, basis=Evidence.of_count(known)
+                )
                 tried = (
-                    IndexedText(
-                        visible,
-                        table,
-                        column.name,
-                        some,
-                        index,
-                        sql,
-                        basis=Evidence.of_count(known),
-                    )
+                    fact(some, index, sql, has_places=False)
                     for count in range(1, MOST_JOINED + 1 if known else 0)
                     for some in combinations(texts, count)
                     for sql in index.formulas(list(map(quote, some)))
                 )
-                yield from filter(None, [next(filter(_fits_the_first_rows, tried), None)])
+                if found := next(filter(_fits_the_first_rows, tried), None):
+                    exact = replace(found, has_places=True)
+                    yield exact if visible.rows(f"{exact.violations} LIMIT 1") == [] else found
 
 
 def _fits_the_first_rows(fact: IndexedText) -> bool:

@@ -2,6 +2,7 @@
 
 For `doc -> 'crew' ->> 'size' > 5`, the constant 'size' is a key of the documents and 5 is not. So
 that key gets 5, 6 and 4. A part keeps its sort, and no key is removed that every document has.
+Lists that all have one length keep it.
 """
 
 import re
@@ -10,10 +11,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from itertools import islice
-from math import isfinite
 from typing import Any
 
 from referee.engines.arrays import items_in, matching
+from referee.engines.postgres.structures.lists import CONVINCING_MODELS
 
 Path = tuple[str, ...]
 """The keys that lead to a part. Lists on the way are passed through."""
@@ -26,6 +27,8 @@ _DEEPEST = 8
 _MOST_CONSTANTS = 12
 _MOST_CHANGES = 60
 _LONGEST_LIST = 200
+_LARGEST = 1e300
+_MOST_PLACES = 3
 _GONE = object()
 
 
@@ -72,15 +75,20 @@ class Changes:
         """Ways to give a part another value, or a list another item or length."""
         held = self._held[path]
         plain = [part for part in held if not isinstance(part, dict | list | None)]
-        is_list = any(isinstance(part, list) for part in held)
+        lists = [part for part in held if isinstance(part, list)]
+        sizes = set(map(len, lists))
+        may_grow = lists and (len(sizes) > 1 or len(set(map(str, lists))) < CONVINCING_MODELS)
         for value in self._values:
             for new in _like(value, plain) if plain else ():
-                yield _with_item(new) if is_list else _always(new)
-                if is_list:
-                    yield _without_item(new)
-            if is_list and type(value) is int and 0 < value < _LONGEST_LIST:
+                if not lists:
+                    yield _always(new)
+                elif may_grow:
+                    yield from (_with_item(new), _without_item(new))
+                places = range(min(max(sizes, default=0), _MOST_PLACES))
+                yield from (_with_item_at(place, new) for place in places)
+            if may_grow and type(value) is int and 0 < value < _LONGEST_LIST:
                 yield from (_of_length(value + more) for more in (0, 1))
-        if plain and not is_list and path in self._named and isinstance(plain[0], bool):
+        if plain and not lists and path in self._named and isinstance(plain[0], bool):
             yield from map(_always, (True, False))
 
     def _with_new_keys(self, path: Path) -> Iterator[Callable[[Any], Any]]:
@@ -104,7 +112,7 @@ def _words(constant: Any) -> list[Any]:
         plain = (part for _, part in parts if not isinstance(part, dict | list | None))
         return [*(path[-1] for path, _ in parts if path), *plain]
     if not isinstance(constant, str):
-        return [constant] if isinstance(constant, int | float) and isfinite(constant) else []
+        return [constant] if _number(constant) is not None else []
     if not constant.startswith(("$.", "$[", "$ ")):
         return items_in(constant) or [constant]
     values = (
@@ -139,7 +147,7 @@ def _like(value: Any, held: Sequence[Any]) -> list[Any]:
 def _number(value: Any) -> float | None:
     if isinstance(value, str) and _NUMBER.fullmatch(value):
         value = float(value)
-    if isinstance(value, bool) or not isinstance(value, int | float) or not isfinite(value):
+    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < _LARGEST:
         return None
     return int(value) if value == int(value) else round(value, 9)
 
@@ -191,6 +199,14 @@ def _with_key(key: str, new: Any) -> Callable[[Any], Any]:
 
 def _with_item(new: Any) -> Callable[[Any], Any]:
     return lambda part: [new, *part] if isinstance(part, list) and new not in part else part
+
+
+def _with_item_at(place: int, new: Any) -> Callable[[Any], Any]:
+    def change(part: Any) -> Any:
+        fits = isinstance(part, list) and place < len(part) and new not in part
+        return [*part[:place], new, *part[place + 1 :]] if fits else part
+
+    return change
 
 
 def _without_item(old: Any) -> Callable[[Any], Any]:

@@ -10,10 +10,11 @@ from referee.engines import arrays
 from referee.engines.result import Value
 from referee.engines.structure import MOST_MODELS, MOST_STARTS, Structure
 
+CONVINCING_MODELS = 8
+"""If so many different values share a length or lack a bound, new ones do."""
 _NEW_ITEM_CHANCE = 0.3
 _MODELS_MIXED = 6
 _MOST_PLACES = 7
-_CONVINCING_MODELS = 8
 _NOT_POSITIVE = re.compile(r"-[\d.]+|[0.]+")
 
 
@@ -74,4 +75,4 @@ def _only_size(models: Sequence[Value]) -> int:
 @lru_cache(maxsize=32)
 def _shared_size(models: tuple[Value, ...]) -> int:
     sizes = {len(arrays.items_in(model)) for model in models}
-    return sizes.pop() if len(sizes) == 1 and len(set(models)) >= _CONVINCING_MODELS else 0
+    return sizes.pop() if len(sizes) == 1 and len(set(models)) >= CONVINCING_MODELS else 0

@@ -10,12 +10,14 @@ from functools import lru_cache
 from random import Random
 
 from referee.engines import intervals
+from referee.engines.postgres.structures.lists import CONVINCING_MODELS
 from referee.engines.result import Value
 from referee.engines.structure import MOST_MODELS, MOST_STARTS, Structure
 
 _RANGE = re.compile(r'([\[(])\s*"?([^",]*)"?\s*,\s*"?([^",]*)"?\s*([\])])')
-_NUMBER = re.compile(r"-?\d{1,15}(\.\d{1,15})?")
-_YEARS = range(1900, 2100)
+_NUMBER = re.compile(r"-?\d{1,15}(\.\d{1,12})?")
+"""No more digits than a `Decimal` computes with."""
+_YEAR = re.compile("(19|20)[0-9][0-9]")
 _LONGEST = 100 * 365 * intervals.DAY
 _FURTHEST_LENGTHS = 6
 """How far an invented range lies from its model, in lengths of its own."""
@@ -29,10 +31,17 @@ class _Range:
     low: Decimal | None
     high: Decimal | None
     brackets: tuple[str, str]
+    endless: tuple[str, str]
+    """What is written where it has no bound: nothing, or an infinity."""
 
     @property
     def bounds(self) -> list[Decimal]:
         return [bound for bound in (self.low, self.high) if bound is not None]
+
+    @property
+    def sides(self) -> tuple[bool, bool]:
+        """Whether it has each bound."""
+        return self.low is not None, self.high is not None
 
     @property
     def length(self) -> Decimal | None:
@@ -96,10 +105,13 @@ class Ranges(Structure):
         return [self._text(bound).strip('"') for bound in found.bounds] if found else []
 
     def _plausible(self, ranges: Sequence[_Range], known: list[_Range]) -> Iterator[str]:
-        """None is empty, and none has a number that is not positive unless a model has."""
+        """None is empty, or has a number that is not positive or a bound that no model has."""
         least = min([Decimal(1), *(bound for each in known for bound in each.bounds)])
+        sides = {each.sides for each in known}
+        only = sides if len(sides) == 1 and len(known) >= CONVINCING_MODELS else None
         for each in ranges:
-            if (each.length is None or each.length > 0) and min(each.bounds) >= least:
+            is_like = not only or each.sides in only
+            if is_like and (each.length is None or each.length > 0) and min(each.bounds) >= least:
                 with suppress(OverflowError):
                     yield self._written(each)
 
@@ -107,13 +119,15 @@ class Ranges(Structure):
         if not (isinstance(value, str) and (found := _RANGE.fullmatch(value))):
             return None
         low, high = map(self._place, found.group(2, 3))
-        is_read = (low is not None or not found[2]) and (high is not None or not found[3])
-        return _Range(low, high, (found[1], found[4])) if is_read else None
+        endless = found[2] if low is None else "", found[3] if high is None else ""
+        is_read = all(text.lower() in ("", "infinity", "-infinity") for text in endless)
+        return _Range(low, high, (found[1], found[4]), endless) if is_read else None
 
     def _written(self, found: _Range) -> str:
         opening, closing = ("[", ")") if self.is_discrete else found.brackets
-        start = "(" if found.low is None else opening + self._text(found.low)
-        end = ")" if found.high is None else self._text(found.high) + closing
+        start, end = found.brackets[0] + found.endless[0], found.endless[1] + found.brackets[1]
+        start = start if found.low is None else opening + self._text(found.low)
+        end = end if found.high is None else self._text(found.high) + closing
         return f"{start},{end}"
 
     def _places(self, constant: Value) -> list[Decimal]:
@@ -142,7 +156,7 @@ class _Periods(Ranges):
     """Of dates if discrete, and else of timestamps."""
 
     def _places(self, constant: Value) -> list[Decimal]:
-        if str(constant).isdecimal() and int(str(constant)) in _YEARS:
+        if _YEAR.fullmatch(str(constant)):
             year = int(str(constant))
             return [p for y in (year, year + 1) for p in self._places(f"{y}-01-01")]
         return super()._places(constant)
@@ -186,9 +200,9 @@ class _Hours(_Periods):
         return None if length is None else Decimal(length)
 
     def _text(self, place: Decimal) -> str:
-        if place >= intervals.DAY:
+        if place > intervals.DAY:
             raise OverflowError
-        return intervals.written(int(place))
+        return "24:00:00" if place == intervals.DAY else intervals.written(int(place))
 
 
 @lru_cache(maxsize=32)
@@ -202,6 +216,9 @@ def _at(place: Decimal, model: _Range, length: Decimal, step: Decimal) -> Iterat
     high = None if model.high is None else max(model.high, place + 2 * step)
     yield replace(model, low=low, high=high)
     for edge in (place, place + step, place - step):
-        if model.low is not None:
-            yield model.moved(edge - model.low)
-        yield replace(model, low=None if model.low is None else edge - length, high=edge)
+        if model.low is None:
+            yield replace(model, high=edge)
+            continue
+        yield model.moved(edge - model.low)
+        low = edge - length if model.low < 0 else max(edge - length, min(step, model.low))
+        yield replace(model, low=low, high=edge)

@@ -20,14 +20,15 @@ class Lexemes(TextIndex):
         return isinstance(value, str) and _VECTOR.fullmatch(value) is not None
 
     def around(self, constants: Sequence[Value], models: Sequence[Value]) -> Iterator[str]:
-        """With all the lexemes of a `tsquery`, and then with all but one, or only one."""
+        """With all the lexemes of a `tsquery`, in either order, then all but one, or only one."""
         sought = list(dict.fromkeys(word for each in constants for word in _lexemes(each)))
         sought = sought[:_MOST_WORDS]
-        some = [sought, *([w for w in sought if w != word] for word in sought)]
+        some = [sought, sought[::-1], *([w for w in sought if w != word] for word in sought)]
         for model in map(_lexemes, models[:MOST_STARTS] if sought else ()):
             rest = {word: places for word, places in model.items() if word not in sought}
+            start = 1 + max(map(_first_place, rest.values()), default=0)
             for words in (*some, *([word] for word in sought)):
-                new = {word: f":{place}" for place, word in enumerate(words, 1)}
+                new = {word: f":{place}" for place, word in enumerate(words, start)}
                 yield from filter(None, [_vector(rest | new)])
 
     def invented(self, models: Sequence[Value], rng: Random) -> str | None:
@@ -43,7 +44,8 @@ class Lexemes(TextIndex):
         return f"strip({one}) <> strip({other})"
 
     def text_of(self, value: Value) -> str:
-        return " ".join(_lexemes(value))
+        lexemes = _lexemes(value)
+        return " ".join(sorted(lexemes, key=lambda word: _first_place(lexemes[word])))
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,10 @@ class Paths(Structure):
 def _lexemes(text: Value) -> dict[str, str]:
     """Each with its places, as they are written."""
     return dict(_LEXEME.findall(text)) if isinstance(text, str) else {}
+
+
+def _first_place(places: str) -> int:
+    return int(found[0]) if (found := re.search(r"\d{1,5}", places)) else 0
 
 
 def _vector(lexemes: Mapping[str, str]) -> str:

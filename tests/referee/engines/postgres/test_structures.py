@@ -116,6 +116,26 @@ def test_arrays_that_all_have_one_length_keep_it():
     assert {value.count(",") for value in (*around, *invented)} == {2}
 
 
+def test_lists_in_a_document_that_all_have_one_length_keep_it():
+    models = [f'{{"at": [{n}, {n + 20}]}}' for n in range(1, 9)]
+    around = set(JSON.around(["at", 77], models))
+    assert {'{"at": [77, 21]}', '{"at": [1, 77]}'} <= around
+    assert {value.count(",") for value in around} == {1}
+
+
+def test_ranges_that_are_all_endless_stay_so():
+    models = [f"[2024-03-0{n},infinity)" for n in range(1, 9)]
+    around = set(DAYS.around(["2024-03-20"], models))
+    assert "[2024-03-20,infinity)" in around
+    assert {value[11:] for value in around} == {",infinity)"}
+
+
+def test_a_long_range_is_shortened_to_end_at_a_small_constant():
+    hours = structure_of("watch", "R", ("time",))
+    assert "[00:01:00,09:00:00)" in set(hours.around(["09:00"], ["[06:20:00,24:00:00)"]))
+    assert hours.parts("[06:20:00,24:00:00)") == ["06:20:00", "24:00:00"]
+
+
 def test_only_a_key_that_some_document_lacks_is_removed():
     models = ['{"crew": 2, "sold": "May"}', '{"crew": 3}']
     assert set(JSON.around(["crew"], models)) == set()
@@ -128,7 +148,6 @@ def test_a_part_of_a_document_keeps_its_sort_and_its_sign():
     assert list(JSON.around(["built", "never"], models)) == []
 
 
-@pytest.mark.parametrize("constant", ["", "{", "[,]", "$.", "1e999", 1e300, -(2**70), b"\0", None])
 @pytest.mark.parametrize(
     ("type", "category", "parts", "model"),
     [
@@ -143,6 +162,8 @@ def test_a_part_of_a_document_keeps_its_sort_and_its_sign():
         ("ltree", "U", (), "a.b"),
     ],
 )
-def test_any_constant_gives_only_values_of_the_type(type, category, parts, model, constant):
+def test_any_constant_gives_only_values_of_the_type(type, category, parts, model):
     structure = structure_of(type, category, parts)
-    assert all(map(structure.admits, structure.around([constant], [model])))
+    odd = ["", "{", "[,]", "$.", "1e999", 1e300, -(2**70), b"\0", None, "9" * 5000]
+    for constant in (*odd, f'{{"a": {"9" * 400}}}', f"{'9' * 15}.{'9' * 15}"):
+        assert all(map(structure.admits, structure.around([constant], [model])))
