@@ -153,6 +153,12 @@ CASES = {
         [],
         [f"{NOTES} terms @@ to_tsquery('english', 'cold & breakfast & !mice')"],
     ),
+    "Which notes have the phrase cold breakfast?": (
+        f"{NOTES} terms @@ 'cold <-> breakfast'",
+        [f"{NOTES} to_tsvector('english', title || ' ' || body) @@ 'cold <-> breakfast'"],
+        [],
+        [f"{NOTES} terms @@ 'cold & breakfast'"],
+    ),
     "Which notes are titled Praise?": (
         f"{NOTES} title = 'Praise'",
         [],
@@ -193,10 +199,16 @@ def test_an_empty_table_of_unusual_types_still_gets_rows(tmp_path, exact):
         CREATE EXTENSION hstore;
         CREATE DOMAIN year AS int CHECK (VALUE BETWEEN 1901 AND 2155);
         CREATE DOMAIN email AS text CHECK (VALUE ~ '^[^@]+@[^@]+$');
+        CREATE DOMAIN share AS numeric CHECK (VALUE BETWEEN 0 AND 1);
+        CREATE DOMAIN hull_number AS text CHECK (VALUE ~ '^[A-Z]{4}-[0-9]{7}$');
+        CREATE DOMAIN candidate AS text;
+        CREATE DOMAIN span AS interval;
         CREATE TYPE place AS (quay text, berth int);
         CREATE TABLE boat (
-            name text NOT NULL, built year NOT NULL, owner email NOT NULL, home place NOT NULL,
-            gear hstore NOT NULL, flags text[] NOT NULL, season daterange NOT NULL
+            hull hull_number, mortgaged share NOT NULL, longest span NOT NULL,
+            name candidate NOT NULL, built year NOT NULL, owner email NOT NULL,
+            home place NOT NULL, gear hstore NOT NULL, flags text[] NOT NULL,
+            season daterange NOT NULL
         );
         """
     )
@@ -206,6 +218,9 @@ def test_an_empty_table_of_unusual_types_still_gets_rows(tmp_path, exact):
         found = referee.task(script, gold, dialect="postgres", question=question, exact_gold=exact)
         assert found.grade("SELECT name FROM boat WHERE flags @> '{red}' AND built >= 1991").correct
         assert not found.grade("SELECT name FROM boat WHERE built > 1990").correct
+        gold = "SELECT built FROM boat WHERE name LIKE 'A%' AND longest > '1 hour'"
+        found = referee.task(script, gold, dialect="postgres", exact_gold=exact)
+        assert not found.grade(gold.replace(">", ">=")).correct
 
 
 def test_citext_keeps_the_letter_case_that_a_gold_sets(task):

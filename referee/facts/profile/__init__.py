@@ -2,6 +2,6 @@
 
 `sampling` reads a bounded part of each table, and `tables` describes its columns. `values` makes
 new values in a column's format, with `calendars`, `documents` and `text_form`. `typed_examples` has
-values for an empty column of an unusual type. `foreign_keys` guesses the joins that the schema does
-not declare.
+values for an empty column. `foreign_keys` guesses the joins that the schema does not declare, and
+`definitions` reads its domains and functions.
 """

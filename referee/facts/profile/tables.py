@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,6 +13,7 @@ from typing import Self, TypeVar
 
 from referee.engines import Table, Value
 from referee.facts.profile.checks import values_checked
+from referee.facts.profile.definitions import Domain, base_type
 from referee.facts.profile.sampling import Record
 from referee.facts.profile.values import Format, Kind, format_of
 
@@ -35,6 +36,8 @@ class Column:
     """Whether it is declared unique, or no value was seen twice."""
     sample_rows: dict[Value, Record]
     """A sampled row for each value seen."""
+    listed: Sequence[Value] = ()
+    """If it is empty and may refuse an invented value: those that its rows start with."""
 
     def unseen_values(self) -> Iterator[Value]:
         """Different values in the column's format that no sampled row has, always the same ones."""
@@ -70,14 +73,22 @@ class TableProfile:
     columns: dict[str, Column]
 
     @classmethod
-    def of(cls, table: Table, rows: list[Record], whole: bool) -> Self:
-        return cls(table, rows, whole, {name: _column(table, name, rows) for name in table.names})
+    def of(
+        cls, table: Table, rows: list[Record], whole: bool, domains: Mapping[str, Domain]
+    ) -> Self:
+        return cls(table, rows, whole, {n: _column(table, n, rows, domains) for n in table.names})
 
     def assuming(self, name: str, examples: Sequence[Value]) -> Self:
         """The same, with values for an empty column to imitate."""
         declared = self.table.column(name)
         found = format_of(examples, "", declared.structure if declared else None)
         column = replace(self.columns[name], format=found)
+        return replace(self, columns=self.columns | {name: column})
+
+    def listing(self, name: str, values: Sequence[Value]) -> Self:
+        """The same, with all that is known to fit an empty column. That may be NULL alone."""
+        column = self.columns[name]
+        column = replace(column, listed=values, nullable=column.nullable or None in values)
         return replace(self, columns=self.columns | {name: column})
 
     def is_key(self, columns: tuple[str, ...]) -> bool:
@@ -98,10 +109,10 @@ class TableProfile:
             return self.rows
         rng, size = Random(self.table.name), INVENTED_ROWS
         columns = [
-            rng.choices(column.format.examples, k=size)
-            if _values_declared(self.table, name)
+            rng.choices(column.listed, k=size)
+            if column.listed
             else [column.format.invent(rng, 2 * size) for _ in range(size)]
-            for name, column in self.columns.items()
+            for column in self.columns.values()
         ]
         return [dict(zip(self.columns, row, strict=True)) for row in zip(*columns, strict=True)]
 
@@ -146,21 +157,18 @@ def some_of(items: list[T], most: int) -> list[T]:
     return items if len(items) <= most else Random(0).sample(items, most)
 
 
-def _column(table: Table, name: str, rows: list[Record]) -> Column:
+def _column(table: Table, name: str, rows: list[Record], domains: Mapping[str, Domain]) -> Column:
     known = [row for row in rows if row[name] is not None]
     sample_rows = {row[name]: row for row in known}
     declared = table.column(name)
     assert declared is not None
+    listed = () if known else declared.choices or values_checked(table, name)
     return Column(
         format=format_of(
-            list(sample_rows) or _values_declared(table, name), declared.type, declared.structure
+            list(sample_rows) or listed, base_type(declared.type, domains), declared.structure
         ),
         nullable=len(known) < len(rows),
         unique=(name,) in table.keys or len(sample_rows) == len(known) > 1,
         sample_rows=sample_rows,
+        listed=listed,
     )
-
-
-def _values_declared(table: Table, name: str) -> Sequence[Value]:
-    column = table.column(name)
-    return (column and column.choices) or values_checked(table, name)

@@ -17,6 +17,7 @@ from referee.engines.structure import Structure
 from referee.facts.profile.calendars import Layout, Lengths, layout_of
 from referee.facts.profile.documents import is_document, recombined
 from referee.facts.profile.text_form import TextForm, text_form_of
+from referee.facts.profile.typed_examples import usual_examples
 
 NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]{1,15})?")
 DATE = re.compile(r"([0-9]{4})([-/])([0-9]{2})\2([0-9]{2})(?![0-9])")
@@ -315,7 +316,7 @@ class Format:
 def format_of(
     examples: Sequence[Value], declared_type: str, structure: Structure | None = None
 ) -> Format:
-    examples = tuple(examples) or _examples_of(declared_type.upper())
+    examples = tuple(examples) or usual_examples(declared_type)
     if structure and any(map(structure.admits, examples)):
         return Format(Kind.TEXT, examples, structure=structure)
     if declared_type.startswith("interval") and None not in map(intervals.length_of, examples):
@@ -336,33 +337,6 @@ def format_of(
 def _decimals(number: float) -> int:
     places = range(MOST_DECIMALS)
     return next((place for place in places if round(number, place) == number), MOST_DECIMALS)
-
-
-def _examples_of(declared_type: str) -> tuple[Value, ...]:
-    """Stand-ins for a column that holds nothing to imitate."""
-    stand_ins: dict[tuple[str, ...], tuple[Value, ...]] = {
-        ("[]",): ("{}",),
-        ("JSON",): ('{"size": 1}', '{"size": 2}', '{"size": 5}'),
-        ("UUID",): tuple(f"{n * 8}-7c1e-4b2a-9d3f-5a6b7c8d9e0f" for n in "1ab"),
-        ("INET", "CIDR"): ("192.0.2.14", "192.0.2.27", "192.0.2.53"),
-        ("POINT",): ("(1,20)", "(3,45)"),
-        ("DATERANGE",): ("[2024-03-09,2024-03-16)", "[2024-11-21,2024-11-23)"),
-        ("TSRANGE", "TSTZRANGE"): ('["2024-03-09 08:15:00","2024-03-09 17:40:00")',),
-        ("MULTIRANGE",): ("{}",),
-        ("RANGE",): ("[1,5)", "[8,13)"),
-        ("INTERVAL",): ("00:20:00", "01:45:00", "2 days"),
-        ("BOOL",): (0, 1),
-        ("INT",): (1, 2, 3, 5, 8, 13),
-        ("DATETIME", "TIMESTAMP"): ("2024-03-09 08:15:00", "2024-11-21 17:40:00"),
-        ("TIME",): ("08:15:00", "17:40:00"),
-        ("DATE",): ("2023-06-14", "2024-03-09", "2024-11-21"),
-        ("REAL", "FLOA", "DOUB", "NUM", "DEC", "MONEY"): (1.5, 2.25, 10.0, 47.75),
-        ("BLOB",): (b"\x01\x02", b"\x03\x04"),
-    }
-    for words, examples in stand_ins.items():
-        if any(word in declared_type for word in words):
-            return examples
-    return ("alder", "birch", "cedar", "hazel", "larch")
 
 
 def respelt(text: str, rng: Random, room: int, letters: int = 2) -> str:

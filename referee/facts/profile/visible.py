@@ -8,10 +8,11 @@ from typing import Self
 
 from referee.engines import ColumnRef, Database, Row, Value, open_database
 from referee.engines.tokens import quote
+from referee.facts.profile.definitions import domains_in, functions_in, last_name
 from referee.facts.profile.foreign_keys import KeyGuesser
 from referee.facts.profile.sampling import SEARCH_STEPS, Record, find, rows_within, sample
 from referee.facts.profile.tables import NUMBERING, Column, TableProfile
-from referee.facts.profile.typed_examples import typed_examples
+from referee.facts.profile.typed_examples import accepted_examples
 from referee.facts.profile.values import Kind, normalized
 from referee.limits import Limits
 from referee.spec import DEFAULT_CLOCK
@@ -28,8 +29,9 @@ class Visible:
         self.schema = database.schema
         self.literal = database.engine.literal
         self.clock = DEFAULT_CLOCK
+        self._domains, self.functions = domains_in(self.schema), functions_in(self.schema)
         self.tables = {
-            name: TableProfile.of(table, *sample(database, table))
+            name: TableProfile.of(table, *sample(database, table), self._domains)
             for name, table in self.schema.tables.items()
             if table.columns
         }
@@ -45,21 +47,25 @@ class Visible:
         self._joining = {ref for fk in self.foreign_keys for pair in fk.pairs for ref in pair}
 
     def _give_examples(self) -> None:
-        """To each empty column that has parts, or whose type refuses its usual ones."""
+        """To each empty column whose type refuses its usual ones, or finds no parts in them."""
         found: dict[str, list[Value]] = {}
         for table, profile in list(self.tables.items()):
             for declared in profile.table.columns:
                 ref = ColumnRef(table, declared.name)
                 if self.column(ref).sample_rows or declared.choices:
                     continue
-                accepts = partial(self._accepts, ref)
-                usual = self.column(ref).format
-                is_bare = declared.structure and (not usual.structure or usual.examples == ("{}",))
-                if is_bare or not any(map(accepts, usual.examples)):
-                    if declared.type not in found:
-                        found[declared.type] = typed_examples(declared, self.schema, accepts)
-                    if examples := found[declared.type]:
-                        self.tables[table] = self.tables[table].assuming(ref.column, examples)
+                accepts, usual = partial(self._accepts, ref), self.column(ref).format
+                domain = self._domains.get(last_name(declared.type))
+                check = domain.check if domain else []
+                fits = (all if check else any)(map(accepts, usual.examples))
+                if fits and (usual.structure or not declared.structure):
+                    continue
+                if declared.type not in found:
+                    found[declared.type] = accepted_examples(declared, check, accepts)
+                if examples := found[declared.type]:
+                    self.tables[table] = self.tables[table].assuming(ref.column, examples)
+                if check or not examples:
+                    self.tables[table] = self.tables[table].listing(ref.column, examples or [None])
 
     def _accepts(self, ref: ColumnRef, value: Value) -> bool:
         return self.rows(f"SELECT {self.typed(ref, value)}") is not None

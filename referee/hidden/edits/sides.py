@@ -12,6 +12,7 @@ from itertools import pairwise, product
 
 from referee.engines import ColumnRef, Engine, Row, Value
 from referee.engines.tokens import quote
+from referee.facts.profile.definitions import base_type, domains_in
 from referee.hidden.analysis.syntax import render
 from referee.hidden.edits.candidates import Candidates
 from referee.hidden.edits.conditions import Condition
@@ -41,8 +42,9 @@ class Sides:
 
     @cached_property
     def candidates(self) -> Candidates:
-        column = self.editor.schema.tables[self.ref.table].column(self.ref.column)
-        kind = column.type if column and self.engine.checks_types else ""
+        schema, is_strict = self.editor.schema, self.engine.checks_types
+        column = schema.tables[self.ref.table].column(self.ref.column)
+        kind = base_type(column.type, domains_in(schema)) if column and is_strict else ""
         held = self.editor.values(self.rows, self.ref)
         structure = column.structure if column else None
         return Candidates(
