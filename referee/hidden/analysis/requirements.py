@@ -380,5 +380,7 @@ def _operands(node: Node) -> list[tuple[Node, Node]]:
 
 def _values(node: Node) -> list[Node]:
     """An expression, or the first output of each branch of a query."""
+    while isinstance(node, exp.Paren | exp.Coalesce) and node.this.find(exp.Query):
+        node = node.this
     selects = branches(node) if isinstance(node, exp.Query) else []
     return [select.expressions[0].unalias() for select in selects] or [node]

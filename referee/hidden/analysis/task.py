@@ -20,6 +20,7 @@ from referee.facts.profile.visible import Visible
 from referee.facts.templates.unique import Unique
 from referee.hidden.analysis.ambiguity import Probe, group_size_probes, probes
 from referee.hidden.analysis.empty_columns import examples_for_empty_columns
+from referee.hidden.analysis.functions import unfolded
 from referee.hidden.analysis.implicit_constraints import (
     names_as_ids,
     repeats_by_joining,
@@ -81,7 +82,8 @@ class TaskAnalysis:
     @cached_property
     def parsed(self) -> list[Node | str]:
         """Each query's tree, or its text if sqlglot cannot read it."""
-        return [self.names.read(sql) or sql for sql in self.queries]
+        trees = ((self.names.read(sql), sql) for sql in self.queries)
+        return [unfolded(tree, self.names, self.shared) if tree else sql for tree, sql in trees]
 
     @cached_property
     def trees(self) -> list[Node]:
