@@ -8,7 +8,7 @@ from itertools import permutations
 from referee.engines import Value
 from referee.engines.spellings import Spellings
 from referee.engines.tokens import quote
-from referee.facts.draft import Draft
+from referee.facts.draft import Draft, Weight
 from referee.facts.fact import Fact, RowFact
 from referee.facts.profile.moments import seconds_in, with_seconds
 from referee.facts.profile.sampling import Record
@@ -51,11 +51,12 @@ class Derivation(RowFact):
         return _written(result).lstrip("0") == str(found).lstrip("0")
 
     def repair(self, row: Record, draft: Draft) -> None:
-        """A key stays, since other rows refer to it. No date is moved to the year 0001."""
+        """A key stays, unless the gold names the row's text. No date moves to the year 0001."""
         (result, text), (name, weight) = self.names, self.weakest(row, draft)
         is_joined = partial(self.visible.is_joined, self.table)
         is_usual = len(_written(row[result])) >= self._shortest
-        if (name == text or is_joined(result)) and is_usual and not is_joined(text):
+        stays = is_joined(result) and weight < Weight.FIXED
+        if (name == text or stays) and is_usual and not is_joined(text):
             solved = self.function.solve(str(row[text]), row[result])
             fmt = self.profile.columns[text].format
             solved = number_in(solved) if fmt.kind is Kind.INTEGER else solved

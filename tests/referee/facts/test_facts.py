@@ -219,3 +219,16 @@ def test_a_count_that_the_gold_compares_with_another_column_stays_a_count(lab):
     assert trial.accepts(
         "SELECT id FROM bill WHERE (SELECT count(*) FROM line WHERE bill_id = bill.id) >= room"
     )
+
+
+def test_a_date_that_names_a_row_stays_when_its_year_is_a_foreign_key(lab):
+    script = """
+        CREATE TABLE season (year INTEGER PRIMARY KEY);
+        CREATE TABLE race (id INTEGER PRIMARY KEY, year INT REFERENCES season, day TEXT, boats INT);
+        WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 199)
+        INSERT INTO race SELECT i + 1, 1960 + i / 2, (1960 + i / 2) || '-0' || (4 + i % 2) || '-11',
+            5 + i * i % 31 FROM n;
+        INSERT INTO season SELECT DISTINCT year FROM race;
+    """
+    trial = lab("SELECT boats FROM race WHERE day = '1999-05-11'", script)
+    assert trial.seen("SELECT max(day = '1999-05-11' AND year = 1999) FROM race") == {1}
