@@ -21,7 +21,7 @@ CREATE TABLE billing."Visit" ("No" int PRIMARY KEY REFERENCES "Care"."Visit", "F
 INSERT INTO "Care"."Patient"
 SELECT md5(n::text)::uuid, name,
     ('{nuts,latex,pollen,iodine,"egg white"}'::text[])[1 + n % 4 : 2 + n % 4],
-    jsonb_build_object('insured', n % 3 > 0, 'weight', 50 + 4 * n)
+    jsonb_build_object('insured', n % 3 > 0, 'weight', 50 + 4 * n, 'age', 20 + 5 * n)
 FROM unnest('{Ada Reid,Bo Lind,Cy Marsh,Dee Shaw,Eli Ross,Fay Kerr,Gus Bell}'::text[])
     WITH ORDINALITY AS p (name, n);
 INSERT INTO "Care"."Visit"
@@ -67,6 +67,11 @@ CASES = {
         f"""{NAMES} ("Card" ->> 'insured')::boolean""",
         [f"""{NAMES} "Card" @> '{{"insured": true}}'"""],
         [f"""{NAMES} ("Card" ->> 'weight')::int NOT IN (62, 74)"""],
+    ),
+    "Which patients have an age of more than 41?": (
+        f"""{NAMES} ("Card" ->> 'age')::int > 41""",
+        [f"""{NAMES} ("Card" ->> 'age')::int >= 42"""],
+        [f"""{NAMES} ("Card" ->> 'age')::int >= 41"""],
     ),
     "Which visits have no bill?": (
         f'{VISITS} "No" NOT IN (SELECT "No" FROM billing."Visit")',

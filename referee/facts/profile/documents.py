@@ -13,6 +13,8 @@ Path = tuple[str | int, ...]
 
 CHANGE_CHANCE = 0.3
 DEEPEST = 8
+MODELS_MIXED = 6
+"""If so many lists have one length, as points do, each item keeps its place."""
 FLAG_OR_NUMBER = re.compile(r"true|false|-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?")
 
 
@@ -34,6 +36,8 @@ def recombined(texts: Sequence[str], rng: Random, respelt: Callable[[str], str])
             present = (key for key in keys if key in rng.choice(alike))
             return {key: mixed([o[key] for o in alike if key in o], depth + 1) for key in present}
         if isinstance(model, list) and depth < DEEPEST:
+            if len(alike) >= MODELS_MIXED and {*map(len, alike)} == {len(model)} != {1}:
+                return [mixed(list(items), depth + 1) for items in zip(*alike, strict=True)]
             items = [item for other in alike for item in other]
             size = max(min(map(len, alike)), len(model) + rng.choice((-1, 0, 0, 1))) if items else 0
             found = [mixed(items, depth + 1) for _ in range(size)]
@@ -49,7 +53,7 @@ def recombined(texts: Sequence[str], rng: Random, respelt: Callable[[str], str])
     return _written(mixed(list(map(json.loads, texts)), 0), texts[0])
 
 
-def in_place_of(part: Any, value: Any) -> Any:
+def _in_place_of(part: Any, value: Any) -> Any:
     """A flag stays `true` or `false`, and a number a number, though a query compares its text."""
     if isinstance(part, int | float) and isinstance(value, str) and FLAG_OR_NUMBER.fullmatch(value):
         value = json.loads(value)
@@ -59,12 +63,13 @@ def in_place_of(part: Any, value: Any) -> Any:
 def with_value(text: str, path: Path, value: Value) -> str:
     def changed(part: Any, rest: Path) -> Any:
         if not rest:
-            return in_place_of(part, value)
+            return _in_place_of(part, value)
         if isinstance(step := rest[0], str):
             part = part if isinstance(part, dict) else {}
             return part | {step: changed(part.get(step), rest[1:])}
         items = part if isinstance(part, list) else []
-        old = items[step] if 0 <= step < len(items) else None
+        step = max(step + len(items), 0) if step < 0 else step
+        old = items[step] if step < len(items) else None
         return [*items[:step], changed(old, rest[1:]), *items[step + 1 :]]
 
     return text if isinstance(value, bytes) else _written(changed(json.loads(text), path), text)

@@ -15,7 +15,7 @@ from random import Random
 from referee.engines import Value, intervals
 from referee.engines.structure import Structure
 from referee.facts.profile.calendars import Layout, Lengths, layout_of
-from referee.facts.profile.documents import is_document, recombined
+from referee.facts.profile.documents import MODELS_MIXED, is_document, recombined
 from referee.facts.profile.text_form import TextForm, text_form_of
 from referee.facts.profile.typed_examples import usual_examples
 
@@ -269,8 +269,8 @@ class Format:
         if self.structure and (new := self.structure.invented(self.examples, rng)) is not None:
             return new
         if self.is_json:
-            models = list(map(str, rng.sample(self.examples, min(6, len(self.examples)))))
-            return recombined(models, rng, lambda text: respelt(text, rng, room))
+            models = rng.sample(self.examples, min(MODELS_MIXED, len(self.examples)))
+            return recombined(list(map(str, models)), rng, lambda text: respelt(text, rng, room))
         return self.prefix + respelt(str(model)[len(self.prefix) :], rng, room)
 
     def values_for(self, constant: Value, rng: Random) -> list[Value]:

@@ -100,8 +100,7 @@ class Candidates:
             models = [*self.held, *self.real] or [self._model]
             near = self.structure.around(list(dict.fromkeys(constants)), models)
             yield from islice(near, _MOST_INSIDE)
-            if not self.strict_type.startswith("json"):
-                return
+            return
         for constant in dict.fromkeys(constants):
             if isinstance(self.scale, PackedDates):
                 yield from self.scale.starting_with(constant)

@@ -13,11 +13,13 @@ from itertools import pairwise, product
 from referee.engines import ColumnRef, Engine, Row, Value
 from referee.engines.tokens import quote
 from referee.facts.profile.definitions import base_type, domains_in
+from referee.facts.profile.documents import is_document, with_value
+from referee.hidden.analysis.formulas import path_in
 from referee.hidden.analysis.syntax import render
 from referee.hidden.edits.candidates import Candidates
 from referee.hidden.edits.conditions import Condition
 from referee.hidden.edits.rows import Editor, Rows
-from referee.hidden.edits.values import Scale, number_in, shifted, with_numbers_near
+from referee.hidden.edits.values import Scale, number_in, shifted
 
 _PROBES = 16
 """How many values between two sides are tried at once."""
@@ -112,11 +114,11 @@ class Sides:
 
     def documents_at_bounds(self) -> list[Value]:
         """For a bound on a number inside JSON. One of several may meet the query's other tests."""
-        paths = [str(text) for text in self.condition.literals if str(text).startswith("$.")]
-        numbers = [n for n in map(number_in, self.constants) if n is not None] if paths else []
-        path = max(paths, key=len, default="")
-        pairs = product(self.holding(True)[:_MOST_DOCUMENTS], numbers)
-        return [each for model, n in pairs for each in with_numbers_near(model, path, n)]
+        path = path_in(self.condition.test)
+        numbers = [n for n in map(number_in, self.constants) if n is not None] if path else []
+        models = filter(is_document, self.holding(True)[:_MOST_DOCUMENTS])
+        cases = product(models, numbers, (0, -1, 1))
+        return [with_value(str(model), path, n + step) for model, n, step in cases]
 
     def aligned(self) -> Rows:
         """The rows, with the value that was tried in each of the condition's other columns."""

@@ -9,7 +9,7 @@ from math import isfinite
 from typing import Any
 
 from referee.engines import Value
-from referee.facts.profile.documents import in_place_of
+from referee.facts.profile.documents import with_value
 
 _DATE = re.compile(r"(\d{4})([-/])(\d\d)\2(\d\d)([ T]\d\d:\d\d:\d\d)?(.*)", re.ASCII | re.DOTALL)
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d{1,6})?", re.ASCII)
@@ -184,8 +184,8 @@ def suggested_by(constant: Value, model: Value, constants: list[Value], year: in
         if isinstance(constant, str) and number is None:
             number = number_in(re.sub("[%_*?]", "", constant))
         return [] if number is None or isinstance(model, bytes) else [number]
-    if (document := _json_in(model)) is not None:
-        return list(_documents(document, constant, constants))
+    if _json_in(model) is not None:
+        return list(_documents(model, constant, constants))
     if isinstance(constant, str):
         found += _matching(constant, model)
     if number is not None:
@@ -236,28 +236,12 @@ def _with_shifted_leaves(document: Any, by: int) -> Any:
     return document if document is None or isinstance(document, bool) else shifted(document, by)
 
 
-def with_numbers_near(document: Value, path: str, bound: float) -> list[Value]:
-    """The document with the bound at a path, and with a number on either side of it."""
-    found, keys = _json_in(str(document)), path.removeprefix("$.").split(".")
-    if not isinstance(found, dict):
-        return []
-    return [json.dumps(_with_leaf(found, keys, bound + step)) for step in (0, -1, 1)]
-
-
-def _documents(document: Any, path: Value, constants: list[Value]) -> Iterator[str]:
+def _documents(model: str, path: Value, constants: list[Value]) -> Iterator[str]:
     """The document without the value at a path, and with each constant and its neighbours there."""
-    if not isinstance(path, str) or not isinstance(document, dict):
+    if not isinstance(path, str) or not isinstance(document := _json_in(model), dict):
         return
-    leaves: list[Any] = [c for c in constants if c != path and not isinstance(c, bytes)]
+    leaves: list[Value] = [c for c in constants if c != path]
     leaves += [shifted(leaf, by) for leaf in leaves for by in (-1, 1, 1000)]
-    keys = path.removeprefix("$.").split(".")
-    for leaf in (None, *leaves, "x"):
-        yield json.dumps(_with_leaf(document, keys, leaf))
-
-
-def _with_leaf(document: Any, keys: list[str], leaf: Any) -> Any:
-    if not keys:
-        return in_place_of(document, leaf)
-    others = dict(document) if isinstance(document, dict) else {}
-    inner = _with_leaf(others.pop(keys[0], None), keys[1:], leaf)
-    return others if inner is None else others | {keys[0]: inner}
+    keys = tuple(path.removeprefix("$.").split("."))
+    yield json.dumps({key: part for key, part in document.items() if key != keys[0]})
+    yield from (with_value(model, keys, leaf) for leaf in (*leaves, "x"))

@@ -215,7 +215,8 @@ class TargetReader:
         self._evaluations += 1
         rare = self._with_rarer_result(ref, clause, tried) if _is_formula(clause) else []
         # A clause may name the parts by an alias, or differ from the gold's on its usual side.
-        kinds = self._meeting_the_gold(ref, rare or tried), rare or tried
+        met = self._meeting_the_gold(ref, tried)
+        kinds = [v for v in met if v in rare], [v for v in met if v not in rare], rare or tried
         spread = (value for kind in kinds for value in kind[:: 1 + len(kind) // _INSIDE_KEPT])
         return [*tried[:_INSIDE_KEPT], *spread]
 
