@@ -22,6 +22,7 @@ INSERT INTO "Care"."Patient"
 SELECT md5(n::text)::uuid, name,
     ('{nuts,latex,pollen,iodine,"egg white"}'::text[])[1 + n % 4 : 2 + n % 4],
     jsonb_build_object('insured', n % 3 > 0, 'weight', 50 + 4 * n, 'age', 20 + 5 * n)
+        || jsonb_build_object('pressure', ARRAY[110 + 3 * n, 60 + 4 * n])
 FROM unnest('{Ada Reid,Bo Lind,Cy Marsh,Dee Shaw,Eli Ross,Fay Kerr,Gus Bell}'::text[])
     WITH ORDINALITY AS p (name, n);
 INSERT INTO "Care"."Visit"
@@ -72,6 +73,11 @@ CASES = {
         f"""{NAMES} ("Card" ->> 'age')::int > 41""",
         [f"""{NAMES} ("Card" ->> 'age')::int >= 42"""],
         [f"""{NAMES} ("Card" ->> 'age')::int >= 41"""],
+    ),
+    "Which patients' last pressure figure is more than 73?": (
+        f"""{NAMES} ("Card" -> 'pressure' ->> -1)::int > 73""",
+        [f"""{NAMES} ("Card" -> 'pressure' ->> 1)::int >= 74"""],
+        [],
     ),
     "Which visits have no bill?": (
         f'{VISITS} "No" NOT IN (SELECT "No" FROM billing."Visit")',

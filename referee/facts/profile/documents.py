@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
+from operator import getitem
 from random import Random
 from typing import Any
 
@@ -73,6 +75,14 @@ def with_value(text: str, path: Path, value: Value) -> str:
         return [*items[:step], changed(old, rest[1:]), *items[step + 1 :]]
 
     return text if isinstance(value, bytes) else _written(changed(json.loads(text), path), text)
+
+
+def has_plain_value(text: Value, path: Path) -> bool:
+    """Whether `with_value` would keep the document's shape."""
+    try:
+        return not isinstance(reduce(getitem, path, json.loads(str(text))), dict | list)
+    except (LookupError, TypeError):
+        return False
 
 
 def paths_in(text: str) -> Iterator[Path]:

@@ -13,7 +13,7 @@ from itertools import pairwise, product
 from referee.engines import ColumnRef, Engine, Row, Value
 from referee.engines.tokens import quote
 from referee.facts.profile.definitions import base_type, domains_in
-from referee.facts.profile.documents import is_document, with_value
+from referee.facts.profile.documents import has_plain_value, is_document, with_value
 from referee.hidden.analysis.formulas import path_in
 from referee.hidden.analysis.syntax import render
 from referee.hidden.edits.candidates import Candidates
@@ -117,7 +117,7 @@ class Sides:
         path = path_in(self.condition.test)
         numbers = [n for n in map(number_in, self.constants) if n is not None] if path else []
         models = filter(is_document, self.holding(True)[:_MOST_DOCUMENTS])
-        cases = product(models, numbers, (0, -1, 1))
+        cases = product((m for m in models if has_plain_value(m, path)), numbers, (0, -1, 1))
         return [with_value(str(model), path, n + step) for model, n, step in cases]
 
     def aligned(self) -> Rows:
