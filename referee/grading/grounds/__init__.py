@@ -15,6 +15,7 @@ from itertools import chain
 
 from referee.grading.grounds import (
     additions,
+    aggregates,
     arbitrary,
     caps,
     comparisons,
@@ -42,6 +43,7 @@ GROUNDS: tuple[Callable[[Case, Reading, Variant], Iterator[Rejection]], ...] = (
     outputs.not_followed,
     ranks.not_followed,
     rows.not_followed,
+    aggregates.of_another_kind,
     links.ignored,
     additions.unasked,
     constants.unasked,

@@ -4,6 +4,7 @@ For `AND name <> 'Okafor'`, the rows are named Okafor. The answer fails if it th
 gold, and would not without that condition.
 """
 
+import re
 from collections.abc import Iterator
 from itertools import product
 
@@ -11,8 +12,9 @@ from sqlglot import exp
 
 from referee.engines import Value
 from referee.engines.tokens import quote
+from referee.grading.question import stand_ins
 from referee.grading.question.case import Case, Rejection
-from referee.grading.question.redundancy import FEWEST_ALIKE, FEWEST_ROWS, is_implied
+from referee.grading.question.redundancy import FEWEST_ALIKE, FEWEST_ROWS, are_names, is_implied
 from referee.grading.question.task import QuestionTask, Variant
 from referee.hidden.analysis.syntax import render
 from referee.hidden.edits.candidates import MOST_CONSTANTS
@@ -21,10 +23,14 @@ from referee.hidden.edits.reading import Reading
 from referee.hidden.edits.rows import Rows
 from referee.hidden.edits.sides import Sides
 from referee.types import Ground
+from referee.wording.mentions import words_of
 from referee.wording.statement import may_be_one_value
 
 VALUES_TRIED = 4
 KEYS_TRIED = 40
+_NO_VALUE = frozenset({"n/a", "null", "none", "nan", "unknown", "0000-00-00"})
+_LAYOUT = re.compile(r"(?=.*[^%_*?])(\[\^?0-9\]|[^\w\[]|_)+")
+"""A pattern with punctuation or places for digits, and no letter or digit of its own."""
 
 
 def unasked(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection]:
@@ -77,15 +83,42 @@ def _is_fair(
         )
         if is_absent and any(may_be_one_value(*pair) for pair in product(constants, spelt)):
             return True
+    if _guards_the_format(case, sides, constants):
+        return True
     if not is_needed:
         return condition.is_equality and _is_redundant(case, answer, sides)
     alone = answer.with_truths({condition: _neutral_truth(case, answer, condition)})
     if task.are_same(case.on_visible, case.run(task.real.visible, alone)):
         return False
-    is_other_of_two = len(values := set(spread) - {None}) == 2 and values == {*constants, *spelt}
+    values = set(spread) - {None}
+    are_kinds = len(values) == 2 or not are_names(task, [ref])
+    is_the_rest = are_kinds and values <= {*constants, *spelt} and not condition.bounds
     is_category = all(spread.count(c) >= FEWEST_ALIKE for c in constants)
     is_common = is_category and len(spread) >= FEWEST_ROWS
-    return case.has_stand_in or is_common or (is_other_of_two and bool(spelt))
+    if case.has_stand_in or is_common or (is_the_rest and bool(spelt)):
+        return True
+    found = {value for value in sides.holding(True) if value in sides.real_values}
+    is_short_for = isinstance(condition.test, exp.Like) and found and found <= {*spelt}
+    return bool(is_short_for) or stand_ins.for_part(case, sides)
+
+
+def _guards_the_format(case: Case, sides: Sides, constants: list[Value]) -> bool:
+    """It takes 'N/A' for NULL, or asks for a type or for punctuation that every real value has."""
+    task, condition, ref = case.task, sides.condition, sides.ref
+    if all(str(constant).strip().casefold() in _NO_VALUE for constant in constants):
+        return condition.is_equality == condition.is_alternative and not condition.bounds
+    is_pattern = isinstance(condition.test, exp.Like | exp.Glob) and condition.is_bare
+    is_denied = condition.node is not condition.test or bool(condition.test.args.get("negate"))
+    # `NOT GLOB '*[^0-9]*'` asks for digits, but `NOT LIKE '%-%'` rules values out.
+    is_layout = is_pattern and all(
+        _LAYOUT.fullmatch(text) and ("^" in text) == is_denied for text in map(str, constants)
+    )
+    is_of_form = is_layout or isinstance(condition.operands[0], exp.Typeof)
+    if condition.is_alternative or not (is_of_form and (test := condition.of_one_row(ref, {}))):
+        return False
+    unmet = task.real.where(ref.table, f"NOT ({render(test)})", FEWEST_ROWS, case.rows_of)
+    texts = map(str, task.editor.values({ref.table: unmet}, ref))
+    return all(text.casefold() in _NO_VALUE or not words_of(text) for text in texts)
 
 
 def _is_redundant(case: Case, answer: Reading, sides: Sides) -> bool:
@@ -130,7 +163,10 @@ def _keeps_invariants(task: QuestionTask, base: Variant, edited: Variant) -> boo
 def _edits(case: Case, rows: Rows, sides: Sides, constants: list[Value]) -> Iterator[Rows]:
     """The rows with values on which the condition drops a row, or lets another in."""
     editor, ref = case.task.editor, sides.ref
-    own = [value for value in constants[:MOST_CONSTANTS] if sides.holds_for(value) is not None]
+    # The 1980 of a test of a date's year is no date, and the pattern '3_' is no number.
+    scale = sides.candidates.scale
+    own = [v for v in constants[:MOST_CONSTANTS] if not scale or scale.place(v) is not None]
+    own = [value for value in own if sides.holds_for(value) is not None]
     turns = [value for turn in sides.turns for value in turn] if sides.condition.bounds else []
     wanted = sides.condition.is_alternative
     values = [v for v in (*own, *turns) if sides.holds_for(v) == wanted] + sides.holding(wanted)

@@ -40,7 +40,12 @@ def _caps(case: Case, gold: Reading, answer: Reading) -> Iterator[tuple[int, str
                 yield size, answer.rewritten([(limit, own)])
     for condition in answer.conditions:
         for size in _sizes(case.added_constants(condition) if condition.counts else []):
-            yield size, answer.with_truths({condition: not condition.is_alternative})
+            test = condition.test
+            if isinstance(test, exp.Between) and test is condition.node:
+                at_least = exp.GTE(this=test.this.copy(), expression=test.args["low"].copy())
+                yield size, answer.rewritten([(test, at_least)])
+            else:
+                yield size, answer.with_truths({condition: not condition.is_alternative})
 
 
 def _sizes(constants: list[Value]) -> list[int]:

@@ -14,10 +14,10 @@ from sqlglot import exp
 
 from referee.engines import Row, Value
 from referee.grading.question import stand_ins
-from referee.grading.question.case import PERCENT, Case, Reaction, Rejection
+from referee.grading.question.case import Case, Reaction, Rejection
 from referee.grading.question.redundancy import are_names
 from referee.grading.question.series import reactions
-from referee.grading.question.task import QuestionTask, Variant
+from referee.grading.question.task import PERCENT, QuestionTask, Variant
 from referee.hidden.edits.conditions import Condition
 from referee.hidden.edits.reading import Reading
 from referee.hidden.edits.rows import Rows, replaced
@@ -55,7 +55,7 @@ def _of_a_value(
     plain = base.remembered(sides, partial(_plain_values, task, gold, sides))
     reaction, edited = next(filter(None, map(test.with_value, plain)), (Reaction.UNTESTED, base))
     if reaction is Reaction.IGNORES:
-        is_unfair = _is_stated(case, gold, sides) and not test.follows_single_rows(edited)
+        is_unfair = _is_stated(case, gold, base, sides) and not test.follows_single_rows(edited)
         if is_unfair and not stand_ins.for_condition(case, base, sides):
             reason = f"It ignores the condition {condition.text}."
             yield Rejection(Ground.CONDITION, reason, edited.rows)
@@ -63,7 +63,11 @@ def _of_a_value(
     for value in base.remembered((sides, "ends"), partial(_beyond_stated_ends, task, sides)):
         reaction, edited = test.with_value(value, is_edge=True) or (Reaction.UNTESTED, base)
         is_ignored = reaction is Reaction.IGNORES and sides.ref in case.reads
-        if is_ignored and _is_stated(case, gold, sides):
+        if (
+            is_ignored
+            and _is_stated(case, gold, base, sides)
+            and not stand_ins.for_part(case, sides)
+        ):
             reason = f"It ignores part of the condition {condition.text}."
             yield Rejection(Ground.CONDITION, reason, edited.rows)
     for value, control in base.remembered((sides, "edges"), lambda: list(_edges(task, sides))):
@@ -84,7 +88,8 @@ def _beyond_stated_ends(task: QuestionTask, sides: Sides) -> list[Value]:
     else:
         is_period = condition.is_equality and sides.candidates.are_times
         is_stated = is_period and not statement.may_be_open_ended
-    is_guard = bool({0, 1, PERCENT} & {*sides.constants})
+    is_whole = PERCENT in sides.constants and task.is_share(condition)
+    is_guard = is_whole or bool({0, 1} & {*sides.constants})
     has_month = any(_MONTH.match(str(c)) and statement.mentions(c) for c in sides.constants)
     ends = sides.beyond_both_ends() if is_stated and not is_guard else []
     return [*ends, *(sides.in_other_years() if has_month else ())]
@@ -197,16 +202,18 @@ class _Test:
     def _shares_its_column(self) -> bool:
         """As in "both ash and tin pots", where the rows that meet the other must stay."""
         own, ref = self.sides.condition, self.sides.ref
-        others = (c for c in self.gold.value_conditions if ref in c.columns and c is not own)
-        return own.is_equality and any(
-            c.is_equality and c.literals != own.literals and not c.is_alternative for c in others
+        return any(
+            (own.is_equality and c.is_equality)
+            or c.node.parent_select is not own.node.parent_select
+            for c in self.gold.value_conditions
+            if ref in c.columns and c.literals != own.literals and not c.is_alternative
         )
 
     def _is_pattern(self, is_edge: bool) -> bool:
         return is_edge and isinstance(self.sides.condition.test, exp.Like)
 
 
-def _is_stated(case: Case, gold: Reading, sides: Sides) -> bool:
+def _is_stated(case: Case, gold: Reading, base: Variant, sides: Sides) -> bool:
     """One that the gold needs on the real rows counts as stated: the gold was checked there."""
     task, condition = case.task, sides.condition
     if case.reading is None or not task.statement.is_read:
@@ -215,7 +222,7 @@ def _is_stated(case: Case, gold: Reading, sides: Sides) -> bool:
     paths = [str(text) for text in condition.literals if str(text).startswith("$.")]
     constants = sides.constants or ([] if paths else condition.literals)
     is_guard = not any(constants) and not paths and _is_used_otherwise(gold, sides)
-    if is_guard or stand_ins.follows_the_hint(case, names, constants):
+    if is_guard or stand_ins.follows_the_hint(case, base, names, constants):
         return False
     is_shown = not any(constants) and sides.ref in gold.outputs
     may_be_stated = not is_shown or task.statement.states_absence()
@@ -229,7 +236,8 @@ def _is_used_otherwise(gold: Reading, sides: Sides) -> bool:
     others = (c for c in gold.value_conditions if c is not sides.condition and any(c.literals))
     tested = {ref.column.lower() for each in others for ref in each.columns}
     is_tested = not sides.condition.bounds and sides.ref.column.lower() in tested
-    return sides.ref in gold.ranks(True) or is_tested
+    is_joined_by = any(sides.ref in pair for pair in gold.joins) and not sides.holds_for(None)
+    return sides.ref in gold.ranks(True) or is_tested or is_joined_by
 
 
 def _edges(task: QuestionTask, sides: Sides) -> Iterator[tuple[Value, Value]]:

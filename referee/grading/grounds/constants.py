@@ -17,7 +17,7 @@ from referee.hidden.analysis.syntax import Node
 from referee.hidden.edits.conditions import value_of
 from referee.hidden.edits.reading import Reading
 from referee.hidden.edits.rows import Rows, without
-from referee.hidden.edits.values import Scale, shifted
+from referee.hidden.edits.values import Scale, number_in, shifted
 from referee.types import Ground
 
 MOST_NUMBERS = 8
@@ -29,7 +29,7 @@ def unasked(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection]:
     if not case.may_add_constants or (answer := case.reading) is None:
         return
     numbers = (node for node in answer.tree.find_all(exp.Literal) if node.is_number)
-    added = [node for node in numbers if not case.is_given(value_of(node))]
+    added = [n for n in numbers if number_in(value_of(n)) and not case.is_given(value_of(n))]
     for node in added[:MOST_NUMBERS]:
         if isinstance(node.parent, _LIMITING) and node.parent.expressions:
             found = _as_a_limit(case, answer, base, node)
@@ -70,13 +70,11 @@ def _for_a_count(case: Case, answer: Reading, base: Variant, node: Node) -> Iter
 def _for_a_subquery(
     case: Case, gold: Reading, answer: Reading, base: Variant, node: Node
 ) -> Iterator[Variant]:
-    """All of the column's values move together, and the gold's bound moves with them."""
+    """All of the column's values move together, and the subquery's value moves with them."""
     task = case.task
-    computed = {
-        ref for c in gold.conditions if c.has_subquery and not c.equated for ref in c.columns
-    }
-    bounds = (c for c in answer.value_conditions if any(node is n for _, n in c.bounds))
-    for ref in (ref for c in bounds for ref in c.columns if ref in computed - gold.tested):
+    computed = {*gold.ranks(False)}.difference(gold.sorted_by, gold.tested)
+    tests = (c for c in answer.value_conditions if any(node is each for each in c.fixed))
+    for ref in (r for c in tests for r in c.columns if r in computed and case.added_constants(c)):
         values = task.editor.values(base.rows, ref) if task.editor.is_stored(ref) else []
         if values and Scale.of(values) and case.agrees(base):
             for by in (1 + int(float(node.name)), -1 - int(float(node.name))):

@@ -80,7 +80,7 @@ def _exclusions(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection]
         is_by_name = source in (None, ref) and not task.editor.is_key(ref)
         if not (is_by_name and case.gold_tables <= case.tables and gold.tested <= case.reads):
             edited = _ignored_when_pointed(case, base, ref, source)
-            if edited and not stand_ins.for_rows(case):
+            if edited and not stand_ins.for_rows(case, base):
                 reason = f"It does not rule out rows by {ref.table}.{ref.column}."
                 yield Rejection(Ground.DATA, reason, edited.rows)
 

@@ -40,13 +40,19 @@ def not_followed(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection
         reaction = case.reaction(base, edited)
         if reaction is Reaction.DIFFERS:
             # It may be another reading, but not if it has lost its rows with their old values.
-            is_lost = not (task.editor.is_key(ref) or case.has_answer(edited)) and case.agrees(base)
+            is_lost = not (case.has_answer(edited) or _is_key(case, ref)) and case.agrees(base)
             is_fair = not (is_lost or case.looks_up) or goes_with_others(case, base, ref)
         else:
             is_fair = reaction is not Reaction.IGNORES or stand_ins.for_column(case, base, ref)
         if not is_fair:
             reason = f"Its result does not follow the values of {ref.table}.{ref.column}."
             yield Rejection(Ground.DATA, reason, edited.rows)
+
+
+def _is_key(case: Case, ref: ColumnRef) -> bool:
+    """In the schema, or in a join of either query."""
+    joins = case.reading.joins if case.reading else ()
+    return case.task.editor.is_key(ref) or any(ref in pair and len({*pair}) > 1 for pair in joins)
 
 
 def _with_new_values(

@@ -48,10 +48,10 @@ def _repeats(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection]:
 def _dropped_repeats(
     case: Case, gold: Reading, answer: Reading, base: Variant
 ) -> Iterator[Rejection]:
-    sums = [node for node in answer.tree.find_all(exp.Distinct) if _is_summed(node)]
+    sums = [node for node in answer.tree.find_all(exp.Distinct) if _is_summed(answer, node)]
     if not sums or (case.task.statement.asks_for_distinct and case.task.statement.is_read):
         return
-    plain = answer.rewritten((node, node.expressions[0]) for node in sums)
+    plain = answer.rewritten((node, next(iter(node.expressions), None)) for node in sums)
     # Where the sum only ranks, one copy may change nothing: any group must be able to lead.
     members = dict.fromkeys(member for each in case.joined(base, gold) for member in each)
     finest = case.task.finest(table for table, _ in members)
@@ -116,7 +116,17 @@ def _has_repeats(result: Result) -> bool:
     return len(set(result.rows)) < len(result.rows)
 
 
-def _is_summed(distinct: exp.Distinct) -> bool:
+def _is_summed(answer: Reading, distinct: exp.Distinct) -> bool:
+    """In a sum's argument, or in a subquery of one column that is summed outside it."""
     holder = distinct.parent
+    if isinstance(holder, exp.Select) and len(holder.expressions) == 1:
+        output, sums = holder.expressions[0].unalias(), answer.tree.find_all(exp.Sum, exp.Avg)
+        columns = (each.this for each in sums if isinstance(each.this, exp.Column))
+        sources = ((answer.names.source(column), column.name) for column in columns)
+        return any(
+            found is output
+            for source, name in sources
+            for found in (answer.names.supplied(source, name) if source else ())
+        )
     is_total = isinstance(holder, exp.Anonymous) and holder.name.lower() == "total"
     return is_total or isinstance(holder, exp.Sum | exp.Avg)

@@ -15,6 +15,7 @@ from referee.hidden.edits.reading import Reading
 from referee.hidden.edits.rows import Rows, without
 from referee.types import Ground
 
+MEMBERS_TRIED = 8
 _FIRST_HALF, _SECOND_HALF, _ALL = (0, 1), (1, 2), (0, 2)
 
 
@@ -30,7 +31,7 @@ def not_followed(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection
             edited = mostly_missed(case, reactions(case, base, ("excluded", number), edits, 1))
             reason = f"It does not rule out rows by {tables[0]}."
         counts_too = select in gold.counted and _counts(case)
-        if edited and not stand_ins.for_rows(case, counts_too=counts_too):
+        if edited and not stand_ins.for_rows(case, base, counts_too=counts_too):
             yield Rejection(Ground.DATA, reason, edited.rows)
 
 
@@ -51,16 +52,21 @@ def _not_counted(
         return next(iter(seen[Reaction.IGNORES]), None)
     # It may count them by another route, and then needs at least some of them.
     edits += [partial(_with_fewer, base.rows, table, _ALL) for table in tables]
-    return mostly_missed(case, reactions(case, base, ("counted", number), edits, 1))
+    enough = len(edits) + 1 if case.looks_up else 1
+    return mostly_missed(case, reactions(case, base, ("counted", number), edits, enough))
 
 
 def _with_more(case: Case, gold: Reading, base: Variant, number: int, table: str) -> Rows | None:
-    """With copies of the last of the table's rows that the gold joins: enough to take the lead."""
+    """With copies of a row that the gold joins: enough to take the lead, if it is behind."""
     task, joined = case.task, case.joined(base, gold, number)
     members = [(name, row) for each in joined for name, row in each if name == table]
     fresh = {ref for ref in gold.counted_columns if ref.table == table} - gold.tested - gold.grouped
     fresh = {ref for ref in fresh if not task.editor.is_key(ref)}
-    return task.grown(base.rows, members[-1:], fresh, len(members) + 1) if members else None
+    for member in members[::-1][:MEMBERS_TRIED]:
+        grown = Variant(task.grown(base.rows, [member], fresh, len(members) + 1))
+        if not task.allows(grown, task.result(base)):
+            return grown.rows
+    return None
 
 
 def _with_fewer(rows: Rows, table: str, halves: tuple[int, int]) -> Rows:

@@ -97,12 +97,13 @@ def _from_real_rows(case: Case) -> Iterator[Variant]:
 
 
 def _may_stand_in(case: Case, gold: Reading, condition: Condition) -> bool:
-    """Whether a condition of the answer's is on other columns, and some real row meets it."""
+    """Whether a condition of the answer's is on other columns, with a given or a real value."""
     task, ref = case.task, condition.columns[0]
     kept = {each for tested in task.kept_keys(gold) for each in task.editor.linked(tested)}
     if not kept.isdisjoint(condition.columns) or not (test := condition.of_one_row(ref, {})):
         return False
-    return bool(task.real.where(ref.table, render(test), 1, case.rows_of))
+    is_given = any(condition.literals) and not case.added_constants(condition)
+    return is_given or bool(task.real.where(ref.table, render(test), 1, case.rows_of))
 
 
 def _mended(case: Case, rows: Rows, joining: Reading, conditions: list[Condition]) -> Variant:

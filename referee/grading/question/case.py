@@ -10,11 +10,12 @@ from referee.answer_key import Read
 from referee.engines import ColumnRef, Database, Result, Row, Value
 from referee.engines.tokens import constant_in, words
 from referee.grading.listing import is_spelt
-from referee.grading.question.task import QuestionTask, Variant, shows_nothing
+from referee.grading.question.task import PERCENT, QuestionTask, Variant, shows_nothing
 from referee.hidden.edits.conditions import Condition
 from referee.hidden.edits.reading import Reading
 from referee.hidden.edits.rows import Joined, Rows
 from referee.hidden.edits.sample import joined_rows
+from referee.hidden.edits.values import number_in, shifted
 from referee.hidden.examine.timer import SearchTimer
 from referee.types import Ground
 from referee.wording.mentions import Mentions
@@ -22,7 +23,6 @@ from referee.wording.mentions import Mentions
 LARGER_SAMPLE = 25
 HARMLESS = (0, "", "0")
 """The constants of guards."""
-PERCENT = 100
 FACTORS = (1, 12, 24, 60, PERCENT, 365, 365.25, 1_000, 3_600)
 """They count rows, or change a unit."""
 MOST_JOINED = 20
@@ -161,6 +161,26 @@ class Case:
         is_mistaken = keeps_some or task.allows(edited, result, mistake())
         return Reaction.IGNORES if is_mistaken else Reaction.DIFFERS
 
+    def depends_on(self, base: Variant, ref: ColumnRef) -> bool:
+        """Whether other values in a column change its result. In dead code they do not."""
+        editor = self.task.editor
+        if not (self.has_answer(base) and editor.is_stored(ref)) or editor.is_unique(ref):
+            return True
+        held = editor.values(base.rows, ref)
+        values = sorted(
+            {*held, *editor.values({ref.table: self.task.real.spread(ref.table)}, ref)},
+            key=lambda v: (number_in(v) or 0, str(v)),
+        )
+        mirrored = dict(zip(values, reversed(values), strict=True))
+        edits = [editor.changed(base.rows, ref, mirrored.get)]
+        edits += (editor.filled(base.rows, ref, v) for v in (*values[:1], *values[-1:], *held[:3]))
+        edits.append(
+            editor.changed(base.rows, ref, lambda v: None if v is None else shifted(v, 500))
+        )
+        return not all(
+            self.task.are_same(self.result(base), self.result(Variant(e))) for e in edits
+        )
+
     def joined(self, variant: Variant, query: Reading, number: int = 0) -> list[Joined]:
         """The rows there that one of a query's SELECTs joins and keeps."""
         database = self.task.loader.load(variant.rows)
@@ -184,9 +204,18 @@ class Case:
         gold = self.task.reading
         near = [c for each in (gold.conditions if gold else ()) for c in each.literals]
         given = Mentions(" ".join(map(str, [*near, *self.task.statement.bound_numbers])))
-        is_share = not condition.counts and not any(map(self.task.editor.is_key, condition.columns))
-        unexcused = (c for c in added if not (is_share and c == PERCENT))
-        return [c for c in unexcused if not any(map(given.has, _neighbours(c)))]
+        guards = self._guards(condition) if added else []
+        return [c for c in added if c not in guards and not any(map(given.has, _neighbours(c)))]
+
+    def _guards(self, condition: Condition) -> list[Value]:
+        """`>= 1` is `> 0`, and no share is above the whole."""
+        ends = {">=": (1,), "<=": (1, PERCENT) if self.task.is_share(condition) else ()}
+        return [
+            value
+            for sign, node in condition.bounds
+            for value in self.task.constants([node], self.rows_of)
+            if value in ends.get(sign, ())
+        ]
 
     @cached_property
     def may_add_constants(self) -> bool:
@@ -202,6 +231,10 @@ class Case:
     @cached_property
     def looks_up(self) -> bool:
         """Whether it tests for a value, or outputs one, that nothing gives."""
+        return self.looks_up_beside(lambda _: False)
+
+    def looks_up_beside(self, is_fair: Callable[[Condition], bool]) -> bool:
+        """The same, leaving some of its conditions aside."""
         if not self.may_add_constants:
             return False
         if self.reading is None:
@@ -210,7 +243,7 @@ class Case:
         cells = {cell for row in self.on_visible.rows for cell in row}
         used = [c for c in self.reading.computed_with if not isinstance(c, str) or c in cells]
         is_computed = all(self.is_given(constant) or constant in FACTORS for constant in used)
-        return not is_computed or any(map(self.added_constants, tested))
+        return not is_computed or any(self.added_constants(c) and not is_fair(c) for c in tested)
 
     @cached_property
     def _names(self) -> frozenset[str]:

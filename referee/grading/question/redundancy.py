@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import product
 
-from referee.engines import ColumnRef, Row
+from referee.engines import ColumnRef, ForeignKey, Row
 from referee.engines.tokens import quote
 from referee.grading.question.case import Case
 from referee.grading.question.task import QuestionTask
@@ -50,6 +50,24 @@ def copies_read(case: Case, ref: ColumnRef) -> Iterator[ColumnRef]:
             yield pair[1]
 
 
+def counts_rows_of(task: QuestionTask, ref: ColumnRef, table: str) -> bool:
+    """Whether the column holds the number of its row's children in that table."""
+
+    def is_count(fk: ForeignKey) -> bool:
+        parent, child = (task.real.schema.tables[name].sql_name for name in (ref.table, table))
+        own, key = (quote(each.column) for each in fk.pairs[0])
+        sql = (
+            f"SELECT a.{quote(ref.column)}, coalesce(b.n, 0) FROM {parent} AS a LEFT JOIN"
+            f" (SELECT {own} AS k, count(*) AS n FROM {child} GROUP BY 1) AS b ON b.k = a.{key}"
+        )
+        return _are_alike(task.rows_of(task.real.visible, f"{sql} LIMIT {ROWS_COMPARED}") or [])
+
+    keys = (fk for fk in task.real.foreign_keys if (fk.parent, fk.child) == (ref.table, table))
+    return any(
+        task.whole.remembered(("count", ref, fk.pairs), partial(is_count, fk)) for fk in keys
+    )
+
+
 def _side_by_side(task: QuestionTask, one: ColumnRef, other: ColumnRef) -> Iterator[str]:
     """A query for both columns: of one table, along a foreign key, or under a common parent."""
     first, second = (task.real.schema.tables[ref.table].sql_name for ref in (one, other))
@@ -91,13 +109,31 @@ def is_implied(
     They must be too many for chance or, `by_a_name`, one that the other condition names.
     """
     task, test = case.task, condition.of_one_row(ref, {})
-    if test is None or len(task.real.spread(ref.table)) < FEWEST_ROWS:
+    if test is None:
         return False
+    # A condition on a parent is also one on the foreign key of its children.
+    tests, parent = {ref: render(test)}, task.real.schema.tables[ref.table].sql_name
+    joined = {each for pair in query.joins if ref.table in (r.table for r in pair) for each in pair}
+    for own, key in (fk.pairs[0] for fk in task.real.foreign_keys if len(fk.pairs) == 1):
+        if key.table == ref.table != own.table and own in joined:
+            keys = f"SELECT {quote(key.column)} FROM {parent} WHERE {tests[ref]}"
+            tests[own] = f"{quote(own.column)} IN ({keys})"
+    return any(
+        _is_implied_within(case, query, condition, each, sql, by_a_name and each == ref)
+        for each, sql in tests.items()
+        if len(task.real.spread(each.table)) >= FEWEST_ROWS
+    )
+
+
+def _is_implied_within(
+    case: Case, query: Reading, condition: Condition, ref: ColumnRef, test: str, by_a_name: bool
+) -> bool:
+    task = case.task
     source = task.real.schema.tables[ref.table].sql_name
     for other, premise in _premises(query, ref):
         if other.node.parent_select is not condition.node.parent_select:
             continue
-        tests = ("1 = 1", render(test), premise, f"({render(test)}) AND ({premise})")
+        tests = ("1 = 1", test, premise, f"({test}) AND ({premise})")
         counts = ", ".join(f"count(CASE WHEN {each} THEN 1 END)" for each in tests)
         for row in case.rows_of(task.real.visible, f"SELECT {counts} FROM {source}") or ():
             total, own, others, both = (int(str(count)) for count in row)

@@ -6,6 +6,7 @@ rejects it, one of the `for_` functions here tries each way in which the real ro
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import product
 
 from referee.engines import ColumnRef, Result, Value
 from referee.grading.question.case import Case, Reaction
@@ -16,6 +17,7 @@ from referee.grading.question.redundancy import (
     FEWEST_ALIKE,
     FEWEST_ROWS,
     copies_read,
+    counts_rows_of,
     follows_from_the_joins,
     is_implied,
 )
@@ -25,6 +27,7 @@ from referee.hidden.edits.sides import Sides
 from referee.hidden.edits.values import shifted
 from referee.wording.mentions import Mentions
 
+_CHILDREN_TRIED = 8
 _SPECIFIC_ROWS = 3
 _SPECIFIC_DIGITS = 3
 
@@ -33,7 +36,8 @@ def for_condition(case: Case, base: Variant, sides: Sides) -> bool:
     gold, condition = case.task.reading, sides.condition
     assert gold is not None
     found = (
-        any(copies_read(case, sides.ref))
+        any(_tests_a_copy(case, base, sides, copy) for copy in copies_read(case, sides.ref))
+        or _counts_the_children(case, base, sides.ref)
         or _takes_another_path(case, base, sides)
         or _tests_a_namesake(case, base, sides)
         or is_implied(case, gold, condition, sides.ref, by_a_name=True)
@@ -52,10 +56,30 @@ def for_condition(case: Case, base: Variant, sides: Sides) -> bool:
     return found
 
 
+def for_part(case: Case, sides: Sides) -> bool:
+    """For a date that the answer tests in two columns, as `year = 2021` and the month of `day`.
+
+    An edit of the date alone leaves the year as it was.
+    """
+    task, gold, answer, ref = case.task, case.task.reading, case.reading, sides.ref
+    if not (gold and answer and ref in gold.tested and sides.candidates.are_times):
+        return False
+    texts = (str(v) for c in gold.value_conditions if ref in c.columns for v in c.literals)
+    years = {text[:4] for text in texts if len(text) >= 4 and text[:4].isdecimal()}
+    for other in answer.value_conditions:
+        has_year = any(year in str(value) for year in years for value in other.literals)
+        if has_year and gold.tested.isdisjoint(other.columns):
+            without_it = answer.with_truths({other: not other.is_alternative})
+            if not task.are_same(case.on_visible, case.run(task.real.visible, without_it)):
+                return True
+    return False
+
+
 def for_column(case: Case, base: Variant, ref: ColumnRef) -> bool:
     task, gold, answer = case.task, case.task.reading, case.reading
     assert gold is not None
-    found = follows_the_hint(case, [ref.column], []) or any(copies_read(case, ref))
+    found = follows_the_hint(case, base, [ref.column], []) or _counts_the_children(case, base, ref)
+    found = found or any(case.depends_on(base, copy) for copy in copies_read(case, ref))
     found = found or _shows_what_is_named(case, ref) or goes_with_others(case, base, ref)
     if not found and case.reads - task.gold_reads:
         picks_by_condition = bool(answer and answer.tested - gold.tested)
@@ -63,6 +87,28 @@ def for_column(case: Case, base: Variant, ref: ColumnRef) -> bool:
     found = found or (_reads_more(case) and agrees_when_varied(case))
     case.has_stand_in |= found
     return found
+
+
+def _tests_a_copy(case: Case, base: Variant, sides: Sides, copy: ColumnRef) -> bool:
+    """Whether the answer follows when both columns get a value that fails the gold's condition."""
+    editor, refs = case.task.editor, (sides.ref, copy)
+    if any(map(editor.is_key, refs)) or not (editor.is_stored(copy) and case.agrees(base)):
+        return case.depends_on(base, copy)
+    value = sides.plainly(False)[0]
+    both = Variant(editor.filled(editor.filled(base.rows, sides.ref, value), copy, value))
+    return case.reaction(base, both) is not Reaction.IGNORES and case.depends_on(base, copy)
+
+
+def _counts_the_children(case: Case, base: Variant, ref: ColumnRef) -> bool:
+    """Whether the answer counts the rows whose number the gold reads from this column."""
+    task = case.task
+    for table in sorted(case.tables - case.gold_tables) if "count" in case.words else ():
+        if counts_rows_of(task, ref, table) and not case.looks_up:
+            rows = base.rows[table]
+            some = rows[:: 1 + len(rows) // _CHILDREN_TRIED]
+            more = (Variant(task.grown(base.rows, [(table, r)], set(), len(rows))) for r in some)
+            return not all(task.are_same(case.result(base), case.result(each)) for each in more)
+    return False
 
 
 def _shows_what_is_named(case: Case, ref: ColumnRef) -> bool:
@@ -75,13 +121,35 @@ def _shows_what_is_named(case: Case, ref: ColumnRef) -> bool:
     return any(says_more) or any(task.statement.names(name) for name in own)
 
 
-def for_rows(case: Case, *, counts_too: bool = False) -> bool:
+def for_rows(case: Case, base: Variant, *, counts_too: bool = False) -> bool:
     """For a table that the gold counts or rules out by: the answer reads something else instead.
 
     One that `counts_too` may only have a join less.
     """
+    if counts_too and _drops_single_children(case):
+        return True
+    answer = case.reading
+    own = [*answer.outputs, *answer.ranks(True)] if answer else []
+    for ref, table in product(own, sorted(case.gold_tables - case.tables)):
+        if counts_rows_of(case.task, ref, table) and case.depends_on(base, ref):
+            return not case.looks_up
     has_another_way = counts_too or _reads_more(case)
     return has_another_way and (matches_beyond_chance(case) or agrees_when_varied(case))
+
+
+def _drops_single_children(case: Case) -> bool:
+    """The answer counts the parents, where the gold joins an unnamed table with a row for each."""
+    task, dropped = case.task, case.gold_tables - case.tables
+
+    def is_single(table: str) -> bool:
+        rows = {table: task.real.spread(table)}
+        keys = (fk for fk in task.real.foreign_keys if fk.child == table)
+        links = (fk.pairs[0][0] for fk in keys if fk.parent in case.tables)
+        return any(len(task.editor.values(rows, ref)) == len(rows[table]) for ref in links)
+
+    is_unnamed = task.statement.is_read and not any(map(task.statement.names, dropped))
+    are_single = all(task.real.is_small(table) and is_single(table) for table in dropped)
+    return bool(dropped) and is_unnamed and are_single
 
 
 def _reads_more(case: Case) -> bool:
@@ -92,14 +160,16 @@ def _reads_more(case: Case) -> bool:
     return bool(case.tables - case.gold_tables or case.reads - case.task.gold_reads or tests_more)
 
 
-def follows_the_hint(case: Case, columns: Sequence[str], constants: Sequence[Value]) -> bool:
+def follows_the_hint(
+    case: Case, base: Variant, columns: Sequence[str], constants: Sequence[Value]
+) -> bool:
     """Whether the hint has none of the gold's part, and has a column that only the answer reads."""
     statement = case.task.statement
     if any(map(statement.hints_at, columns)) or any(map(statement.hint_has, constants)):
         return False
     own = case.reads - case.task.gold_reads
-    hinted = (ref for ref in own if ref.column and statement.hints_at(ref.column))
-    return any(not case.task.editor.is_key(ref) for ref in hinted)
+    hinted = (ref for ref in sorted(own) if ref.column and statement.hints_at(ref.column))
+    return any(not case.task.editor.is_key(ref) and case.depends_on(base, ref) for ref in hinted)
 
 
 def matches_beyond_chance(case: Case, *, names_count: bool = False) -> bool:
@@ -145,7 +215,8 @@ def _tests_a_namesake(case: Case, base: Variant, sides: Sides) -> bool:
     for own in answer.value_conditions if answer and sides.condition.is_equality else ():
         other, test = own.columns[0], own.of_one_row(own.columns[0], {})
         is_namesake = other != ref and other.column.lower() == ref.column.lower()
-        if not (answer and test and is_namesake and any(map(sought.has, own.literals))):
+        is_sought = own.is_equality and any(map(sought.has, own.literals))
+        if not (answer and test and is_namesake and is_sought):
             continue
         is_meant = task.statement.names(other.table) or not task.statement.names(ref.table)
         meeting = task.real.where(other.table, render(test), FEWEST_ALIKE, case.rows_of)

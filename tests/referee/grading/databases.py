@@ -84,3 +84,23 @@ WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 900),
 INSERT INTO sale SELECT 'INV-' || i, month, month * 100 + 1 + i % 28, month / 100, 10 + i * 1.37,
     CASE WHEN i % 7 < 3 THEN 'web' WHEN i % 7 < 6 THEN 'shop' ELSE 'phone' END FROM m;
 """
+POST = """
+CREATE TABLE zone(id INTEGER PRIMARY KEY, name TEXT);
+CREATE TABLE sender(id INTEGER PRIMARY KEY, mail TEXT, town TEXT, zone_id INT REFERENCES zone,
+    sent INT, height TEXT, role TEXT, paid_pct INT, agent INT);
+CREATE TABLE parcel(id INTEGER PRIMARY KEY, sender_id INT REFERENCES sender, town TEXT, state TEXT,
+    day TEXT, year INT, stamps INT);
+CREATE TABLE claim(parcel_id INTEGER PRIMARY KEY REFERENCES parcel, reason TEXT);
+INSERT INTO zone VALUES (1, 'North'), (2, 'South');
+WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 70)
+INSERT INTO sender SELECT i, 'a' || i || '@b.example', iif(i % 3, iif(i % 2, 'Ayr', 'Rye'), 'Wick'),
+    iif(i % 3 AND NOT i % 2, 2, 1), 1 + i * i % 7, iif(i % 9, 130 + i, '*'),
+    iif(i > 2, 'member', iif(i = 1, 'chair', 'clerk')), 25 + i, 68 + i / 30 FROM n;
+WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 7),
+    p(id, town, i) AS (SELECT id, town, id * 7 + i FROM sender JOIN n ON i <= sent)
+INSERT INTO parcel SELECT NULL, id, town, iif(i % 13, 'DLV', 'LST'),
+    date('2020-01-01', (i * 37 % 1095) || ' days'), 0, 1 + i % 4 FROM p;
+UPDATE parcel SET year = substr(day, 1, 4);
+INSERT INTO claim SELECT id, iif(state = 'LST', 'lost', 'late') FROM parcel
+    WHERE state = 'LST' OR id % 9 = 0;
+"""

@@ -2,7 +2,11 @@
 
 import pytest
 
-from tests.referee.grading.databases import EMPTY, PLANS, POTTERY, RACES, SHOP
+from tests.referee.grading.databases import EMPTY, LIBRARY, PLANS, POST, POTTERY, RACES, SHOP
+
+FIRST = "SELECT potter_id FROM pot GROUP BY 1 ORDER BY {} DESC LIMIT 1"
+POTS, SENDERS = "SELECT id FROM pot WHERE {}", "SELECT count(*) FROM sender WHERE {}"
+PARCELS = "SELECT count(*) FROM parcel WHERE {}"
 
 # A database, a question, a query with a gap, and what fills it: the gold's, right ones, wrong ones.
 QUESTIONS = [
@@ -177,6 +181,162 @@ QUESTIONS = [
         ["min(height)"],
         ["height"],
     ),
+    (
+        (POTTERY, "Which potter made the most pots?", FIRST),
+        ["count(*)", "sum(1)", "count(DISTINCT height)"],
+        ["sum(price)", "max(height)"],
+    ),
+    ((POTTERY, "Which potter was the busiest?", FIRST), ["count(*)", "sum(price)"], []),
+    ((POTTERY, "Whose pots have the most height?", FIRST), ["count(*)", "sum(height)"], []),
+    (
+        (POTTERY, "Whose pots have the highest total price?", FIRST),
+        ["sum(price)", "avg(price) * count(*)"],
+        ["max(price)", "avg(price)"],
+    ),
+    ((POTTERY, "Whose pots have the highest price?", FIRST), ["sum(price)", "max(price)"], []),
+    (
+        (POTTERY, "Whose pots have the highest average price?", FIRST),
+        ["avg(price)", "sum(price) / count(*)"],
+        ["sum(price)"],
+    ),
+    (
+        (RACES, "Which status is the most common?", "SELECT {}"),
+        ["status FROM entry GROUP BY 1 ORDER BY count(*) DESC LIMIT 1"],
+        ["min(status) FROM entry", "status FROM entry GROUP BY 1 ORDER BY sum(fee) DESC LIMIT 1"],
+    ),
+    (
+        (POTTERY, "Which pots are taller than 25?", POTS),
+        ["height > 25", "height > 25 AND price >= 1", "height > 25 AND glaze <> 'N/A'"],
+        [
+            "height > 25 AND height <= 100",
+            "height > 25 AND price < 100",
+            "height > 25 AND glaze < 'none'",
+        ],
+    ),
+    (
+        (POTTERY, "Which pots are between 25 and 100 tall?", POTS),
+        ["height BETWEEN 25 AND 100"],
+        ["height >= 25"],
+    ),
+    (
+        (POST, "How many senders have paid more than 50%?", SENDERS),
+        ["paid_pct > 50", "paid_pct BETWEEN 51 AND 100"],
+        ["paid_pct > 50 AND paid_pct < 100"],
+    ),
+    (
+        (LIBRARY, "How many books are more than 6% torn?", "SELECT count(*) FROM audit WHERE {}"),
+        ["torn_share > 0.06"],
+        ["torn_share >= 0.06"],
+    ),
+    (
+        (POTTERY, "Who made at least 3 pots?", "SELECT potter_id FROM pot GROUP BY 1 HAVING {}"),
+        ["count(*) >= 3"],
+        ["count(*) BETWEEN 3 AND 100"],
+    ),
+    (
+        (POTTERY, "What do all pots cost together?", "SELECT sum(price) FROM {}"),
+        ["pot", "(SELECT DISTINCT id, price FROM pot)"],
+        ["(SELECT DISTINCT price FROM pot)"],
+    ),
+    (
+        (
+            POTTERY,
+            "Who made a pot under 15 and one over 35?",
+            "SELECT potter_id FROM pot WHERE {} INTERSECT"
+            " SELECT potter_id FROM pot WHERE height > 35",
+        ),
+        ["height < 15", "height <= 14"],
+        ["height <= 15"],
+    ),
+    (
+        (POST, "How many parcels are from the latest year?", PARCELS),
+        ["year = (SELECT max(year) FROM parcel)"],
+        ["year = 2022"],
+    ),
+    (
+        (POST, "How many senders have a mail address and are over 150 tall?", SENDERS),
+        [
+            "mail IS NOT NULL AND height + 0 > 150",
+            "mail LIKE '%@%' AND height + 0 > 150 AND height GLOB '[0-9]*'",
+        ],
+        ["mail IS NOT NULL AND height + 0 > 150 AND mail NOT LIKE '%-%'"],
+    ),
+    (
+        (POST, "How many senders are no plain member?", SENDERS),
+        ["role <> 'member'", "role IN ('chair', 'clerk')"],
+        ["id IN (1, 2)"],
+    ),
+    (
+        (POST, "How many parcels are from the first quarter of 2021?", PARCELS),
+        [
+            "day BETWEEN '2021-01-01' AND '2021-03-31'",
+            "year = 2021 AND strftime('%m', day) IN ('01', '02', '03')",
+        ],
+        [],
+    ),
+    (
+        (POST, "How many parcels are from 2017?", PARCELS),
+        ["year = 2017", "day LIKE '2017%'"],
+        ["year = 2016"],
+    ),
+    (
+        (POST, "How many parcels were lost?", "SELECT count(*) FROM {}"),
+        ["claim WHERE reason = 'lost'", "parcel WHERE state = 'LST'"],
+        [],
+    ),
+    (
+        (POST, "How many parcels has the tallest sender sent?", "SELECT {}"),
+        [
+            "count(*) FROM parcel WHERE sender_id ="
+            " (SELECT id FROM sender ORDER BY height + 0 DESC LIMIT 1)",
+            "sent FROM sender ORDER BY height + 0 DESC LIMIT 1",
+        ],
+        ["zone_id - 1 + 0 * sent FROM sender ORDER BY height + 0 DESC LIMIT 1"],
+    ),
+    (
+        (POST, "How many parcels does a sender send on average?", "SELECT {}"),
+        ["avg(sent) FROM sender", "1.0 * count(*) / count(DISTINCT sender_id) FROM parcel"],
+        ["avg(zone_id / zone_id) * 3 + 0 * (SELECT count(*) FROM parcel) FROM sender"],
+    ),
+    (
+        (POST, "How many senders are in Wick, in the North zone?", "SELECT count(*) FROM {}"),
+        [
+            "sender JOIN zone z ON z.id = zone_id WHERE town = 'Wick' AND name = 'North'",
+            "sender WHERE town = 'Wick'",
+        ],
+        [],
+    ),
+    (
+        (
+            POST,
+            "What is the most stamps on a parcel from Wick?",
+            "SELECT max(stamps) FROM parcel p JOIN sender s ON s.id = sender_id WHERE {}",
+        ),
+        ["s.town = 'Wick'", "p.town = 'Wick'"],
+        ["p.town = p.town", "p.town <> 'Wick'"],
+    ),
+    (
+        (POST, "Which agent has the most senders?", "SELECT {} ORDER BY count(*) DESC LIMIT 1"),
+        [
+            "agent FROM sender GROUP BY 1",
+            "a.id FROM sender s JOIN sender a ON a.id = s.agent GROUP BY 1",
+        ],
+        [],
+    ),
+    (
+        (
+            POTTERY,
+            "Which potter has not made a pot?",
+            "SELECT name FROM potter WHERE id NOT IN (SELECT potter_id FROM pot {})",
+        ),
+        ["WHERE potter_id IS NOT NULL", ""],
+        [],
+    ),
+    (
+        (POTTERY, "How many kilns are there in Oban?", "SELECT count(*) FROM kiln {}"),
+        ["JOIN move ON origin = kiln.id WHERE town = 'Oban'", "WHERE town = 'Oban'"],
+        [],
+    ),
 ]
 
 
@@ -202,3 +362,15 @@ def test_a_sentence_names_tables_and_not_the_golds_aliases(task):
 def test_a_question_is_read_whatever_its_spaces_and_digits(task, words):
     posed = task(f"Which pots measure {words}?", "SELECT id FROM pot WHERE height > 25")
     assert not posed.grade("SELECT id FROM pot WHERE height >= 25").correct
+
+
+def test_a_column_that_the_hint_names_does_not_help_in_dead_code(task):
+    gold = "SELECT max(stamps) FROM parcel WHERE town = 'Wick'"
+    posed = task("What is the most stamps from Wick?", gold, POST, hint="A day is a text.")
+    assert not posed.grade("SELECT max(stamps) FROM parcel WHERE day = day").correct
+
+
+def test_an_empty_result_needs_as_many_columns_as_the_golds(task):
+    posed = task("Who is in Hull?", "SELECT mail FROM sender WHERE town = 'Hull'", POST)
+    assert posed.grade("SELECT mail FROM sender WHERE lower(town) = 'hull'").correct
+    assert not posed.grade("SELECT id, mail FROM sender WHERE town = 'Hull'").correct
