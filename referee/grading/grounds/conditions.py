@@ -54,7 +54,7 @@ def _of_a_value(
     test = _Test(case, gold, base, sides)
     plain = base.remembered(sides, partial(_plain_values, task, gold, sides))
     reaction, edited = next(filter(None, map(test.with_value, plain)), (Reaction.UNTESTED, base))
-    if reaction is Reaction.IGNORES:
+    if reaction is Reaction.IGNORES or (reaction is Reaction.DIFFERS and test.reverses(edited)):
         is_unfair = _is_stated(case, gold, base, sides) and not test.follows_single_rows(edited)
         if is_unfair and not stand_ins.for_condition(case, base, sides):
             reason = f"It ignores the condition {condition.text}."
@@ -146,6 +146,14 @@ class _Test:
             if (reaction := self.case.reaction(base, edited, mistake)) is not Reaction.UNTESTED:
                 return reaction, edited
         return None
+
+    def reverses(self, edited: Variant) -> bool:
+        """Whether it gives what the gold would with NOT, both before the edit and after it."""
+        case, node = self.case, self.sides.condition.node
+        opposite = self.gold.rewritten([(node, exp.Not(this=exp.Paren(this=node.copy())))])
+        return case.differs(self.base) and all(
+            case.task.allows(each, case.result(each), opposite) for each in (self.base, edited)
+        )
 
     def follows_single_rows(self, emptied: Variant) -> bool:
         """Whether it keeps up when one row at a time meets the condition again.

@@ -60,9 +60,8 @@ def _for_a_count(case: Case, answer: Reading, base: Variant, node: Node) -> Iter
     task = case.task
     changed = answer.rewritten([(node, exp.Literal.number(2 * float(node.name) + 1))])
     if not task.are_same(case.on_visible, case.run(task.real.visible, changed)):
-        fewer = (
-            without(base.rows, table, base.rows[table][:1]) for table in sorted(case.gold_tables)
-        )
+        shared = sorted(case.gold_tables & case.tables)
+        fewer = (without(base.rows, table, base.rows[table][:1]) for table in shared)
         variants = [base, *map(Variant, fewer)]
         yield from (v for v in variants if task.has_answer(v) and case.differs(v))
 

@@ -1,5 +1,6 @@
 """One answer against one gold, on a sample of real rows."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -11,6 +12,7 @@ from referee.engines import ColumnRef, Database, Result, Row, Value
 from referee.engines.tokens import constant_in, words
 from referee.grading.listing import is_spelt
 from referee.grading.question.task import PERCENT, QuestionTask, Variant, shows_nothing
+from referee.hidden.analysis.syntax import render
 from referee.hidden.edits.conditions import Condition
 from referee.hidden.edits.reading import Reading
 from referee.hidden.edits.rows import Joined, Rows
@@ -23,9 +25,10 @@ from referee.wording.mentions import Mentions
 LARGER_SAMPLE = 25
 HARMLESS = (0, "", "0")
 """The constants of guards."""
-FACTORS = (1, 12, 24, 60, PERCENT, 365, 365.25, 1_000, 3_600)
+FACTORS = (0.001, 0.01, 1, 12, 24, 60, PERCENT, 365, 365.25, 1_000, 3_600, 60_000, 86_400, 1e6)
 """They count rows, or change a unit."""
 MOST_JOINED = 20
+_NOW = re.compile(r"CURRENT_(DATE|TIMESTAMP)|DATE(TIME)?\('now'\)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -208,13 +211,13 @@ class Case:
         return [c for c in added if c not in guards and not any(map(given.has, _neighbours(c)))]
 
     def _guards(self, condition: Condition) -> list[Value]:
-        """`>= 1` is `> 0`, and no share is above the whole."""
+        """`>= 1` is `> 0`, no share is above the whole, and nothing recorded is in the future."""
         ends = {">=": (1,), "<=": (1, PERCENT) if self.task.is_share(condition) else ()}
         return [
             value
             for sign, node in condition.bounds
             for value in self.task.constants([node], self.rows_of)
-            if value in ends.get(sign, ())
+            if value in ends.get(sign, ()) or (sign[0] == "<" and _NOW.fullmatch(render(node)))
         ]
 
     @cached_property

@@ -275,6 +275,24 @@ QUESTIONS = [
         [],
     ),
     (
+        (POST, "Which senders in Hull have paid over 60?", "SELECT mail FROM sender WHERE {}"),
+        ["town = 'Hull' AND paid_pct > 60"],
+        ["town = 'Hull' AND paid_pct < 60"],
+    ),
+    (
+        (POST, "Which day is the latest?", "SELECT max(day) FROM parcel {}"),
+        ["", "WHERE day <= date('now')"],
+        ["WHERE day <= date('now', '-1 year')"],
+    ),
+    (
+        (POST, "What percentage of the parcels from Wick have 2 stamps?", "SELECT {} = 'Wick'"),
+        [
+            "100.0 * avg(stamps = 2) FROM parcel JOIN sender s ON s.id = sender_id WHERE s.town",
+            "avg(stamps = 2) / 0.01 FROM parcel WHERE town",
+        ],
+        [],
+    ),
+    (
         (POST, "How many parcels are from 2017?", PARCELS),
         ["year = 2017", "day LIKE '2017%'"],
         ["year = 2016"],
