@@ -46,6 +46,20 @@ _TOTAL = re.compile(
 _BY = re.compile(r"\bby((?: \w+){1,3})", re.IGNORECASE)
 _AFTER_DISTINCT = re.compile(r"\b(?:distinct|different|unique)((?: [\w']+){1,2})", re.IGNORECASE)
 _ABSENCE = re.compile(r"\b(null|empty|missing|unknown|without|no|not|never|none)\b|n't", re.I)
+_EXCEPTION = re.compile(r"\b(other than|except|exclud|outside|apart|besides|non\b|neither)", re.I)
+_A_PERCENTAGE = re.compile(r"\d ?(%(?!')|per ?cent)", re.IGNORECASE)
+_BEFORE_A_RANK = r"\b(?:\w+est|most|least|top|max|maximum|min|minimum|by|of|in|on)(?: the)?[ (]+"
+_COUNTED = re.compile(
+    rf"(?:\b(?:most|fewest|least|more|fewer)|{_BEFORE_A_RANK}(?:total )?number of)"
+    r"(?! sales| \w+(?:able|ive|ful|ly)\b)((?: \w+){1,3})",
+    re.IGNORECASE,
+)
+_HOW_OFTEN = re.compile(r"\b(most|least|more|less) (often|frequen|common|times)|\bcount ?\(", re.I)
+_AGGREGATES = {
+    "sum": r"(total|sum|combined|altogether)\b",
+    "avg": r"(average|avg|mean)\b(?! \w+ly\b)",
+    **dict.fromkeys(("max", "min"), r"(single|individual)\b"),
+}
 _FLAGS = frozenset({"t", "f", "y", "n", "true", "false", "yes", "no", "0", "1", "+", "-"})
 
 
@@ -69,7 +83,8 @@ class Statement:
     def __init__(self, question: str, hint: str = "") -> None:
         question, hint = plainly_written(question), plainly_written(hint)
         self._question, self._hint = question, hint
-        self._mentions = Mentions(f"{question}\n{hint}")
+        self._text = f"{question}\n{hint}"
+        self._mentions = Mentions(self._text)
         self.is_read = bool(_ENGLISH.search(question))
 
     def mentions(self, value: Value) -> bool:
@@ -84,10 +99,13 @@ class Statement:
         return is_flag and any(map(self._mentions.has_name, names))
 
     def states_absence(self) -> bool:
-        return not self.is_read or bool(_ABSENCE.search(f"{self._question}\n{self._hint}"))
+        return not self.is_read or bool(_ABSENCE.search(self._text))
 
     def settles(self, sign: str, constant: Value) -> bool:
-        """Whether the wording has this bound just as it is: "at least 3" has `>= 3` and `> 2`."""
+        """Whether the wording has this bound just as it is: "at least 3" has `>= 3` and `> 2`.
+
+        A share may be stated as a percentage: "more than 99%" has `> 0.99`.
+        """
         if not self.is_read:
             return True
         try:
@@ -95,24 +113,33 @@ class Statement:
         except ValueError:
             return False
         cuts = {bound.cut for bound in self._bounds}
+        if 0 < number < 1 and self.has_percentage:
+            cuts |= {(round(percent / 100, 9), side) for percent, side in cuts}
         if cut in cuts:
             return (number, not is_above) not in cuts | set(map(_at_turn_of_year, cuts))
         is_whole = number.is_integer() and (number, not is_above) not in cuts
         return is_whole and (number + (1 if is_above else -1), not is_above) in cuts
 
+    def settles_direction(self, sign: str, constant: Value) -> bool:
+        """Whether it asks for this side of the constant, or with "=" for it, and not the rest."""
+        if self.states_absence() or _EXCEPTION.search(self._text):
+            return False
+        number = as_number(str(constant))
+        signs = {b.sign[0] for b in self._bounds if number in (f"{b.number:.0f}", str(b.number))}
+        return signs == {sign[0]} - {"="}
+
     def settles_comparison(self, is_strict: bool) -> bool:
         """Whether it says, of two things that vary, what is to happen where they are equal."""
-        text = f"{self._question}\n{self._hint}"
         if not self.is_read:
             return True
         if is_strict:
-            return bool(_STRICT.search(text)) and not _INCLUSIVE.search(text)
-        return not self._bounds and bool(_INCLUSIVE.search(text))
+            return bool(_STRICT.search(self._text)) and not _INCLUSIVE.search(self._text)
+        return not self._bounds and bool(_INCLUSIVE.search(self._text))
 
     @cached_property
     def may_be_open_ended(self) -> bool:
         """Whether a year or a day in it may be where a period starts or ends."""
-        return self.is_read and bool(_OPEN_ENDED.search(f"{self._question}\n{self._hint}"))
+        return self.is_read and bool(_OPEN_ENDED.search(self._text))
 
     def hints_at(self, name: str) -> bool:
         """Whether the hint has a column's name, as it is."""
@@ -140,18 +167,41 @@ class Statement:
 
     def asks_for_order(self, keys: Iterable[str] = ()) -> bool:
         """Of the result's rows. "By age" does, if that is among the names of the sort `keys`."""
-        if not self.is_read or _SORTING.search(f"{self._question}\n{self._hint}"):
+        if not self.is_read or _SORTING.search(self._text):
             return True
         return any(map(Mentions(" ".join(_BY.findall(self._question))).has_name, keys))
 
     @cached_property
     def asks_for_rank(self) -> bool:
         """For an order, or for the rows at one end of it."""
-        return self.asks_for_order() or bool(_EXTREME.search(f"{self._question}\n{self._hint}"))
+        return self.asks_for_order() or bool(_EXTREME.search(self._text))
 
     @cached_property
     def asks_for_total(self) -> bool:
-        return bool(_TOTAL.search(f"{self._question}\n{self._hint}"))
+        return bool(_TOTAL.search(self._text))
+
+    def asks_for_count(self, tables: Iterable[str]) -> bool:
+        """Of these tables' rows. "The most sales" may be an amount."""
+        if not self.is_read or _HOW_OFTEN.search(self._text):
+            return True
+        things = Mentions(" ".join(_COUNTED.findall(self._text)))
+        is_amount = _TOTAL.search(self._text.lower().replace("total number", ""))
+        return any(map(things.has_name, tables)) and not is_amount
+
+    def asks_to_rank_by(self, function: str, column: str, rather_than: str) -> bool:
+        """As "the highest total price" does by "sum". "Total" may also be the column's name."""
+        if not self.is_read:
+            return True
+        cue, other = (rf"(?i:\b{_AGGREGATES[name]})" for name in (function, rather_than))
+        if re.search(cue, " ".join(words_of(column))) or re.search(other, self._text):
+            return False
+        if self.hints_at(column):
+            return bool(re.search(cue, self._hint))
+        return bool(re.search(_BEFORE_A_RANK + cue, self._text, re.IGNORECASE))
+
+    @cached_property
+    def has_percentage(self) -> bool:
+        return bool(_A_PERCENTAGE.search(self._text))
 
     @cached_property
     def asks_for_distinct(self) -> bool:

@@ -187,3 +187,12 @@ def test_generated_rows_are_graded_in_their_own_dialect(dumps, tmp_path):
 @pytest.mark.parametrize("reply", ["It is this:\n{}\nThat finds them all.", 'Run "{}" to see.'])
 def test_a_query_in_postgresqls_dialect_is_found_among_prose(sql, reply):
     assert extract_sql(reply.format(sql)) == sql
+
+
+@needs_postgres
+def test_distinct_on_a_key_drops_no_equal_values(reward):
+    pairs = "FROM yard.boat a JOIN yard.boat b ON b.id <= a.id WHERE b.crew = 2"
+    answer = f"SELECT sum(crew) FROM (SELECT DISTINCT ON (a.id) a.crew {pairs}) AS t"
+    question = "How many crew have the boats from one with a crew of 2 onwards?"
+    result = reward.score("yard", f"SELECT sum(a.crew) {pairs}", answer, question=question)
+    assert result.verdict == "correct"

@@ -15,39 +15,35 @@ from referee.engines import ColumnRef
 from referee.grading.question import stand_ins
 from referee.grading.question.case import Case, Rejection
 from referee.grading.question.task import QuestionTask, Variant
-from referee.hidden.analysis.syntax import Node, raw, render, selected, standalone, with_outputs
+from referee.hidden.analysis.syntax import Node, raw, selected, standalone, with_outputs
 from referee.hidden.edits.reading import Reading
 from referee.hidden.edits.rows import replaced
 from referee.hidden.edits.values import number_in
 from referee.types import Ground
-from referee.wording.mentions import Mentions, words_of
+from referee.wording.mentions import words_of
 
 ROWS_TRIED = 6
 _LEVEL, _OTHERS = 2, (1_000, 3, 1)
 """One row with 3 has the greatest average, and not the greatest sum."""
 _FUNCTIONS = ("sum", "avg", "max", "min")
-_CUES: dict[type[Node], re.Pattern[str]] = {
-    exp.Count: re.compile(r"\b(number of|often|frequen|common|count\b|times\b)", re.IGNORECASE),
-    exp.Sum: re.compile(r"\b(total|sum|combined|altogether)\b", re.IGNORECASE),
-    exp.Avg: re.compile(r"\b(average|avg|mean)\b", re.IGNORECASE),
-}
-_MOST = re.compile(r"\b(?:most|fewest|least|more|fewer)((?: \w+){1,3})", re.IGNORECASE)
-_QUANTITY = re.compile(r"\b(quantity|qty|count|cnt|num|number|no|n|units|times)\b")
+_QUANTITY = re.compile(r"\b(quantity|qty|count|cnt|num|number|no|n|units|times|pieces|copies)\b")
 
 
 def of_another_kind(case: Case, gold: Reading, base: Variant) -> Iterator[Rejection]:
     for key in base.remembered("ranking aggregates", lambda: list(_ranking_aggregates(gold))):
         is_alike = all((f in case.words) == (f in case.task.gold_words) for f in _FUNCTIONS)
         if not (is_alike or case.has_stand_in) and case.reading:
-            check = _for_a_count if isinstance(key, exp.Count) else _for_a_sum_or_average
-            yield from check(case, gold, base, key, case.reading.ranks(True))
+            if isinstance(key, exp.Count):
+                yield from _for_a_count(case, gold, base, key, case.reading.ranks(True))
+            elif isinstance(key, exp.Sum | exp.Avg):
+                yield from _for_a_sum_or_average(case, gold, base, key, case.reading)
 
 
-def _ranking_aggregates(gold: Reading) -> Iterator[Node]:
-    for order in gold.tree.find_all(exp.Order):
+def _ranking_aggregates(query: Reading) -> Iterator[Node]:
+    for order in query.tree.find_all(exp.Order):
         if isinstance(order.parent, exp.Select):
-            for key in gold.names.origins(selected(order.parent, order.expressions[0].this)):
-                if isinstance(key, exp.Count | exp.Sum | exp.Avg) and key.parent_select:
+            for key in query.names.origins(selected(order.parent, order.expressions[0].this)):
+                if isinstance(key, exp.AggFunc) and key.parent_select:
                     yield from [key] if key.parent_select.args.get("group") else ()
 
 
@@ -67,47 +63,33 @@ def _for_a_count(
 
 
 def _asks_for_a_count(task: QuestionTask, gold: Reading, key: Node, ref: ColumnRef) -> bool:
-    """And not for this column's sum. "The most books" may be the sum of a quantity."""
-    if not task.statement.is_read:
-        return True
+    """And not for this column's sum. "The most books" may be the sum of a quantity or a flag."""
     if task.statement.names(ref.column) or _QUANTITY.search(" ".join(words_of(ref.column))):
         return False
+    spread = {ref.table: task.real.spread(ref.table)}
+    if not task.editor.is_stored(ref) or {*task.editor.values(spread, ref)} <= {0, 1}:
+        return False
     assert key.parent_select is not None
-    counted = task.finest(table.name for table in gold.tables_of(key.parent_select).values())
-    things = Mentions(" ".join(_MOST.findall(task.wording)))
-    is_of_rows = any(map(things.has_name, counted)) and not task.statement.asks_for_total
-    return is_of_rows or bool(_CUES[exp.Count].search(task.wording))
+    tables = gold.tables_of(key.parent_select).values()
+    return task.statement.asks_for_count(task.finest(table.name for table in tables))
 
 
 def _for_a_sum_or_average(
-    case: Case, gold: Reading, base: Variant, key: Node, ranks: list[ColumnRef]
+    case: Case, gold: Reading, base: Variant, key: Node, answer: Reading
 ) -> Iterator[Rejection]:
-    task = case.task
-    others = [
-        gold.rewritten([(key, raw(f"{name}({render(key.this)})"))])
-        for name in _FUNCTIONS
-        if name != key.key
-    ]
-    for ref in gold.names.column_refs(key):
-        if ref not in ranks or not _asks_for(task, key, ref):
+    """It differs from the gold, and would not with the gold's function in place of its own."""
+    task, refs = case.task, gold.names.column_refs(key)
+    for own, ref in product(_ranking_aggregates(answer), refs):
+        is_another = own.key in {*_FUNCTIONS} - {key.key} and answer.names.column_refs(own) == refs
+        if not (is_another and task.statement.asks_to_rank_by(key.key, ref.column, own.key)):
             continue
+        mended = answer.rewritten([(own, type(key)(this=own.this.copy()))])
         for _, edited in _uneven(case, gold, base, key, ref):
-            result = case.result(edited)
-            if case.differs(edited) and any(task.allows(edited, result, sql) for sql in others):
+            if case.differs(edited) and case.agrees(edited, mended):
                 if _has_larger_groups(task, key):
                     reason = f"It does not rank by the {key.key} of {ref.table}.{ref.column}."
                     yield Rejection(Ground.DATA, reason, edited.rows)
                 return
-
-
-def _asks_for(task: QuestionTask, key: Node, ref: ColumnRef) -> bool:
-    """Not if "total" may be the column's name, or a hint has the column and no such word."""
-    cue, statement = _CUES[type(key)], task.statement
-    if not statement.is_read:
-        return True
-    assert task.key.wording is not None
-    text = task.key.wording.hint if statement.hints_at(ref.column) else task.wording
-    return bool(cue.search(text)) and not cue.search(" ".join(words_of(ref.column)))
 
 
 def _has_larger_groups(task: QuestionTask, key: Node) -> bool:

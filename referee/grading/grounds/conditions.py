@@ -88,7 +88,7 @@ def _beyond_stated_ends(task: QuestionTask, sides: Sides) -> list[Value]:
     else:
         is_period = condition.is_equality and sides.candidates.are_times
         is_stated = is_period and not statement.may_be_open_ended
-    is_whole = PERCENT in sides.constants and task.is_share(condition)
+    is_whole = PERCENT in sides.constants and PERCENT in task.wholes(condition)
     is_guard = is_whole or bool({0, 1} & {*sides.constants})
     has_month = any(_MONTH.match(str(c)) and statement.mentions(c) for c in sides.constants)
     ends = sides.beyond_both_ends() if is_stated and not is_guard else []
@@ -149,7 +149,13 @@ class _Test:
 
     def reverses(self, edited: Variant) -> bool:
         """Whether it gives what the gold would with NOT, both before the edit and after it."""
-        case, node = self.case, self.sides.condition.node
+        case, condition = self.case, self.sides.condition
+        node, statement = condition.node, case.task.statement
+        signs = [sign for sign, _ in condition.bounds] or ["="] * condition.is_equality
+        ways = list(product(signs, self.sides.constants)) if node is condition.test else []
+        # Where the real result is the same either way, the gold's may be the one that is reversed.
+        if statement.is_read and not any(statement.settles_direction(*way) for way in ways):
+            return False
         opposite = self.gold.rewritten([(node, exp.Not(this=exp.Paren(this=node.copy())))])
         return case.differs(self.base) and all(
             case.task.allows(each, case.result(each), opposite) for each in (self.base, edited)

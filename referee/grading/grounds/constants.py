@@ -70,6 +70,9 @@ def _for_a_subquery(
     case: Case, gold: Reading, answer: Reading, base: Variant, node: Node
 ) -> Iterator[Variant]:
     """All of the column's values move together, and the subquery's value moves with them."""
+    if value_of(node) == 1:
+        # The least place or rank is always the first.
+        return
     task = case.task
     computed = {*gold.ranks(False)}.difference(gold.sorted_by, gold.tested)
     tests = (c for c in answer.value_conditions if any(node is each for each in c.fixed))

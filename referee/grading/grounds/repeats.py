@@ -119,6 +119,8 @@ def _has_repeats(result: Result) -> bool:
 def _is_summed(answer: Reading, distinct: exp.Distinct) -> bool:
     """In a sum's argument, or in a subquery of one column that is summed outside it."""
     holder = distinct.parent
+    if distinct.args.get("on"):
+        return False
     if isinstance(holder, exp.Select) and len(holder.expressions) == 1:
         output, sums = holder.expressions[0].unalias(), answer.tree.find_all(exp.Sum, exp.Avg)
         columns = (each.this for each in sums if isinstance(each.this, exp.Column))

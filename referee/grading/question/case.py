@@ -169,14 +169,16 @@ class Case:
         editor = self.task.editor
         if not (self.has_answer(base) and editor.is_stored(ref)) or editor.is_unique(ref):
             return True
-        held = editor.values(base.rows, ref)
+        held, spread = editor.values(base.rows, ref), self.task.real.spread(ref.table)
         values = sorted(
-            {*held, *editor.values({ref.table: self.task.real.spread(ref.table)}, ref)},
+            {*held, *editor.values({ref.table: spread}, ref)},
             key=lambda v: (number_in(v) or 0, str(v)),
         )
         mirrored = dict(zip(values, reversed(values), strict=True))
         edits = [editor.changed(base.rows, ref, mirrored.get)]
         edits += (editor.filled(base.rows, ref, v) for v in (*values[:1], *values[-1:], *held[:3]))
+        if any(row[editor.place(ref)] is None for row in spread):
+            edits.append(editor.filled(base.rows, ref, None))
         edits.append(
             editor.changed(base.rows, ref, lambda v: None if v is None else shifted(v, 500))
         )
@@ -212,7 +214,7 @@ class Case:
 
     def _guards(self, condition: Condition) -> list[Value]:
         """`>= 1` is `> 0`, no share is above the whole, and nothing recorded is in the future."""
-        ends = {">=": (1,), "<=": (1, PERCENT) if self.task.is_share(condition) else ()}
+        ends = {">=": (1,), "<=": self.task.wholes(condition)}
         return [
             value
             for sign, node in condition.bounds

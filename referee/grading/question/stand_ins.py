@@ -91,12 +91,13 @@ def for_column(case: Case, base: Variant, ref: ColumnRef) -> bool:
 
 def _tests_a_copy(case: Case, base: Variant, sides: Sides, copy: ColumnRef) -> bool:
     """Whether the answer follows when both columns get a value that fails the gold's condition."""
-    editor, refs = case.task.editor, (sides.ref, copy)
-    if any(map(editor.is_key, refs)) or not (editor.is_stored(copy) and case.agrees(base)):
-        return case.depends_on(base, copy)
-    value = sides.plainly(False)[0]
-    both = Variant(editor.filled(editor.filled(base.rows, sides.ref, value), copy, value))
-    return case.reaction(base, both) is not Reaction.IGNORES and case.depends_on(base, copy)
+    editor, false = case.task.editor, sides.plainly(False)
+    is_plain = editor.is_stored(copy) and not any(map(editor.is_key, (sides.ref, copy)))
+    if false and is_plain and case.agrees(base):
+        both = Variant(editor.filled(editor.filled(base.rows, sides.ref, false[0]), copy, false[0]))
+        if (reaction := case.reaction(base, both)) in (Reaction.FOLLOWS, Reaction.IGNORES):
+            return reaction is Reaction.FOLLOWS
+    return case.depends_on(base, copy)
 
 
 def _counts_the_children(case: Case, base: Variant, ref: ColumnRef) -> bool:

@@ -1,6 +1,5 @@
 """One gold with its question and its real rows: what all the answers to a task share."""
 
-import re
 from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -21,16 +20,17 @@ from referee.hidden.edits.rows import Editor, Joined, Rows
 from referee.hidden.edits.running import Loader
 from referee.hidden.edits.sample import RealRows, Sample
 from referee.hidden.edits.sides import Sides
+from referee.hidden.edits.values import number_in
 from referee.limits import Limits
-from referee.wording.mentions import plainly_written, words_of
+from referee.wording.mentions import words_of
 from referee.wording.statement import Statement
 
 SMALL_STEPS = 20_000_000
 """For one query on a few rows."""
 VISIBLE_STEPS = 100_000_000
 PERCENT = 100
-_A_PERCENTAGE = re.compile(r"\d ?(%(?!')|per ?cent)", re.IGNORECASE)
 _SHARES = frozenset({"percent", "percentage", "pct", "share", "ratio", str(PERCENT)})
+_NEAR_THE_WHOLE = 75
 _T = TypeVar("_T")
 
 
@@ -66,12 +66,6 @@ class QuestionTask:
     def statement(self) -> Statement:
         assert self.key.wording is not None
         return Statement(self.key.wording.question, self.key.wording.hint)
-
-    @cached_property
-    def wording(self) -> str:
-        """The question and the hint."""
-        assert self.key.wording is not None
-        return plainly_written(f"{self.key.wording.question} ; {self.key.wording.hint}")
 
     @cached_property
     def reading(self) -> Reading | None:
@@ -224,22 +218,23 @@ class QuestionTask:
         """Whether the wording has each of the condition's bounds just as the gold has it."""
         bounds = [(sign, self.constants([node], self.rows_of)) for sign, node in condition.bounds]
         return bool(bounds) and all(
-            len(values) == 1 and self._settles(sign, values[0]) for sign, values in bounds
+            len(values) == 1 and self.statement.settles(sign, values[0]) for sign, values in bounds
         )
 
-    def _settles(self, sign: str, value: Value) -> bool:
-        """A share may be stated as a percentage: "more than 99%" has `> 0.99`."""
-        if isinstance(value, float) and 0 < value < 1 and _A_PERCENTAGE.search(self.wording):
-            return any(self.statement.settles(sign, v) for v in (value, round(PERCENT * value, 6)))
-        return self.statement.settles(sign, value)
-
-    def is_share(self, condition: Condition) -> bool:
-        """Whether it seems to test a part of a whole, which is at most 1 or 100."""
+    def wholes(self, condition: Condition) -> tuple[int, ...]:
+        """The most that it may be, if it seems to test a share, or a score out of 100."""
         if condition.counts or any(map(self.editor.is_key, condition.columns)):
-            return False
+            return ()
         tested = (render(node) for node in condition.operands if node not in condition.fixed)
         names = words_of(" ".join([*tested, *(ref.column for ref in condition.columns)]))
-        return not _SHARES.isdisjoint(names) or bool(_A_PERCENTAGE.search(self.wording))
+        if not _SHARES.isdisjoint(names) or self.statement.has_percentage:
+            return 1, PERCENT
+        numbers = [
+            number_in(value) or 0
+            for ref in filter(self.editor.is_stored, condition.columns)
+            for value in self.editor.values({ref.table: self.real.spread(ref.table)}, ref)
+        ]
+        return (PERCENT,) if _NEAR_THE_WHOLE <= max(numbers, default=0) <= PERCENT else ()
 
     def kept_keys(self, query: Reading, copied: str = "") -> set[ColumnRef]:
         """The keys of the other tables' rows that the query picks by a condition."""

@@ -7,6 +7,8 @@ from tests.referee.grading.databases import EMPTY, LIBRARY, PLANS, POST, POTTERY
 FIRST = "SELECT potter_id FROM pot GROUP BY 1 ORDER BY {} DESC LIMIT 1"
 POTS, SENDERS = "SELECT id FROM pot WHERE {}", "SELECT count(*) FROM sender WHERE {}"
 PARCELS = "SELECT count(*) FROM parcel WHERE {}"
+BEST_KIND = "SELECT kind FROM sale GROUP BY 1 ORDER BY {} DESC LIMIT 1"
+IN_HULL = "SELECT mail FROM sender WHERE town = 'Hull' AND {}"
 
 # A database, a question, a query with a gap, and what fills it: the gold's, right ones, wrong ones.
 QUESTIONS = [
@@ -355,6 +357,60 @@ QUESTIONS = [
         ["JOIN move ON origin = kiln.id WHERE town = 'Oban'", "WHERE town = 'Oban'"],
         [],
     ),
+    ((POTTERY, "Who made the most valuable pots?", FIRST), ["count(*)", "sum(price)"], []),
+    ((POTTERY, "What is the id number of the best potter?", FIRST), ["count(*)", "sum(price)"], []),
+    ((POTTERY, "Who has the highest number of pots?", FIRST), ["count(*)"], ["sum(price)"]),
+    ((SHOP, "Which kind has the most sales?", BEST_KIND), ["count(*)", "sum(amount)"], []),
+    (
+        (POTTERY.replace("height", "qty"), "¿Quién vendió más?", FIRST),
+        ["count(*)", "sum(qty)"],
+        ["sum(price)"],
+    ),
+    (
+        (POTTERY + "UPDATE pot SET height = height > 10;", "Who made the most pots?", FIRST),
+        ["count(*)", "sum(height)"],
+        [],
+    ),
+    ((POTTERY, "Who has the highest total?", FIRST), ["sum(price)", "total(price * height)"], []),
+    ((POTTERY, "Who has the highest order total?", FIRST), ["sum(price)", "max(price)"], []),
+    (
+        (POTTERY, "Who has the highest total price for a single pot?", FIRST),
+        ["sum(price)", "max(price)"],
+        ["avg(price)"],
+    ),
+    (
+        (POTTERY, "Whose pots have the highest average height?", FIRST),
+        ["avg(height)", "sum(height) / count(*)"],
+        ["sum(height)"],
+    ),
+    (
+        (POTTERY, "Who has the highest average monthly price?", FIRST),
+        ["avg(price)", "sum(price) / 12", "sum(price)"],
+        [],
+    ),
+    (
+        (POST.replace("paid_pct", "score"), "How many senders scored 90 or more?", SENDERS),
+        ["score >= 90", "score BETWEEN 90 AND 100"],
+        [],
+    ),
+    (
+        (POST.replace("paid_pct", "score"), "How many senders scored 90 to 100?", SENDERS),
+        ["score BETWEEN 90 AND 100", "score >= 90"],
+        [],
+    ),
+    (
+        (RACES, "Which crews had the highest place?", "SELECT crew_id FROM entry WHERE place = {}"),
+        ["(SELECT min(place) FROM entry)", "1"],
+        [],
+    ),
+    ((POST, "Who in Hull has paid under 60?", IN_HULL), ["paid_pct > 60", "paid_pct < 60"], []),
+    ((POST, "Who in Hull is no member?", IN_HULL), ["role = 'member'", "role <> 'member'"], []),
+    ((POST, "Who in Hull is a member?", IN_HULL), ["role = 'member'"], ["role <> 'member'"]),
+    (
+        (POST, "How many parcels have a town?", "SELECT count(*) FROM parcel {} IS NOT NULL"),
+        ["JOIN sender s ON s.id = sender_id WHERE s.town", "WHERE town"],
+        [],
+    ),
 ]
 
 
@@ -392,3 +448,16 @@ def test_an_empty_result_needs_as_many_columns_as_the_golds(task):
     posed = task("Who is in Hull?", "SELECT mail FROM sender WHERE town = 'Hull'", POST)
     assert posed.grade("SELECT mail FROM sender WHERE lower(town) = 'hull'").correct
     assert not posed.grade("SELECT id, mail FROM sender WHERE town = 'Hull'").correct
+
+
+def test_an_answer_may_follow_the_hint_where_a_percentage_is_stated_otherwise(task):
+    gold = "SELECT count(*) FROM audit WHERE torn_share > 0.06"
+    posed = task("How many are more than 6% torn?", gold, LIBRARY, hint="torn_share >= 0.06")
+    assert posed.grade(gold.replace(">", ">=")).correct
+
+
+def test_a_test_for_null_is_no_dead_code(task):
+    script = POTTERY + "UPDATE pot SET sold = NULL WHERE glaze <> 'ash';"
+    gold = "SELECT max(height) FROM pot WHERE glaze = 'ash'"
+    posed = task("How tall is the tallest one?", gold, script, hint="Only those that are sold.")
+    assert posed.grade("SELECT max(height) FROM pot WHERE sold IS NOT NULL").correct
