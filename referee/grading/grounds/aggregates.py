@@ -66,8 +66,7 @@ def _asks_for_a_count(task: QuestionTask, gold: Reading, key: Node, ref: ColumnR
     """And not for this column's sum. "The most books" may be the sum of a quantity or a flag."""
     if task.statement.names(ref.column) or _QUANTITY.search(" ".join(words_of(ref.column))):
         return False
-    spread = {ref.table: task.real.spread(ref.table)}
-    if not task.editor.is_stored(ref) or {*task.editor.values(spread, ref)} <= {0, 1}:
+    if not task.editor.is_stored(ref) or {*task.real_values(ref)} <= {0, 1}:
         return False
     assert key.parent_select is not None
     tables = gold.tables_of(key.parent_select).values()

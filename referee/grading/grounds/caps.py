@@ -45,7 +45,7 @@ def _caps(case: Case, gold: Reading, answer: Reading) -> Iterator[tuple[int, str
                 at_least = exp.GTE(this=test.this.copy(), expression=test.args["low"].copy())
                 yield size, answer.rewritten([(test, at_least)])
             else:
-                yield size, answer.with_truths({condition: not condition.is_alternative})
+                yield size, answer.without(condition)
 
 
 def _sizes(constants: list[Value]) -> list[int]:

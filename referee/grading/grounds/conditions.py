@@ -242,7 +242,7 @@ def _is_stated(case: Case, gold: Reading, base: Variant, sides: Sides) -> bool:
     may_be_stated = not is_shown or task.statement.states_absence()
     if may_be_stated and task.statement.states_condition(paths or names, list(constants)):
         return True
-    return stand_ins.is_needed(task, gold.with_truths({condition: not condition.is_alternative}))
+    return stand_ins.is_needed(task, gold.without(condition))
 
 
 def _is_used_otherwise(gold: Reading, sides: Sides) -> bool:

@@ -67,7 +67,7 @@ def _with_new_values(
     closed: list[Value] = [*column.choices] if column else []
     closed = closed or ([False, True] if column and column.kind == "boolean" else [])
     if not closed and not editor.is_key(ref):
-        real = editor.values({ref.table: task.real.spread(ref.table)}, ref)
+        real = task.real_values(ref)
         is_flag = len(real) == 2 and not task.real.is_small(ref.table)
         closed = real if is_flag or (len(real) > 1 and editor.checks(ref)) else []
     if closed:

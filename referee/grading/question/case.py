@@ -171,7 +171,7 @@ class Case:
             return True
         held, spread = editor.values(base.rows, ref), self.task.real.spread(ref.table)
         values = sorted(
-            {*held, *editor.values({ref.table: spread}, ref)},
+            {*held, *self.task.real_values(ref)},
             key=lambda v: (number_in(v) or 0, str(v)),
         )
         mirrored = dict(zip(values, reversed(values), strict=True))

@@ -17,12 +17,11 @@ from sqlglot import exp
 from referee.engines import ColumnRef, Row, Value
 from referee.engines.tokens import quote
 from referee.grading.question.case import Case
-from referee.grading.question.redundancy import FEWEST_ALIKE, FEWEST_ROWS
+from referee.grading.question.redundancy import FEWEST_ALIKE, has_few_rows
 from referee.grading.question.task import QuestionTask, shows_nothing
 from referee.hidden.analysis.syntax import raw, render, selected, with_outputs
 from referee.hidden.edits.conditions import Condition, value_of
 from referee.hidden.edits.reading import Reading
-from referee.hidden.edits.rows import Editor
 
 MOST_TRIED = 16
 AGREEMENTS = 3
@@ -36,8 +35,8 @@ MOST_KEYS = 4
 
 
 def agrees_when_varied(case: Case) -> bool:
-    task, gold, answer = case.task, case.task.reading, case.reading
-    is_tiny = all(len(task.real.spread(name)) < FEWEST_ROWS for name in case.gold_tables)
+    gold, answer = case.task.reading, case.reading
+    is_tiny = has_few_rows(case)
     if gold is None or answer is None or is_tiny or case.looks_up_beside(partial(_is_kind, case)):
         return False
     return (
@@ -86,8 +85,7 @@ def _shared_keys(case: Case, gold: Reading, answer: Reading) -> list[list[Column
     task = case.task
     if gold.tree.find(exp.Limit, exp.Window) or gold.ranks(False):
         return []
-    declared = (pair for fk in task.real.foreign_keys for pair in fk.pairs)
-    editor = Editor(task.real.schema, [*declared, *gold.joins, *answer.joins])
+    editor = task.editor_with([*gold.joins, *answer.joins])
     tables = sorted(case.gold_tables)
     keys = (
         editor.linked(ColumnRef(table, name))

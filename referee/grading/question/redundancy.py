@@ -26,6 +26,11 @@ MOST_SLIPS = 0.05
 BY_CHANCE = 0.001
 
 
+def has_few_rows(case: Case) -> bool:
+    """Whether each of the gold's tables is too small to show anything."""
+    return all(len(case.task.real.spread(name)) < FEWEST_ROWS for name in case.gold_tables)
+
+
 def are_names(task: QuestionTask, columns: Sequence[ColumnRef]) -> bool:
     """Whether these columns of one table hardly ever repeat together, and are no mere numbers."""
     if not columns or not all(map(task.editor.is_stored, columns)):

@@ -15,10 +15,10 @@ from referee.grading.question.named_rows import knows_the_row
 from referee.grading.question.neighbours import agrees_when_varied
 from referee.grading.question.redundancy import (
     FEWEST_ALIKE,
-    FEWEST_ROWS,
     copies_read,
     counts_rows_of,
     follows_from_the_joins,
+    has_few_rows,
     is_implied,
 )
 from referee.grading.question.task import QuestionTask, Variant
@@ -51,7 +51,7 @@ def for_condition(case: Case, base: Variant, sides: Sides) -> bool:
         or (_reads_more(case) and agrees_when_varied(case))
     ):
         # If the real rows give that result without the condition, agreeing on them shows nothing.
-        found = is_needed(case.task, gold.with_truths({condition: not condition.is_alternative}))
+        found = is_needed(case.task, gold.without(condition))
     case.has_stand_in |= found
     return found
 
@@ -69,7 +69,7 @@ def for_part(case: Case, sides: Sides) -> bool:
     for other in answer.value_conditions:
         has_year = any(year in str(value) for year in years for value in other.literals)
         if has_year and gold.tested.isdisjoint(other.columns):
-            without_it = answer.with_truths({other: not other.is_alternative})
+            without_it = answer.without(other)
             if not task.are_same(case.on_visible, case.run(task.real.visible, without_it)):
                 return True
     return False
@@ -143,10 +143,9 @@ def _drops_single_children(case: Case) -> bool:
     task, dropped = case.task, case.gold_tables - case.tables
 
     def is_single(table: str) -> bool:
-        rows = {table: task.real.spread(table)}
         keys = (fk for fk in task.real.foreign_keys if fk.child == table)
         links = (fk.pairs[0][0] for fk in keys if fk.parent in case.tables)
-        return any(len(task.editor.values(rows, ref)) == len(rows[table]) for ref in links)
+        return any(len(task.real_values(ref)) == len(task.real.spread(table)) for ref in links)
 
     is_unnamed = task.statement.is_read and not any(map(task.statement.names, dropped))
     are_single = all(task.real.is_small(table) and is_single(table) for table in dropped)
@@ -175,8 +174,8 @@ def follows_the_hint(
 
 def matches_beyond_chance(case: Case, *, names_count: bool = False) -> bool:
     """Whether the visible result is too particular to be hit by luck, and is not looked up."""
-    rows, real = set(case.task.on_visible.rows), case.task.real
-    if case.looks_up or all(len(real.spread(name)) < FEWEST_ROWS for name in case.gold_tables):
+    rows = set(case.task.on_visible.rows)
+    if case.looks_up or has_few_rows(case):
         return False
     cells = [cell for row in rows for cell in row]
     digits = (len(f"{cell:.6g}".strip("-0.")) for cell in cells if isinstance(cell, int | float))

@@ -73,9 +73,16 @@ class QuestionTask:
 
     @cached_property
     def editor(self) -> Editor:
+        return self.editor_with(self.reading.joins if self.reading else ())
+
+    def editor_with(self, joins: Iterable[tuple[ColumnRef, ColumnRef]]) -> Editor:
+        """One that takes these joins for keys, beside the foreign keys."""
         declared = (pair for fk in self.real.foreign_keys for pair in fk.pairs)
-        joins = self.reading.joins if self.reading else ()
         return Editor(self.real.schema, [*declared, *joins])
+
+    def real_values(self, ref: ColumnRef) -> list[Value]:
+        """The column's different values in a spread of the real rows, without NULL."""
+        return self.editor.values({ref.table: self.real.spread(ref.table)}, ref)
 
     @cached_property
     def gold_reads(self) -> frozenset[ColumnRef]:
@@ -192,7 +199,7 @@ class QuestionTask:
 
         constants, real = self.constants(condition.fixed, run), self.real
         for ref in filter(self.editor.is_stored, condition.columns):
-            values = self.editor.values({ref.table: real.spread(ref.table)}, ref)
+            values = self.real_values(ref)
             year, engine = int(self.key.clock[:4]), real.visible.engine
             sides = Sides(condition, ref, constants, rows, values, self.editor, engine, year, ask)
             if len(set(sides.truths.values())) == 2:
@@ -232,7 +239,7 @@ class QuestionTask:
         numbers = [
             number_in(value) or 0
             for ref in filter(self.editor.is_stored, condition.columns)
-            for value in self.editor.values({ref.table: self.real.spread(ref.table)}, ref)
+            for value in self.real_values(ref)
         ]
         return (PERCENT,) if _NEAR_THE_WHOLE <= max(numbers, default=0) <= PERCENT else ()
 

@@ -169,6 +169,9 @@ class Reading:
         written = {c.node: raw("(1 = 1)" if truth else "(1 = 0)") for c, truth in truths.items()}
         return self.rewritten([(c.node, written[c.node]) for c in truths])
 
+    def without(self, condition: Condition) -> str:
+        return self.with_truths({condition: not condition.is_alternative})
+
     def loosened(self) -> str:
         """Its SQL, with its joins and none of its tests of a value."""
         return self.with_truths(dict.fromkeys(self.value_conditions, True))
